@@ -1,0 +1,6 @@
+foreach(folder mhd orszag_tang)
+  string(REPLACE _ - name lodestone-${folder})
+  lodestone_add_program(${name} ${folder}/main.cpp)
+  target_link_libraries(${name} PRIVATE lodestone::mhd)
+  install(DIRECTORY ${folder}/inputs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/lodestone/${folder})
+endforeach()

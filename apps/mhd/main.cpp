@@ -1,0 +1,5 @@
+#include <lodestone/mhd.hpp>
+
+int main(int argc, char** argv) {
+  return lodestone::run_app(argc, argv, lodestone::mhd::app("lodestone-mhd", "shock_tube"));
+}

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <lodestone/input.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+struct Options {
+  std::optional<int> cells;  ///< along each edge of a cube
+  int repeats = 7;
+  double seconds = 0.5;  ///< the least that one repeat lasts
+  std::vector<std::string> overrides;
+
+  int cells_or(int on_cpu, int on_gpu) const;
+};
+
+/// Named results, in order.
+class Report {
+ public:
+  void add(const std::string& name, double value);
+  void add(const std::string& name, const std::string& word);
+  /// Adds the median of `samples` as `name`, and `spread`: their range over their median.
+  void add_samples(const std::string& name, const std::vector<double>& samples);
+  void append(const Report& other);
+
+  std::string json() const;
+  std::string table() const;
+
+ private:
+  std::vector<std::pair<std::string, std::string>> entries_;  ///< values as JSON
+};
+
+double median(std::vector<double> samples);
+
+/// Wall time of `calls` calls, on the slowest rank, once the device has finished.
+double seconds_for(int calls, const std::function<void()>& work);
+
+/// Calls per second in each repeat, after a warm-up.
+std::vector<double> sample_rates(const Options& options, const std::function<void()>& work);
+
+/// The bytes that `work` leaves allocated where kernels run, over all ranks.
+double bytes_allocated_by(const std::function<void()>& work);
+
+/// The three-dimensional Orszag-Tang vortex with these settings, and then the user's.
+lodestone::Input vortex(const Options& options, int cells, const std::vector<std::string>& settings);
+
+Report stream(const Options& options);
+Report mhd_plm(const Options& options);
+Report mhd_wenoz(const Options& options);
+Report dispatch(const Options& options);
+Report io(const Options& options);
+
+}  // namespace bench

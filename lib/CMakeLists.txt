@@ -1,0 +1,39 @@
+# Input and file handling do not see Kokkos, so they compile quickly and never through nvcc.
+add_library(lodestone_host OBJECT
+  src/grid/communicator.cpp src/grid/decomposition.cpp src/grid/halo_plan.cpp src/grid/mesh.cpp
+  src/input/input.cpp src/input/section.cpp src/input/toml.cpp src/input/words.cpp
+  src/io/canvas.cpp src/io/checkpoint_header.cpp src/io/dataset_reader.cpp src/io/file_job.cpp
+  src/io/file_layout.cpp src/io/hdf5.cpp src/io/hdf5_queue.cpp src/io/history.cpp
+  src/io/io_ranks.cpp src/io/local_writers.cpp src/io/picture.cpp src/io/plain_file.cpp
+  src/io/plot.cpp src/io/quantize.cpp src/io/run_directory.cpp src/io/seal.cpp
+  src/io/write_file.cpp src/io/write_values.cpp src/io/xdmf.cpp
+  src/run/command_line.cpp src/run/output_settings.cpp src/run/resume.cpp src/run/schedule.cpp)
+target_include_directories(lodestone_host SYSTEM PRIVATE
+  ${LODESTONE_TOML_INCLUDE_DIR} ${LODESTONE_CLI11_INCLUDE_DIR} ${LODESTONE_STB_INCLUDE_DIR})
+
+add_library(lodestone_core STATIC $<TARGET_OBJECTS:lodestone_host>
+  src/grid/domain.cpp src/grid/halo_exchange.cpp src/grid/walls.cpp
+  src/run/faults.cpp src/run/log.cpp src/run/loop.cpp src/run/machine.cpp src/run/memory.cpp
+  src/run/output_folder.cpp src/run/outputs.cpp src/run/phase.cpp src/run/plan.cpp
+  src/run/run_app.cpp src/run/run_main.cpp src/run/simulation.cpp src/run/stager.cpp)
+target_link_libraries(lodestone_core PUBLIC Kokkos::kokkos)
+
+foreach(target lodestone_host lodestone_core)
+  lodestone_configure(${target})
+  target_include_directories(${target} PRIVATE include src)
+  target_compile_definitions(${target}
+    PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX
+    PRIVATE LODESTONE_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(${target}
+    PUBLIC MPI::MPI_CXX
+    PRIVATE hdf5::hdf5_hl hdf5::hdf5 ZLIB::ZLIB fmt::fmt Threads::Threads)
+endforeach()
+
+# A compiler fuses multiplications and additions differently in a loop's body and its remainder, so
+# a cell's result would depend on where its block begins.
+target_compile_options(lodestone_core PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+if(lodestone_backend STREQUAL CUDA AND NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  target_compile_options(lodestone_core PUBLIC
+    $<$<COMPILE_LANGUAGE:CXX>:--expt-relaxed-constexpr --expt-extended-lambda>)
+endif()
+lodestone_export(core ${CMAKE_CURRENT_SOURCE_DIR})

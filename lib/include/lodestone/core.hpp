@@ -1,0 +1,12 @@
+#pragma once
+
+// The whole public interface of lodestone::core.
+
+#include "lodestone/app.hpp"
+#include "lodestone/device_ptr.hpp"
+#include "lodestone/domain.hpp"
+#include "lodestone/loops.hpp"
+#include "lodestone/registry.hpp"
+#include "lodestone/runge_kutta.hpp"
+#include "lodestone/simulation.hpp"
+#include "lodestone/solver.hpp"

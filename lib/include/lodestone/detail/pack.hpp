@@ -1,0 +1,201 @@
+#pragma once
+
+// A Pack holds the values that one thread computes at once: a SIMD vector on a CPU, one number on
+// a GPU. Arithmetic, comparisons and `?:` work on both, so a formula is written once.
+
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "lodestone/detail/backend.hpp"
+
+#if defined(__AVX__) && !defined(KOKKOS_ENABLE_CUDA)
+#include <immintrin.h>
+#endif
+
+namespace lodestone::simd {
+
+/// `value` in every lane.
+template <class Real>
+LODESTONE_INLINE Real splat(double value) {
+  return value - Real{};
+}
+
+template <class Real>
+LODESTONE_INLINE Real min(Real a, Real b) {
+  return a < b ? a : b;
+}
+
+template <class Real>
+LODESTONE_INLINE Real max(Real a, Real b) {
+  return a > b ? a : b;
+}
+
+LODESTONE_INLINE bool any(bool condition) { return condition; }
+LODESTONE_INLINE double abs(double x) { return std::fabs(x); }
+
+/// a b + c. Host code is built without automatic contraction, which compilers apply unevenly.
+LODESTONE_INLINE double mul_add(double a, double b, double c) {
+#if defined(__FMA__) || defined(__CUDA_ARCH__)
+  return std::fma(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
+// On a GPU these refine the hardware's 20-bit estimate to about one unit in the last place. They
+// skip the IEEE operations' branch for zero, infinite and subnormal arguments.
+
+LODESTONE_INLINE double reciprocal(double x) {
+#ifdef __CUDA_ARCH__
+  double estimate;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
+  const double error = fma(-x, estimate, 1.0);
+  return fma(estimate, fma(error, error, error), estimate);
+#else
+  return 1 / x;
+#endif
+}
+
+LODESTONE_INLINE double inverse_sqrt(double x) {
+#ifdef __CUDA_ARCH__
+  double estimate;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
+  const double error = fma(-x * estimate, estimate, 1.0);
+  return fma(estimate * error, fma(error, 0.375, 0.5), estimate);
+#else
+  return 1 / std::sqrt(x);
+#endif
+}
+
+LODESTONE_INLINE double sqrt(double x) {
+#ifdef __CUDA_ARCH__
+  return x * inverse_sqrt(x + 1e-300);
+#else
+  return std::sqrt(x);
+#endif
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+
+inline constexpr int width = 1;
+using Pack = double;
+using Mask = bool;
+
+LODESTONE_INLINE double largest_lane(Pack pack) { return pack; }
+
+#else
+
+#if defined(__AVX512F__)
+inline constexpr int width = 8;
+#elif defined(__AVX__)
+inline constexpr int width = 4;
+#else
+inline constexpr int width = 2;
+#endif
+
+using Pack = double __attribute__((vector_size(width * sizeof(double))));
+using Mask = decltype(Pack{} < Pack{});
+
+LODESTONE_INLINE Pack abs(Pack x) {
+  return reinterpret_cast<Pack>(reinterpret_cast<Mask>(x) & 0x7fffffffffffffff);
+}
+
+// NOLINTBEGIN(portability-simd-intrinsics): compilers split the lane loops into narrower vectors
+
+LODESTONE_INLINE bool any(Mask mask) {
+#if defined(__AVX512F__)
+  const auto bits = reinterpret_cast<__m512i>(mask);
+  return _mm512_test_epi64_mask(bits, bits) != 0;
+#elif defined(__AVX__)
+  return _mm256_movemask_pd(reinterpret_cast<__m256d>(mask)) != 0;
+#else
+  return (mask[0] | mask[1]) != 0;
+#endif
+}
+
+LODESTONE_INLINE Pack sqrt(Pack x) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_sqrt_pd(0xff, x);
+#elif defined(__AVX__)
+  return _mm256_sqrt_pd(x);
+#else
+  return Pack{std::sqrt(x[0]), std::sqrt(x[1])};
+#endif
+}
+
+LODESTONE_INLINE Pack mul_add(Pack a, Pack b, Pack c) {
+#if defined(__FMA__) && defined(__AVX512F__)
+  return _mm512_fmadd_pd(a, b, c);
+#elif defined(__FMA__)
+  return _mm256_fmadd_pd(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
+/// Writes the lanes whose bits are set, and touches no other memory.
+LODESTONE_INLINE void store(double* address, Pack value, unsigned lanes) {
+#if defined(__AVX512F__)
+  _mm512_mask_storeu_pd(address, static_cast<__mmask8>(lanes), value);
+#else
+  if (lanes == (1U << width) - 1) {
+    std::memcpy(address, &value, sizeof value);
+    return;
+  }
+  for (int lane = 0; lane < width; ++lane) {
+    if (((lanes >> lane) & 1U) != 0) {
+      address[lane] = value[lane];
+    }
+  }
+#endif
+}
+
+// NOLINTEND(portability-simd-intrinsics)
+
+LODESTONE_INLINE Pack mul_add(double a, Pack b, Pack c) { return mul_add(splat<Pack>(a), b, c); }
+LODESTONE_INLINE Pack reciprocal(Pack x) { return 1.0 / x; }
+LODESTONE_INLINE Pack inverse_sqrt(Pack x) { return 1.0 / sqrt(x); }
+
+LODESTONE_INLINE double largest_lane(Pack pack) {
+  double largest = pack[0];
+  for (int lane = 1; lane < width; ++lane) {
+    largest = max<double>(largest, pack[lane]);
+  }
+  return largest;
+}
+
+template <int... Lane>
+LODESTONE_INLINE Pack shift_in(Pack before, Pack value, std::integer_sequence<int, Lane...> /*all*/) {
+  return __builtin_shufflevector(before, value, (width - 1 + Lane)...);
+}
+
+template <int... Lane>
+LODESTONE_INLINE Mask lane_bits(std::integer_sequence<int, Lane...> /*all*/) {
+  return Mask{(1 << Lane)...};
+}
+
+#endif
+
+/// A Pack, or one number, from consecutive elements.
+template <class Real = Pack>
+LODESTONE_INLINE Real load(const double* address) {
+  if constexpr (std::is_same_v<Real, double>) {
+    return *address;
+  } else {
+    Real value;
+    std::memcpy(&value, address, sizeof value);
+    return value;
+  }
+}
+
+/// Starts fetching an element that a later step will need. The address need not be valid.
+LODESTONE_INLINE void prefetch(const double* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#else
+  __builtin_prefetch(address, 0, 2);
+#endif
+}
+
+}  // namespace lodestone::simd

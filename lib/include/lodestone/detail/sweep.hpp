@@ -1,0 +1,171 @@
+#pragma once
+
+// A sweep streams each line of a range through a pipeline, so that a chain of stencils along one
+// axis needs no arrays between its links. The body is called at each position in turn and asks the
+// cursor for what it computed one position earlier. It provides
+//
+//   struct Memory;                  what it carries from one position to the next
+//   static constexpr int depth;     how many earlier positions its last result depends on
+//   static constexpr int blocks;    GPU blocks of `sweep_block` threads to fit on a multiprocessor
+//   void operator()(const Cursor<Axis>&, Memory&) const;
+//
+// Lines are cut into segments that overlap by `depth`. A result of that depth is produced exactly
+// once; a shallower one may be produced twice, with the same value.
+
+#include <array>
+
+#include "lodestone/detail/pack_loops.hpp"
+
+namespace lodestone::simd {
+
+inline constexpr int warp_size = 32;
+inline constexpr int sweep_block = 128;
+
+template <int Axis>
+struct Cursor {
+  Index at;
+  int start;  ///< the position along the axis where this segment began
+  int end_x;
+  int warp_lane = 0;
+
+  /// False while no lane has seen `depth` earlier positions. The same for all lanes.
+  LODESTONE_INLINE bool primed(int depth) const { return Axis == 0 || at[Axis] - start >= depth; }
+
+  /// The lanes in the range that have seen `depth` earlier positions.
+  LODESTONE_INLINE Lanes lanes(int depth) const {
+    return {at, Axis == 0 ? start + depth : at.x, primed(depth) ? end_x : at.x};
+  }
+
+  /// What `value` was one position earlier. Every lane must make the call.
+  LODESTONE_INLINE Pack previous(Pack& memory, Pack value) const {
+    const Pack before = memory;
+    memory = value;
+    if constexpr (Axis != 0) {
+      return before;
+    } else {
+#if defined(__CUDA_ARCH__)
+      memory = __shfl_sync(0xffffffff, value, (warp_lane + warp_size - 1) % warp_size);
+      return warp_lane == 0 ? before : memory;
+#elif defined(KOKKOS_ENABLE_CUDA)
+      return before;  // nvcc's host pass, which never runs
+#else
+      return shift_in(before, value, std::make_integer_sequence<int, width>{});
+#endif
+    }
+  }
+};
+
+/// Cuts the positions [begin, end) into overlapping segments of nearly equal length.
+struct Segments {
+  int begin;
+  int end;
+  int depth;
+  int count;
+  int advance;
+
+  Segments(int first, int past_last, int overlap, std::int64_t wanted, int shortest)
+      : begin(first), end(past_last), depth(overlap) {
+    const int results = std::max(end - begin - depth, 1);
+    const std::int64_t pieces = std::clamp<std::int64_t>(wanted, 1, std::max(results / shortest, 1));
+    advance = static_cast<int>(detail::divide_up(results, pieces));
+    count = static_cast<int>(detail::divide_up(results, advance));
+  }
+
+  LODESTONE_INLINE int start(int n) const { return begin + n * advance; }
+  LODESTONE_INLINE int stop(int n) const { return std::min(start(n) + advance + depth, end); }
+};
+
+/// A thread marches `group` neighbouring Packs along y or z, or one row along x on a CPU.
+template <int Axis, class Body>
+struct MarchingSweep {
+  /// A CPU streams along x between steps, with the group's memory in its first-level cache.
+  static constexpr int group = detail::on_gpu || Axis == 0 ? 1 : 136 / width;
+
+  Range range;
+  Segments segments;
+  Index grid;
+  Body body;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    const Index item = detail::unflatten(n, grid);
+    const int start = segments.start(item[Axis]);
+    const int stop = segments.stop(item[Axis]);
+    Index at = range.begin + Index{item.x * group * width, item.y, item.z};
+    std::array<typename Body::Memory, group> memory;  // NOLINT(*-member-init): cleared as needed
+    if constexpr (Axis == 0) {
+      memory[0] = {};
+      for (at.x = start; at.x < stop; at.x += width) {
+        body(Cursor<Axis>{at, start, stop}, memory[0]);
+      }
+    } else {
+      const int packs =
+          group == 1 ? 1 : std::min(int{group}, (range.end.x - at.x + width - 1) / width);
+      for (int pack = 0; pack < packs; ++pack) {
+        memory[pack] = {};
+      }
+      LODESTONE_NO_UNROLL
+      for (at[Axis] = start; at[Axis] < stop; ++at[Axis]) {
+        for (int pack = 0; pack < packs; ++pack) {
+          body(Cursor<Axis>{at + along(0, pack * width), start, range.end.x}, memory[pack]);
+        }
+      }
+    }
+  }
+};
+
+/// Along x a warp acts as one wide Pack. Rows are joined end to end, so that no lane idles.
+template <class Body>
+struct WarpSweep {
+  Range range;
+  int steps;
+  Body body;
+
+  constexpr int advance() const { return steps * warp_size - Body::depth; }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    const int lane = static_cast<int>(thread % warp_size);
+    const Index extent = range.extent();
+    Index at = range.begin + detail::unflatten(thread / warp_size * advance() + lane, extent);
+    typename Body::Memory memory{};
+    LODESTONE_NO_UNROLL
+    for (int seen = lane; seen < steps * warp_size; seen += warp_size) {
+      const bool inside = at.z < range.end.z;
+      const Index safe{at.x, at.y, inside ? at.z : range.begin.z};
+      const int start = std::max(range.begin.x, at.x - seen);
+      body(Cursor<0>{safe, start, inside ? range.end.x : at.x, lane}, memory);
+      for (at.x += warp_size; at.x >= range.end.x; at.x -= extent.x) {
+        if (++at.y == range.end.y) {
+          at.y = range.begin.y;
+          ++at.z;
+        }
+      }
+    }
+  }
+};
+
+template <int Axis, class Body>
+void sweep(const char* label, const Range& range, const Body& body) {
+  using Bounds = Kokkos::LaunchBounds<sweep_block, Body::blocks>;
+  // Several work items for each thread that the device runs at once, to even out the last round.
+  const std::int64_t threads = detail::ExecutionSpace().concurrency();
+  const std::int64_t wanted = detail::on_gpu || threads == 1 ? threads : 8 * threads;
+  if constexpr (detail::on_gpu && Axis == 0) {
+    const auto steps = static_cast<int>(std::clamp<std::int64_t>(range.size() / wanted, 4, 16));
+    const WarpSweep<Body> kernel{range, steps, body};
+    const std::int64_t warps = detail::divide_up(range.size(), kernel.advance());
+    Kokkos::parallel_for(label, detail::flat_policy<Bounds>(warps * warp_size), kernel);
+  } else {
+    using Kernel = MarchingSweep<Axis, Body>;
+    Index grid = range.extent();
+    grid.x = static_cast<int>(detail::divide_up(grid.x, Kernel::group * width));
+    grid[Axis] = 1;
+    const int shortest = Axis == 0 ? 256 : (detail::on_gpu ? 8 : 32);
+    const Segments segments(range.begin[Axis], range.end[Axis], Body::depth,
+                            detail::divide_up(wanted, Range{{}, grid}.size()), shortest);
+    grid[Axis] = segments.count;
+    Kokkos::parallel_for(label, detail::flat_policy<Bounds>(Range{{}, grid}.size()),
+                         Kernel{range, segments, grid, body});
+  }
+}
+
+}  // namespace lodestone::simd

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "lodestone/block.hpp"
+#include "lodestone/communicator.hpp"
+#include "lodestone/field_info.hpp"
+#include "lodestone/fields.hpp"
+#include "lodestone/mesh.hpp"
+
+namespace lodestone {
+
+namespace detail {
+class Decomposition;
+class HaloExchange;
+class WallFiller;
+}  // namespace detail
+
+/// A non-periodic end of the mesh that lies within reach of this block's ghost cells.
+struct Wall {
+  int axis;
+  int side;  ///< 0 at the lower end, 1 at the upper
+  int face;  ///< the block's index of the boundary face
+  bool reflecting;
+  Range ghosts;  ///< the cells beyond it
+
+  /// The cell inside that touches the wall, in line with `ghost`.
+  constexpr Index adjacent(Index ghost) const {
+    return ghost + along(axis, face - side - ghost[axis]);
+  }
+  /// The mirror image of `ghost` in the wall.
+  constexpr Index mirror(Index ghost) const {
+    return ghost + along(axis, 2 * (face - ghost[axis]) - 1);
+  }
+  /// The cell that the built-in boundary copies into `ghost`.
+  constexpr Index source(Index ghost) const { return reflecting ? mirror(ghost) : adjacent(ghost); }
+};
+
+/// Called for each wall, in the order x, y, z, once the built-in boundary has filled it. A boundary
+/// name of the solver's own is filled as outflow first. It may be called twice for one fill.
+using WallHook = std::function<void(const Wall&)>;
+
+/// This rank's share of a run: its block, the saved fields, and the means to fill ghost cells.
+class Domain {
+ public:
+  /// Collective. Blocks begin on multiples of `granule` cells.
+  Domain(const Mesh& mesh, Communicator communicator, int ghosts, std::vector<FieldInfo> saved,
+         Index granule = {1, 1, 1});
+  ~Domain();
+  Domain(const Domain&) = delete;
+  Domain& operator=(const Domain&) = delete;
+
+  const Mesh& mesh() const { return mesh_; }
+  const Block& block() const { return block_; }
+  const Communicator& communicator() const { return communicator_; }
+  const std::vector<Wall>& walls() const { return walls_; }
+
+  /// The saved fields in the order declared. A solver may swap in others of the same shape.
+  Fields& state() { return state_; }
+  const Fields& state() const { return state_; }
+  const std::vector<FieldInfo>& saved() const { return saved_; }
+
+  Fields make_fields(const std::string& label, int count) const;
+
+  /// Collective. Fills all ghost cells, treating field n of `fields` like saved field n.
+  void fill_ghosts(const Fields& fields, const WallHook& hook = {});
+
+  /// As fill_ghosts, and calls `work` on ranges that tile the block: first on the cells that need
+  /// nothing from other ranks, while the messages travel. `work` must not write to `fields`.
+  void fill_ghosts_during(const Fields& fields, const std::function<void(const Range&)>& work,
+                          const WallHook& hook = {});
+
+  /// Reads this block's part of an HDF5 dataset that covers the mesh, shaped (z, y, x) and one
+  /// longer on the axes where saved field `field` lies between cells.
+  void load(const std::filesystem::path& file, const std::string& dataset, const Fields& fields,
+            int field) const;
+
+  /// "cell (i, j, k) at (x, y, z)", with mesh indices, for messages.
+  std::string describe(Index cell) const;
+  /// How the mesh is split and how messages travel, for the log.
+  std::string layout() const;
+
+ private:
+  void fill_walls(const Fields& fields, const WallHook& hook) const;
+
+  Mesh mesh_;
+  Communicator communicator_;
+  std::vector<FieldInfo> saved_;
+  std::unique_ptr<detail::Decomposition> decomposition_;
+  Block block_;
+  std::vector<Wall> walls_;
+  std::vector<Range> overlap_ranges_;
+  std::unique_ptr<detail::HaloExchange> halo_;
+  std::unique_ptr<detail::WallFiller> wall_filler_;
+  Fields state_;
+};
+
+/// Throws an InputError unless `file` has a numeric dataset that Domain::load can read at `place`.
+void check_dataset(const std::filesystem::path& file, const std::string& dataset, const Mesh& mesh,
+                   Place place);
+
+}  // namespace lodestone

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <filesystem>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "lodestone/error.hpp"
+#include "lodestone/range.hpp"
+
+namespace lodestone {
+
+namespace detail {
+class InputStore;
+}
+
+/// The numbers that a key accepts. For an array they apply to each element.
+struct Bounds {
+  double lowest = -std::numeric_limits<double>::infinity();
+  double highest = std::numeric_limits<double>::infinity();
+  bool excludes_lowest = false;
+};
+
+constexpr Bounds at_least(double lowest) { return {.lowest = lowest}; }
+constexpr Bounds above(double limit) { return {.lowest = limit, .excludes_lowest = true}; }
+constexpr Bounds between(double lowest, double highest) { return {lowest, highest}; }
+inline constexpr Bounds positive = above(0);
+
+class Input;
+
+/// One table of the input. Each read checks the value and records it among the settings in force.
+/// `T` is bool, int, std::int64_t, double, std::string, Index, Vec3, or a vector (of vectors) of
+/// strings. Keys ignore letter case.
+class Section {
+ public:
+  template <class T>
+  std::optional<T> find(std::string_view key, Bounds bounds = {}) const;
+
+  template <class T>
+  T get(std::string_view key, const T& fallback, Bounds bounds = {}) const;
+
+  template <class T>
+  T require(std::string_view key, Bounds bounds = {}) const;
+
+  /// One of `names`, which are in lower case. An empty `fallback` makes the key required.
+  std::string one_of(std::string_view key, const std::vector<std::string>& names,
+                     std::string_view fallback = {}) const;
+
+  /// The value paired with the chosen name.
+  template <class T>
+  T choose(std::string_view key, const std::vector<std::pair<std::string, T>>& options,
+           std::string_view fallback = {}) const {
+    std::vector<std::string> names;
+    names.reserve(options.size());
+    for (const auto& option : options) {
+      names.push_back(option.first);
+    }
+    const auto chosen = std::find(names.begin(), names.end(), one_of(key, names, fallback));
+    return options[static_cast<std::size_t>(chosen - names.begin())].second;
+  }
+
+  /// `word`, found under `key`, in lower case. Throws unless it is among `names`.
+  std::string match(std::string_view key, std::string_view word,
+                    const std::vector<std::string>& names) const;
+
+  /// Whether the user gave this key, or any key in a table of this name.
+  bool has(std::string_view key) const;
+
+  /// The names of the tables that the user gave inside this one.
+  std::vector<std::string> tables() const;
+
+  Section section(std::string_view name) const;
+  Input input() const;
+
+  /// Throws an InputError that gives the key's file, line and value, then `remedy`.
+  [[noreturn]] void reject(std::string_view key, std::string_view remedy) const;
+
+ private:
+  friend class Input;
+  Section(std::shared_ptr<detail::InputStore> store, std::string prefix);
+  std::string full_key(std::string_view key) const;
+
+  std::shared_ptr<detail::InputStore> store_;
+  std::string prefix_;
+};
+
+/// A TOML input with its overrides and defaults. Copies share one set of keys.
+class Input {
+ public:
+  Input();
+  static Input from_file(const std::filesystem::path& path);
+  static Input from_text(std::string_view toml, std::string_view origin = "input");
+
+  /// Applies `section.key=value`. The value is TOML; a bare word is a string.
+  void set(std::string_view assignment);
+
+  /// Values for keys that the user leaves out. The first default given for a key holds.
+  void add_defaults(std::string_view toml);
+
+  Section section(std::string_view name) const;
+
+  /// Throws if the user gave a key that nothing has read.
+  void reject_unknown_keys() const;
+
+  /// Every key read so far with its value, as TOML.
+  std::string settings() const;
+
+ private:
+  friend class Section;
+  friend class detail::InputStore;
+  explicit Input(std::shared_ptr<detail::InputStore> store);
+
+  std::shared_ptr<detail::InputStore> store_;
+};
+
+}  // namespace lodestone

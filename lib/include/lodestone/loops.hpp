@@ -1,0 +1,75 @@
+#pragma once
+
+#include <limits>
+
+#include "lodestone/detail/runs.hpp"
+#include "lodestone/range.hpp"
+
+namespace lodestone {
+
+/// Calls `body(Index)` on the device for each index of `range`, in no particular order.
+template <class Body>
+void for_each(const char* label, const Range& range, const Body& body) {
+  const detail::Runs runs(range);
+  Kokkos::parallel_for(label, detail::flat_policy(runs.count()), detail::ForRun<Body>{runs, body});
+}
+
+/// Folds `body(Index) -> T` over `range` with `combine(T, T) -> T`, on this rank alone.
+template <class T, class Body, class Combine>
+T reduce(const char* label, const Range& range, T identity, const Body& body,
+         const Combine& combine) {
+  const detail::Runs runs(range);
+  return detail::reduce_items(label, runs.count(), identity,
+                              detail::ReduceRun<Body, Combine>{runs, body, combine}, combine);
+}
+
+template <class Body>
+double sum_over(const char* label, const Range& range, const Body& body) {
+  return reduce(label, range, 0.0, body, detail::Add{});
+}
+
+/// NaN if any value is NaN.
+template <class Body>
+double max_over(const char* label, const Range& range, const Body& body) {
+  return reduce(label, range, -std::numeric_limits<double>::infinity(), body, detail::Larger{});
+}
+
+/// NaN if any value is NaN.
+template <class Body>
+double min_over(const char* label, const Range& range, const Body& body) {
+  return reduce(label, range, std::numeric_limits<double>::infinity(), body, detail::Smaller{});
+}
+
+struct Peak {
+  double value;
+  Index at;
+};
+
+namespace detail {
+
+template <class Body>
+struct PeakAt {
+  Body body;
+  KOKKOS_FUNCTION Peak operator()(Index at) const { return {body(at), at}; }
+};
+
+struct HigherPeak {
+  constexpr Peak operator()(const Peak& a, const Peak& b) const {
+    if (a.value != b.value) {
+      return a.value > b.value ? a : b;
+    }
+    const int axis = a.at.z != b.at.z ? 2 : (a.at.y != b.at.y ? 1 : 0);
+    return a.at[axis] < b.at[axis] ? a : b;
+  }
+};
+
+}  // namespace detail
+
+/// The largest value of `body(Index)`, which must not be NaN, and the first index that has it.
+template <class Body>
+Peak peak_over(const char* label, const Range& range, const Body& body) {
+  return reduce(label, range, Peak{-std::numeric_limits<double>::infinity(), range.end},
+                detail::PeakAt<Body>{body}, detail::HigherPeak{});
+}
+
+}  // namespace lodestone

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <functional>
+#include <iostream>
+#include <memory>
+#include <string>
+
+#include "lodestone/domain.hpp"
+#include "lodestone/input.hpp"
+#include "lodestone/solver.hpp"
+
+namespace lodestone {
+
+struct RunOptions {
+  MPI_Comm communicator = MPI_COMM_WORLD;
+  /// A checkpoint to resume from, or "auto" for the newest whole one in the output directory.
+  std::string restart{};
+  /// Where the first rank logs; null for silence.
+  std::ostream* log = &std::cout;
+  /// Polled after each step. True on any rank ends the run with a checkpoint.
+  std::function<bool()> stop_requested{};
+};
+
+/// The run loop: steps a solver, and logs and writes what the input asks for. Kokkos must be
+/// initialised for its whole life. All calls but the accessors are collective. An exception may
+/// reach one rank only, so a program with several ranks should answer it with MPI_Abort.
+class Simulation {
+ public:
+  /// Reads the input, sets or restores the state, and writes the first outputs. On a dedicated I/O
+  /// rank it returns, finished, when the run is over.
+  Simulation(const Input& input, const SolverFactory& make_solver, const RunOptions& options = {});
+  ~Simulation();
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+
+  /// Validates the input without allocating, and returns the settings and the memory needed.
+  static std::string check(const Input& input, const SolverFactory& make_solver,
+                           const RunOptions& options = {});
+
+  /// Takes one step and writes the outputs that fall due. After the last step all files are whole.
+  void step();
+  void run();
+  bool finished() const;
+
+  double time() const;
+  std::int64_t steps() const;
+
+  /// False on a dedicated I/O rank, which has no domain or solver.
+  bool computes() const;
+  Domain& domain();
+  Solver& solver();
+
+  /// Call after writing to `domain().state()`.
+  void state_changed();
+  void checkpoint();
+  /// Waits until all files are whole. HDF5 is then free for the caller until the next step.
+  void flush();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace lodestone

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lodestone/domain.hpp"
+#include "lodestone/field_info.hpp"
+#include "lodestone/input.hpp"
+
+namespace lodestone {
+
+/// What the run loop must know of a solver before anything is allocated.
+struct Declaration {
+  std::vector<FieldInfo> fields{};
+  int ghosts = 1;
+  /// Names for `mesh.boundary` beyond periodic, outflow and reflecting.
+  std::vector<std::string> boundaries{};
+  /// True if max_time_step returns NaN for any state that is not finite. Otherwise the run loop
+  /// scans the state after each step.
+  bool detects_faults = false;
+};
+
+/// This rank's share of one column of history.csv.
+struct Diagnostic {
+  std::string name;
+  double value;
+  Reduction across_ranks = Reduction::sum;
+};
+
+/// A cell to blame for a failed run. The most severe one over all ranks is reported.
+struct Fault {
+  Index cell;
+  std::string what;
+  double severity = 0;
+};
+
+/// Running totals that checkpoints keep and history.csv shows. Equal on all ranks.
+using Counters = std::map<std::string, std::int64_t>;
+
+/// The physics of a run. The constructor reads the input and allocates no fields. Every rank makes
+/// the same calls in the same order, so any of them may communicate.
+class Solver {
+ public:
+  Solver() = default;
+  virtual ~Solver() = default;
+  Solver(const Solver&) = delete;
+  Solver& operator=(const Solver&) = delete;
+
+  virtual Declaration declare() const = 0;
+
+  /// Sets `domain.state()` at the start of a new run.
+  virtual void initialize(Domain& domain) = 0;
+
+  /// The longest stable step on this rank.
+  virtual double max_time_step(const Domain& domain) = 0;
+
+  virtual void advance(Domain& domain, double time, double dt) = 0;
+
+  /// Device memory that `allocate` will take, so that a grid too large is refused at once.
+  virtual double work_bytes(const Block& /*block*/) const { return 0; }
+
+  /// Throws an InputError if a new run could not start. It must be quick: `--check` calls it.
+  virtual void validate(const Mesh& /*mesh*/) const {}
+
+  /// Called once, before `initialize` or before a checkpoint is read.
+  virtual void allocate(Domain& /*domain*/) {}
+
+  /// Called when the state has been set by anything but `advance`.
+  virtual void state_changed(Domain& /*domain*/, double /*time*/) {}
+
+  /// Writes the derived field `name` to field 0 of `out`, over `out.range()`.
+  virtual void derive(const Domain& /*domain*/, const std::string& name,
+                      const Fields& /*out*/) const {
+    throw RunError("the solver declares the derived field '" + name + "' but has no derive()");
+  }
+
+  virtual std::vector<Diagnostic> diagnose(const Domain& /*domain*/) const { return {}; }
+
+  /// The cell behind a failed or collapsing time step, when every value is finite.
+  virtual std::optional<Fault> find_fault(const Domain& /*domain*/) const { return std::nullopt; }
+
+  Counters& counters() { return counters_; }
+  const Counters& counters() const { return counters_; }
+
+ private:
+  Counters counters_;
+};
+
+using SolverFactory = std::function<std::unique_ptr<Solver>(const Input&)>;
+
+}  // namespace lodestone

@@ -1,0 +1,111 @@
+#include "lodestone/domain.hpp"
+
+#include <fmt/format.h>
+
+#include "grid/halo_exchange.hpp"
+#include "grid/walls.hpp"
+#include "io/dataset_reader.hpp"
+#include "io/file_job.hpp"
+#include "lodestone/loops.hpp"
+
+namespace lodestone {
+namespace {
+
+void copy_into(const Fields& fields, int field, const Fields& piece) {
+  for_each(
+      "lodestone::load", piece.range(), KOKKOS_LAMBDA(Index at) { fields(field, at) = piece(0, at); });
+  Kokkos::fence();
+}
+
+}  // namespace
+
+Domain::Domain(const Mesh& mesh, Communicator communicator, int ghosts,
+               std::vector<FieldInfo> saved, Index granule)
+    : mesh_(mesh),
+      communicator_(std::move(communicator)),
+      saved_(std::move(saved)),
+      decomposition_(
+          std::make_unique<detail::Decomposition>(mesh, communicator_.size(), ghosts, granule)),
+      block_(decomposition_->block(communicator_.rank())),
+      walls_(detail::find_walls(mesh, block_)),
+      overlap_ranges_(decomposition_->inner_then_rim(communicator_.rank())),
+      halo_(std::make_unique<detail::HaloExchange>(
+          detail::plan_halo(*decomposition_, communicator_.rank()), communicator_,
+          static_cast<int>(saved_.size()))),
+      wall_filler_(std::make_unique<detail::WallFiller>(block_, saved_)),
+      state_(make_fields("lodestone::state", static_cast<int>(saved_.size()))) {}
+
+Domain::~Domain() = default;
+
+Fields Domain::make_fields(const std::string& label, int count) const {
+  return {label, count, block_.allocated()};
+}
+
+void Domain::fill_walls(const Fields& fields, const WallHook& hook) const {
+  for (const Wall& wall : walls_) {
+    wall_filler_->fill(wall, fields);
+    if (hook) {
+      hook(wall);
+    }
+  }
+}
+
+void Domain::fill_ghosts(const Fields& fields, const WallHook& hook) {
+  halo_->start(fields);
+  halo_->finish(fields);
+  fill_walls(fields, hook);
+}
+
+void Domain::fill_ghosts_during(const Fields& fields, const std::function<void(const Range&)>& work,
+                                const WallHook& hook) {
+  halo_->start(fields);
+  if (const Range& inner = overlap_ranges_.front(); !inner.empty()) {
+    fill_walls(fields, hook);
+    work(inner);
+  }
+  if (halo_->has_neighbours()) {
+    halo_->finish(fields);
+    fill_walls(fields, hook);  // again, for the corners that depend on other ranks
+    std::for_each(overlap_ranges_.begin() + 1, overlap_ranges_.end(), std::cref(work));
+  }
+}
+
+void Domain::load(const std::filesystem::path& file, const std::string& dataset,
+                  const Fields& fields, int field) const {
+  const Place place = saved_.at(static_cast<std::size_t>(field)).place;
+  const detail::DatasetReader reader(file, dataset, mesh_.cells + stagger(place));
+  const std::vector<Range> pieces = detail::cut(block_.interior(place), detail::largest_piece);
+  const Kokkos::View<double*, detail::PinnedSpace> buffer(
+      "lodestone::load::buffer", static_cast<std::size_t>(pieces.front().size()));
+  for (const Range& piece : pieces) {
+    reader.read(piece.shifted(block_.offset), buffer.data());
+    copy_into(fields, field, Fields(buffer.data(), 1, piece));
+  }
+}
+
+std::string Domain::describe(Index cell) const {
+  const Index index = cell + block_.offset;
+  const Vec3 position = block_.position(cell);
+  return fmt::format("cell ({}, {}, {}) at position ({:.6g}, {:.6g}, {:.6g})", index.x, index.y,
+                     index.z, position.x, position.y, position.z);
+}
+
+std::string Domain::layout() const {
+  const Index shape = decomposition_->shape();
+  const char* route = "through MPI from host memory";
+  if (communicator_.size() == 1) {
+    route = "within the block";
+  } else if (detail::on_gpu) {
+    route = halo_->stages_through_host() ? "staged through the host (MPI takes no device pointers)"
+                                         : "through MPI from device memory";
+  }
+  return fmt::format("{} x {} x {} cells in {} x {} x {} block(s); halos {}", mesh_.cells.x,
+                     mesh_.cells.y, mesh_.cells.z, shape.x, shape.y, shape.z, route);
+}
+
+void check_dataset(const std::filesystem::path& file, const std::string& dataset, const Mesh& mesh,
+                   Place place) {
+  const detail::DatasetReader reader(file, dataset, mesh.cells + stagger(place));
+}
+
+}  // namespace lodestone

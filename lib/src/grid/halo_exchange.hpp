@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "grid/halo_plan.hpp"
+#include "lodestone/communicator.hpp"
+#include "lodestone/fields.hpp"
+
+namespace lodestone::detail {
+
+/// Fills the ghosts that lie inside the mesh or its periodic images. All memory is allocated once.
+class HaloExchange {
+ public:
+  HaloExchange(const HaloPlan& plan, Communicator communicator, int most_fields);
+
+  /// Posts the messages and fills the ghosts that this rank owns itself.
+  void start(const Fields& fields);
+  /// Waits for the messages and fills the other ghosts.
+  void finish(const Fields& fields);
+
+  bool has_neighbours() const { return !receive_.messages.empty() || !send_.messages.empty(); }
+  bool stages_through_host() const { return stages_through_host_; }
+
+ private:
+  using Offsets = Kokkos::View<std::int64_t*>;
+
+  struct Channel {
+    std::vector<HaloRoute::Message> messages;
+    Offsets offsets;
+    Kokkos::View<double*> buffer;
+    Kokkos::View<double*, PinnedSpace> host_buffer;
+  };
+
+  Channel open_channel(const HaloRoute& route) const;
+  double* address_for_mpi(const Channel& channel) const;
+
+  Communicator communicator_;
+  int most_fields_;
+  bool stages_through_host_;
+  Channel send_;
+  Channel receive_;
+  Offsets wrap_from_;
+  Offsets wrap_to_;
+  std::vector<MPI_Request> requests_;
+};
+
+}  // namespace lodestone::detail

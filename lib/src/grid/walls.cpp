@@ -1,0 +1,69 @@
+#include "grid/walls.hpp"
+
+#include "lodestone/loops.hpp"
+
+namespace lodestone::detail {
+namespace {
+
+/// For a field that has a value on the wall itself. An odd one is mirrored about that value, which
+/// keeps the divergence of a face field unchanged in the ghost cells.
+KOKKOS_FUNCTION void fill_staggered(const Wall& wall, const Fields& fields, int field, Index at,
+                                    bool odd) {
+  const int beyond = at[wall.axis] - wall.face;
+  if (beyond != 0) {
+    const double on_wall = fields(field, at - along(wall.axis, beyond));
+    const double source =
+        wall.reflecting ? fields(field, at - along(wall.axis, 2 * beyond)) : on_wall;
+    fields(field, at) = odd ? 2 * on_wall - source : source;
+  }
+}
+
+template <class Traits>
+void fill_wall(const Wall& wall, const Range& range, const Fields& fields, const Traits& traits) {
+  for_each(
+      "lodestone::walls::fill", range, KOKKOS_LAMBDA(Index at) {
+        for (int field = 0; field < fields.count(); ++field) {
+          const bool odd = wall.reflecting && traits(field).vector_axis == wall.axis;
+          if (traits(field).stagger[wall.axis] != 0) {
+            fill_staggered(wall, fields, field, at, odd);
+          } else if (at[wall.axis] < wall.ghosts.end[wall.axis]) {
+            fields(field, at) = (odd ? -1 : 1) * fields(field, wall.source(at));
+          }
+        }
+      });
+}
+
+}  // namespace
+
+std::vector<Wall> find_walls(const Mesh& mesh, const Block& block) {
+  const Range cells = block.with_ghosts();
+  std::vector<Wall> walls;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int side = 0; side < 2 && !mesh.periodic(axis); ++side) {
+      const int face = side * mesh.cells[axis] - block.offset[axis];
+      const Range ghosts = side == 0 ? cells.with(axis, cells.begin[axis], face)
+                                     : cells.with(axis, face, cells.end[axis]);
+      if (!ghosts.empty()) {
+        walls.push_back({axis, side, face, mesh.boundary.at(axis).at(side) == "reflecting", ghosts});
+      }
+    }
+  }
+  return walls;
+}
+
+WallFiller::WallFiller(const Block& block, const std::vector<FieldInfo>& saved)
+    : stored_(block.allocated()), traits_("lodestone::walls::traits", saved.size()) {
+  const auto host = Kokkos::create_mirror_view(traits_);
+  for (std::size_t field = 0; field < saved.size(); ++field) {
+    host(field) = {stagger(saved[field].place), saved[field].vector_axis};
+  }
+  Kokkos::deep_copy(traits_, host);
+}
+
+void WallFiller::fill(const Wall& wall, const Fields& fields) const {
+  const int axis = wall.axis;
+  fill_wall(wall, stored_.with(axis, wall.ghosts.begin[axis], wall.ghosts.end[axis] + wall.side),
+            fields, traits_);
+}
+
+}  // namespace lodestone::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "lodestone/domain.hpp"
+
+namespace lodestone::detail {
+
+std::vector<Wall> find_walls(const Mesh& mesh, const Block& block);
+
+/// The outflow and reflecting boundaries, for fields at any place.
+class WallFiller {
+ public:
+  WallFiller(const Block& block, const std::vector<FieldInfo>& saved);
+
+  void fill(const Wall& wall, const Fields& fields) const;
+
+ private:
+  struct Traits {
+    Index stagger;
+    int vector_axis = -1;
+  };
+
+  Range stored_;
+  Kokkos::View<Traits*> traits_;
+};
+
+}  // namespace lodestone::detail

@@ -1,0 +1,123 @@
+#include "lodestone/input.hpp"
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <fstream>
+#include <set>
+#include <system_error>
+
+#include "input/store.hpp"
+#include "input/words.hpp"
+
+namespace lodestone {
+namespace {
+
+constexpr std::size_t largest_file = 1 << 20;
+
+std::string_view table_of(std::string_view key) {
+  const std::size_t dot = key.rfind('.');
+  return dot == std::string_view::npos ? "" : key.substr(0, dot + 1);
+}
+
+/// The nearest known key, else the same name in another table, else what its table accepts.
+std::string advice_for(const std::string& key, const std::vector<std::string>& known) {
+  const std::string_view table = table_of(key);
+  const std::string name = key.substr(table.size());
+  std::vector<std::string> siblings;
+  std::set<std::string_view> sections;
+  std::optional<std::string> elsewhere;
+  for (const std::string& candidate : known) {
+    if (!table.empty() && candidate.starts_with(table)) {
+      siblings.push_back(candidate.substr(table.size()));
+    }
+    if (candidate.ends_with("." + name)) {
+      elsewhere = candidate;
+    }
+    sections.insert(std::string_view(candidate).substr(0, candidate.find('.')));
+  }
+  if (const auto sibling = detail::nearest(name, siblings)) {
+    return fmt::format("did you mean {}{}?", table, *sibling);
+  }
+  if (const auto other = elsewhere || !siblings.empty() ? elsewhere : detail::nearest(key, known)) {
+    return fmt::format("did you mean {}?", *other);
+  }
+  return siblings.empty()
+             ? fmt::format("this run reads the sections {}", fmt::join(sections, ", "))
+             : fmt::format("in this run the table takes {}", fmt::join(siblings, ", "));
+}
+
+}  // namespace
+
+const detail::Entry* detail::InputStore::find(std::string_view key) const {
+  for (const Entries* layer : {&given, &carried, &defaults}) {
+    if (const auto entry = layer->find(key); entry != layer->end()) {
+      return &entry->second;
+    }
+  }
+  return nullptr;
+}
+
+Input::Input() : store_(std::make_shared<detail::InputStore>()) {}
+
+Input::Input(std::shared_ptr<detail::InputStore> store) : store_(std::move(store)) {}
+
+Input Input::from_file(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text(largest_file + 1, '\0');
+  file.read(text.data(), static_cast<std::streamsize>(text.size()));
+  if (!file.is_open() || file.bad()) {
+    throw InputError(fmt::format("{}: cannot read the input file: {}", path.string(),
+                                 std::generic_category().message(errno)));
+  }
+  text.resize(static_cast<std::size_t>(file.gcount()));
+  if (text.size() > largest_file) {
+    throw InputError(path.string() + ": larger than 1 MiB, the limit for a TOML input file");
+  }
+  return from_text(text, path.string());
+}
+
+Input Input::from_text(std::string_view toml, std::string_view origin) {
+  Input input;
+  input.store_->given = detail::parse_toml(toml, origin);
+  input.store_->has_document = true;
+  return input;
+}
+
+void Input::set(std::string_view assignment) {
+  for (auto& [key, entry] : detail::parse_override(assignment)) {
+    store_->given.insert_or_assign(key, std::move(entry));
+  }
+}
+
+void Input::add_defaults(std::string_view toml) {
+  for (auto& [key, entry] : detail::parse_toml(toml, "defaults")) {
+    entry.origin = "built-in default";
+    store_->defaults.emplace(key, std::move(entry));
+  }
+}
+
+Section Input::section(std::string_view name) const { return {store_, detail::lower_case(name)}; }
+
+void Input::reject_unknown_keys() const {
+  std::vector<std::string> known;
+  for (const auto& setting : store_->read) {
+    known.push_back(setting.first);
+  }
+  for (const auto& [key, entry] : store_->given) {
+    if (!store_->read.contains(key)) {
+      throw InputError(
+          fmt::format("{}: unknown key {:.200}; {}", entry.origin, key, advice_for(key, known)));
+    }
+  }
+}
+
+std::string Input::settings() const {
+  std::string text;
+  for (const auto& [key, value] : store_->read) {
+    text += value ? fmt::format("{} = {}\n", key, *value) : fmt::format("# {} is not set\n", key);
+  }
+  return text;
+}
+
+}  // namespace lodestone

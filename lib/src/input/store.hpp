@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "lodestone/input.hpp"
+
+namespace lodestone::detail {
+
+/// A TOML value. Dates and tables in arrays, which no key accepts, are the empty alternative.
+struct Value {
+  std::variant<std::monostate, bool, std::int64_t, double, std::string, std::vector<Value>> data;
+};
+
+struct Entry {
+  Value value;
+  std::string origin;  ///< "file:line", or "command line"
+  /// What was typed after `=` in an override: `directory=2024` is still a name.
+  std::optional<std::string> typed{};
+};
+
+/// By dotted key in lower case.
+using Entries = std::map<std::string, Entry, std::less<>>;
+
+Entries parse_toml(std::string_view text, std::string_view origin);
+Entries parse_override(std::string_view assignment);
+std::string to_toml(const Value& value);
+
+/// The keys of an input in their order of precedence, and what has been read from them.
+class InputStore {
+ public:
+  static InputStore& of(const Input& input) { return *input.store_; }
+
+  const Entry* find(std::string_view key) const;
+
+  Entries given;
+  Entries carried;  ///< from a checkpoint
+  Entries defaults;
+  bool has_document = false;  ///< the user gave a whole input, not only overrides
+  /// Each key read, with its value as TOML; none for an optional key left out.
+  std::map<std::string, std::optional<std::string>> read;
+};
+
+}  // namespace lodestone::detail

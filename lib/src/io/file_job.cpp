@@ -1,0 +1,112 @@
+#include "io/file_job.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <type_traits>
+
+namespace lodestone::detail {
+namespace {
+
+/// Copies values to a string or back from it, so that one list of members serves both ways.
+class Archive {
+ public:
+  Archive() = default;
+  explicit Archive(std::string bytes) : bytes_(std::move(bytes)), reading_(true) {}
+
+  const std::string& bytes() const { return bytes_; }
+
+  template <class... T>
+  void operator()(T&... values) {
+    (transfer(values), ...);
+  }
+
+ private:
+  template <class T>
+    requires std::is_trivially_copyable_v<T>
+  void transfer(T& value) {
+    if (reading_) {
+      std::memcpy(&value, &bytes_[position_], sizeof value);
+      position_ += sizeof value;
+    } else {
+      bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
+    }
+  }
+
+  template <class Sequence>
+    requires requires(Sequence sequence) { sequence.resize(0); }
+  void transfer(Sequence& sequence) {
+    std::size_t size = sequence.size();
+    transfer(size);
+    sequence.resize(size);
+    for (auto& element : sequence) {
+      transfer(element);
+    }
+  }
+
+  void transfer(Counts& counts) {
+    std::vector<std::pair<std::string, std::int64_t>> entries(counts.begin(), counts.end());
+    transfer(entries);
+    counts = {entries.begin(), entries.end()};
+  }
+
+  void transfer(std::pair<std::string, std::int64_t>& entry) { (*this)(entry.first, entry.second); }
+  void transfer(Dataset& set) { (*this)(set.name, set.unit, set.shape, set.error); }
+  void transfer(Stamp& stamp) { (*this)(stamp.time, stamp.step, stamp.input, stamp.run_id); }
+  void transfer(FileJob& job) {
+    (*this)(job.kind, job.directory, job.series, job.index, job.stamp, job.geometry, job.datasets,
+            job.pieces, job.single_precision, job.compress, job.chunk, job.picture, job.counters,
+            job.next_index, job.keep);
+  }
+
+  std::string bytes_;
+  std::size_t position_ = 0;
+  bool reading_ = false;
+};
+
+}  // namespace
+
+std::vector<Range> cut(const Range& range, std::int64_t most) {
+  if (range.empty()) {
+    return {};
+  }
+  Index size;
+  for (int axis = 0; axis < 3; ++axis) {
+    size[axis] = static_cast<int>(std::min<std::int64_t>(range.extent()[axis], most));
+    most /= size[axis];
+  }
+  std::vector<Range> boxes;
+  for (int z = range.begin.z; z < range.end.z; z += size.z) {
+    for (int y = range.begin.y; y < range.end.y; y += size.y) {
+      for (int x = range.begin.x; x < range.end.x; x += size.x) {
+        boxes.push_back(range.intersection({{x, y, z}, Index{x, y, z} + size}));
+      }
+    }
+  }
+  return boxes;
+}
+
+std::string numbered_name(const std::string& series, std::int64_t index,
+                          const std::string& extension) {
+  return fmt::format("{}.{:05}{}", series, index, extension);
+}
+
+std::filesystem::path FileJob::path() const {
+  return std::filesystem::path(directory) /
+         (kind == FileKind::dump ? series + ".h5" : numbered_name(series, index, ".h5"));
+}
+
+std::string serialize(FileJob job) {
+  Archive archive;
+  archive(job);
+  return archive.bytes();
+}
+
+FileJob deserialize(std::string bytes) {
+  FileJob job;
+  Archive archive(std::move(bytes));
+  archive(job);
+  return job;
+}
+
+}  // namespace lodestone::detail

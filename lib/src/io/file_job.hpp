@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "lodestone/range.hpp"
+
+namespace lodestone::detail {
+
+/// Values move to and from files in pieces of at most this many, whatever the size of a block.
+inline constexpr std::int64_t largest_piece = 1 << 21;
+
+/// Boxes of at most `most` elements that tile `range`, the largest first.
+std::vector<Range> cut(const Range& range, std::int64_t most);
+
+/// A stored value differs from the true one by at most max(absolute, relative |true|).
+struct ErrorBound {
+  double relative = 0;
+  double absolute = 0;
+};
+
+struct Dataset {
+  std::string name{};
+  std::string unit{};
+  Index shape{};
+  ErrorBound error{};
+};
+
+struct Piece {
+  std::size_t dataset;
+  Range box;
+};
+
+/// What identifies a moment of a run, in snapshots and checkpoints alike.
+struct Stamp {
+  double time = 0;
+  std::int64_t step = 0;
+  std::string input{};
+  std::string run_id{};
+};
+
+using Counts = std::map<std::string, std::int64_t>;
+
+struct Geometry {
+  Index cells;
+  Vec3 lower;
+  Vec3 upper;
+  Triple<bool> periodic;
+
+  double spacing(int axis) const { return (upper[axis] - lower[axis]) / cells[axis]; }
+  double centre(int axis, int index) const { return lower[axis] + (index + 0.5) * spacing(axis); }
+};
+
+enum class FileKind : std::uint8_t { snapshot, checkpoint, dump };
+
+/// All that a writer needs to make one file, bar the values. Only `pieces` differs between ranks.
+struct FileJob {
+  FileKind kind = FileKind::snapshot;
+  std::string directory{};
+  std::string series{};
+  std::int64_t index = 0;
+  Stamp stamp{};
+  Geometry geometry{};
+  std::vector<Dataset> datasets{};
+  std::vector<Piece> pieces{};  ///< in order of dataset
+
+  bool single_precision = false;
+  bool compress = false;
+  Index chunk{};
+  std::string picture{};  ///< the dataset to draw, if any
+
+  Counts counters{};
+  Counts next_index{};    ///< of each series, when a checkpoint was made
+  std::int64_t keep = 0;  ///< checkpoints to keep; 0 for all
+
+  std::filesystem::path path() const;
+};
+
+/// "series.00012" followed by `extension`.
+std::string numbered_name(const std::string& series, std::int64_t index, const std::string& extension);
+
+/// For another rank of the same program.
+std::string serialize(FileJob job);
+FileJob deserialize(std::string bytes);
+
+}  // namespace lodestone::detail

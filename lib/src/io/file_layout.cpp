@@ -1,0 +1,136 @@
+#include "io/file_layout.hpp"
+
+#include <hdf5_hl.h>
+
+#include <array>
+#include <cmath>
+
+#include "io/hdf5.hpp"
+#include "io/seal.hpp"
+
+namespace lodestone::detail {
+namespace {
+
+using h5::check;
+using h5::Handle;
+using h5::write_attribute;
+using Integers = std::vector<std::int64_t>;
+
+/// Higher levels take several times longer and gain a few percent.
+constexpr unsigned deflate_level = 3;
+
+void write_stamp(hid_t file, const Stamp& stamp) {
+  write_attribute(file, "time", stamp.time);
+  write_attribute(file, "step", stamp.step);
+  write_attribute(file, "format_version", format_version);
+  write_attribute(file, "input", stamp.input);
+  write_attribute(file, "code_version", std::string(LODESTONE_VERSION));
+  write_attribute(file, "run_id", stamp.run_id);
+}
+
+Handle storage_properties(const FileJob& job) {
+  Handle properties(H5Pcreate(H5P_DATASET_CREATE));
+  if (job.compress) {
+    std::array<hsize_t, 3> chunk{};
+    check(H5Sget_simple_extent_dims(h5::space_of(job.chunk), chunk.data(), nullptr));
+    check(H5Pset_chunk(properties, 3, chunk.data()));
+    check(H5Pset_shuffle(properties));
+    check(H5Pset_deflate(properties, deflate_level));
+  } else {
+    check(H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY));
+    check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
+  }
+  return properties;
+}
+
+void create_field(hid_t file, const FileJob& job, const Dataset& field) {
+  Handle dataset(H5Dcreate2(file, field.name.c_str(),
+                            job.single_precision ? H5T_IEEE_F32LE : H5T_IEEE_F64LE,
+                            h5::space_of(field.shape), H5P_DEFAULT, storage_properties(job), H5P_DEFAULT));
+  if (!field.unit.empty()) {
+    write_attribute(dataset, "units", field.unit);
+  }
+  const double rounding = job.single_precision ? std::ldexp(1.0, -24) : 0;
+  write_attribute(dataset, "relative_error", std::max(field.error.relative, rounding));
+  write_attribute(dataset, "absolute_error", field.error.absolute);
+  dataset.close();
+}
+
+void attach_coordinates(hid_t file, const FileJob& job) {
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<double> centres(static_cast<std::size_t>(job.geometry.cells[axis]));
+    for (int index = 0; double& centre : centres) {
+      centre = job.geometry.centre(axis, index++);
+    }
+    const std::string name(1, "xyz"[axis]);
+    Handle scale = h5::write_dataset(file, name, {centres.size()}, centres);
+    check(H5DSset_scale(scale, name.c_str()));
+    for (const Dataset& field : job.datasets) {
+      check(H5DSattach_scale(Handle(H5Dopen2(file, field.name.c_str(), H5P_DEFAULT)), scale,
+                             static_cast<unsigned>(2 - axis)));
+    }
+    scale.close();
+  }
+}
+
+void write_yt_parameters(hid_t file, const FileJob& job) {
+  const auto& [cells, lower, upper, periodic] = job.geometry;
+  Integers boundaries;
+  for (const int axis : {0, 0, 1, 1, 2, 2}) {
+    boundaries.push_back(periodic[axis] ? 0 : 2);
+  }
+  const Handle group = h5::create_group(file, "simulation_parameters");
+  write_attribute<std::int64_t>(group, "refine_by", 2);
+  write_attribute<std::int64_t>(group, "dimensionality", cells.z > 1 ? 3 : (cells.y > 1 ? 2 : 1));
+  write_attribute(group, "domain_dimensions", Integers{cells.x, cells.y, cells.z});
+  write_attribute(group, "current_time", job.stamp.time);
+  write_attribute(group, "domain_left_edge", std::vector{lower.x, lower.y, lower.z});
+  write_attribute(group, "domain_right_edge", std::vector{upper.x, upper.y, upper.z});
+  write_attribute(group, "unique_identifier", job.stamp.run_id + "-" + job.path().stem().string());
+  write_attribute<std::int64_t>(group, "cosmological_simulation", 0);
+  write_attribute<std::int64_t>(group, "num_ghost_zones", 0);
+  write_attribute<std::int64_t>(group, "field_ordering", 1);
+  write_attribute(group, "boundary_conditions", boundaries);
+}
+
+/// The Gridded Data Format, with one grid whose fields are links to those at the root.
+void describe_for_yt(hid_t file, const FileJob& job) {
+  write_attribute(h5::create_group(file, "gridded_data_format"), "format_version", 1.0);
+  write_yt_parameters(file, job);
+  const Index cells = job.geometry.cells;
+  h5::write_dataset(file, "grid_dimensions", {1, 3}, Integers{cells.x, cells.y, cells.z}).close();
+  h5::write_dataset(file, "grid_left_index", {1, 3}, Integers{0, 0, 0}).close();
+  h5::write_dataset(file, "grid_level", {1}, Integers{0}).close();
+  h5::write_dataset(file, "grid_parent_id", {1}, Integers{-1}).close();
+  h5::write_dataset(file, "grid_particle_count", {1, 1}, Integers{0}).close();
+  const Handle types = h5::create_group(file, "field_types");
+  const Handle grid = h5::create_group(h5::create_group(file, "data"), "grid_0000000000");
+  for (const Dataset& field : job.datasets) {
+    h5::write_fixed_text(h5::create_group(types, field.name), "field_units",
+                         field.unit.empty() ? "dimensionless" : field.unit);
+    check(H5Lcreate_hard(file, field.name.c_str(), grid, field.name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+  }
+}
+
+}  // namespace
+
+void create_layout(const FileJob& job, const std::filesystem::path& path) {
+  const bool checkpoint = job.kind == FileKind::checkpoint;
+  const Handle properties(H5Pcreate(H5P_FILE_CREATE));
+  check(H5Pset_userblock(properties, checkpoint ? seal_bytes : 0));
+  Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, properties, H5P_DEFAULT));
+  write_stamp(file, job.stamp);
+  for (const Dataset& field : job.datasets) {
+    create_field(file, job, field);
+  }
+  if (checkpoint) {
+    h5::write_counts(file, "counters", job.counters);
+    h5::write_counts(file, "next_index", job.next_index);
+  } else {
+    attach_coordinates(file, job);
+    describe_for_yt(file, job);
+  }
+  file.close();
+}
+
+}  // namespace lodestone::detail

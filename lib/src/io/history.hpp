@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace lodestone::detail {
+
+inline constexpr std::string_view history_name = "history.csv";
+
+using HistoryColumns = std::vector<std::pair<std::string, double>>;
+
+/// Adds a row, and first the header if the file is new. The first columns are time and step.
+void append_history(const std::filesystem::path& path, double time, std::int64_t step,
+                    const HistoryColumns& columns);
+
+/// The header and the whole rows of `text` up to and including `step`.
+std::string history_until(std::string_view text, std::int64_t step);
+
+}  // namespace lodestone::detail

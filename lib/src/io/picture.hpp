@@ -1,0 +1,11 @@
+#pragma once
+
+#include "io/file_job.hpp"
+
+namespace lodestone::detail {
+
+/// Draws one field of a finished snapshot as a PNG beside it: the middle z plane of a volume, a
+/// plane as it is, or a line as a curve.
+void draw_picture(const FileJob& job);
+
+}  // namespace lodestone::detail

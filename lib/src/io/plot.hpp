@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace lodestone::detail {
+
+struct PlotAxis {
+  std::string label;
+  double lower;
+  double upper;
+  int samples;
+};
+
+/// A PNG of `values`, stored with `across` fastest, as colours beside a colour bar.
+std::string plot_image(const std::string& title, const PlotAxis& across, const PlotAxis& up,
+                       const std::vector<double>& values);
+
+/// A PNG of `values` as a curve.
+std::string plot_curve(const std::string& title, const PlotAxis& across, const std::vector<double>& values);
+
+}  // namespace lodestone::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "lodestone/simulation.hpp"
+#include "run/log.hpp"
+#include "run/outputs.hpp"
+#include "run/phase.hpp"
+#include "run/plan.hpp"
+
+namespace lodestone::detail {
+
+/// The run loop of one compute rank.
+class Loop {
+ public:
+  /// `started` has run since the launch, for the wall-time limit.
+  Loop(const Plan& plan, const IoGroups& groups, const RunOptions& options, Stopwatch started);
+
+  void step();
+  void state_changed();
+  void checkpoint();
+  void flush();
+
+  bool finished() const { return finished_; }
+  const Clock& clock() const { return clock_; }
+  Domain& domain() { return domain_; }
+
+ private:
+  void set_state();
+  void begin();
+  void advance();
+  /// Agrees on the next step and on whether to stop early, and throws if the state is unsound.
+  void assess();
+  [[noreturn]] void fail(const std::string& symptom);
+  /// Why the run is over; empty while it goes on.
+  std::string reason_to_stop() const;
+  void finish();
+
+  const Plan* plan_;
+  std::function<bool()> stop_requested_;
+  Stopwatch started_;
+  MemoryNeed memory_;
+  Domain domain_;
+  Outputs outputs_;
+  Log log_;
+  PhaseTimes times_;
+  Clock clock_;
+  double stable_dt_ = 0;
+  std::optional<double> shortest_dt_;
+  double longest_step_seconds_ = 0;
+  bool stop_signalled_ = false;
+  bool out_of_time_ = false;
+  bool cut_short_ = false;  ///< the last step was shortened for time.end alone
+  bool finished_ = false;
+};
+
+}  // namespace lodestone::detail

@@ -1,0 +1,68 @@
+#include "run/memory.hpp"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include "run/machine.hpp"
+
+namespace lodestone::detail {
+namespace {
+
+std::string shortage(double needed, double available, const char* where) {
+  return needed <= available
+             ? ""
+             : fmt::format("the grid needs {} of memory {}, which has {}; use fewer cells or more nodes",
+                           describe_bytes(needed), where, describe_bytes(available));
+}
+
+}  // namespace
+
+Staging staging_for(const Plan& plan, const Block& block) {
+  const OutputSettings& output = plan.output;
+  const std::int64_t field = Range{{}, block.cells + Index{1, 1, 1}}.size();
+  const std::int64_t piece = std::min({largest_piece, output.staging_values / 2, field});
+  if (!output.enabled || !(output.background || output.io_ranks > 0)) {
+    return {piece, piece};
+  }
+  std::int64_t wanted = piece;  // lost where the ring wraps
+  for (const FieldInfo& saved : plan.saved_fields()) {
+    wanted += output.checkpoints ? Range{{}, block.cells + stagger(saved.place)}.size() : 0;
+  }
+  for (const Series& series : output.series) {
+    wanted += std::ssize(series.fields) * series.coarse(block.interior().shifted(block.offset)).size();
+  }
+  return {piece, std::min(wanted, output.staging_values)};
+}
+
+MemoryNeed memory_for(const Plan& plan, const Block& block) {
+  const auto stored = static_cast<double>(block.allocated().size());
+  const double halo = stored - static_cast<double>(block.interior().size());
+  const auto count = static_cast<double>(plan.saved_fields().size());
+  // Each halo element has two offsets, and between ranks a place in two buffers.
+  const double values = count * stored + 2 * halo * (1 + (plan.compute_ranks > 1 ? count : 0));
+  return {values * sizeof(double) + plan.solver->work_bytes(block),
+          static_cast<double>(staging_for(plan, block).total) * sizeof(double)};
+}
+
+std::string find_memory_shortage(const MemoryNeed& need, const Communicator& ranks) {
+  const double on_host = need.staging + (on_gpu ? 0 : need.fields);
+  const double on_node = ranks.node().reduce(on_host, Reduction::sum);
+  rlimit address_space{};
+  getrlimit(RLIMIT_AS, &address_space);
+  for (const std::string& problem :
+       {on_gpu ? shortage(need.fields, gpu_memory(), "on a GPU") : "", shortage(on_node, host_memory(), "on a node"),
+        shortage(on_host, static_cast<double>(address_space.rlim_cur), "in a process")}) {
+    if (std::string first = ranks.first_nonempty(problem); !first.empty()) {
+      return first;
+    }
+  }
+  return "";
+}
+
+std::string describe_bytes(double bytes) {
+  constexpr double mib = 1 << 20;
+  constexpr double gib = 1 << 30;
+  return fmt::format("{:.0f} bytes ({:.1f} {})", bytes, bytes / (bytes < gib ? mib : gib), bytes < gib ? "MiB" : "GiB");
+}
+
+}  // namespace lodestone::detail

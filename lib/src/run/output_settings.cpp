@@ -1,0 +1,178 @@
+#include "run/output_settings.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "io/run_directory.hpp"
+
+namespace lodestone::detail {
+namespace {
+
+using Names = std::vector<std::string>;
+
+constexpr double most_snapshots = 1e6;
+
+Names cell_fields(const std::vector<FieldInfo>& fields, bool with_hidden) {
+  Names names;
+  for (const FieldInfo& field : fields) {
+    if (field.place == Place::cell && (with_hidden || field.role != Role::hidden)) {
+      names.push_back(field.name);
+    }
+  }
+  return names;
+}
+
+ErrorBound read_bound(const Section& keys, ErrorBound fallback) {
+  return {keys.get("relative_error", fallback.relative, between(0, 0.5)),
+          keys.get("absolute_error", fallback.absolute, at_least(0))};
+}
+
+/// Returns their names.
+Names read_fields(const Section& keys, const std::vector<FieldInfo>& declared, Series& series) {
+  const ErrorBound common = read_bound(keys, {});
+  Names names;
+  for (const std::string& word : keys.get("fields", cell_fields(declared, false))) {
+    const std::string name = keys.match("fields", word, cell_fields(declared, true));
+    if (std::ranges::count(names, name) > 0) {
+      keys.reject("fields", "list " + name + " only once");
+    }
+    names.push_back(name);
+    const Section own = keys.section("field");
+    series.fields.push_back({.name = name,
+                             .unit = std::ranges::find(declared, name, &FieldInfo::name)->unit,
+                             .error = own.has(name) ? read_bound(own.section(name), {}) : common});
+  }
+  for (const std::string& table : keys.section("field").tables()) {
+    const Section own = keys.section("field").section(table);
+    own.match(own.has("absolute_error") ? "absolute_error" : "relative_error", table, names);
+  }
+  return names;
+}
+
+void read_region(const Section& keys, const Mesh& mesh, Series& series) {
+  series.region = {{}, mesh.cells};
+  const int factor = keys.get("coarsen", 1, at_least(1));
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string name(1, "xyz"[axis]);
+    const int cells = mesh.cells[axis];
+    if (const auto position = keys.section("slice").find<double>(name, between(mesh.lower[axis], mesh.upper[axis]))) {
+      const int cell = std::min(static_cast<int>((*position - mesh.lower[axis]) / mesh.spacing(axis)), cells - 1);
+      series.region = series.region.with(axis, cell, cell + 1);
+    } else if (mesh.active(axis)) {
+      if (cells % factor != 0) {
+        keys.reject("coarsen", fmt::format("choose a divisor of the {} cells along {}", cells, name));
+      }
+      series.coarsen[axis] = factor;
+    }
+  }
+}
+
+Series read_series(const std::string& name, const Section& keys, const Mesh& mesh,
+                   const std::vector<FieldInfo>& declared, double end, bool open_ended) {
+  const std::optional<double> interval = keys.find<double>("interval", positive);
+  if (interval && !open_ended && end / *interval > most_snapshots) {
+    keys.reject("interval", "this asks for over a million snapshots; lengthen it");
+  }
+  Series series{.name = name, .schedule = {interval, end}};
+  Names pictures = read_fields(keys, declared, series);
+  read_region(keys, mesh, series);
+  const int bits = keys.get("precision", 64);
+  if (bits != 32 && bits != 64) {
+    keys.reject("precision", "expected 32 or 64");
+  }
+  series.single_precision = bits == 32;
+  series.compress = keys.get("compress", false) || std::ranges::any_of(series.fields, [](const Dataset& field) {
+    return field.error.relative > 0 || field.error.absolute > 0;
+  });
+  pictures.emplace_back("none");
+  const std::string picture = keys.find<std::string>("picture") ? keys.one_of("picture", pictures) : pictures.front();
+  series.picture = picture == "none" ? "" : picture;
+  return series;
+}
+
+std::vector<Series> read_all_series(const Section& keys, const Mesh& mesh,
+                                    const std::vector<FieldInfo>& declared, double end, bool open_ended) {
+  std::vector<Series> all{read_series("snapshot", keys, mesh, declared, end, open_ended)};
+  const Section extra = keys.section("series");
+  for (const std::string& name : extra.tables()) {
+    if (!is_identifier(name) || name == "snapshot" || name == checkpoint_series || name == dump_series) {
+      extra.reject(name, "name a series with a-z, 0-9 and _, and not snapshot, checkpoint or failure");
+    }
+    all.push_back(read_series(name, extra.section(name), mesh, declared, end, open_ended));
+  }
+  std::erase_if(all, [](const Series& series) { return series.fields.empty(); });
+  return all;
+}
+
+}  // namespace
+
+bool is_identifier(const std::string& name) {
+  return !name.empty() && name.size() <= 100 &&
+         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
+}
+
+Range Series::coarse(const Range& fine) const {
+  const auto scaled = [this](Index at) {
+    const Index inside = at - region.begin;
+    return Index{inside.x / coarsen.x, inside.y / coarsen.y, inside.z / coarsen.z};
+  };
+  const Range part = fine.intersection(region);
+  return part.empty() ? Range{} : Range{scaled(part.begin), scaled(part.end)};
+}
+
+Index OutputSettings::granule() const {
+  Index granule{1, 1, 1};
+  for (const Series& one : series) {
+    for (int axis = 0; axis < 3; ++axis) {
+      granule[axis] = std::lcm(granule[axis], one.coarsen[axis]);
+    }
+  }
+  return granule;
+}
+
+std::filesystem::path read_output_directory(const Input& input) {
+  const Section keys = input.section("output");
+  const auto directory = keys.get<std::string>("directory", "out");
+  if (directory.empty() || directory.find('\0') != std::string::npos) {
+    keys.reject("directory", "name a folder, or \".\" for the current one");
+  }
+  return directory;
+}
+
+OutputSettings read_output_settings(const Input& input, const Mesh& mesh,
+                                    const std::vector<FieldInfo>& fields, double end, bool open_ended) {
+  const Section keys = input.section("output");
+  OutputSettings settings;
+  settings.enabled = keys.get("enabled", true);
+  settings.directory = read_output_directory(input);
+  settings.overwrite = keys.get("overwrite", false);
+  settings.series = read_all_series(keys, mesh, fields, end, open_ended);
+  const double history = keys.find<double>("history_interval", at_least(0)).value_or(end / 100);
+  settings.history = {std::max(history, std::numeric_limits<double>::min()), end};
+  settings.checkpoints = keys.get("checkpoints", true) && settings.enabled;
+  settings.checkpoint = {keys.find<double>("checkpoint_interval", positive), end};
+  settings.checkpoints_kept = keys.find<std::int64_t>("checkpoints_kept", at_least(1)).value_or(0);
+  settings.background = keys.get("background", true);
+  settings.io_ranks = keys.get("io_ranks", 0, at_least(0));
+  constexpr std::int64_t values_per_mib = (1 << 20) / sizeof(double);
+  settings.staging_values = keys.get("staging_mib", 2048, at_least(1)) * values_per_mib;
+  settings.log_seconds = keys.get("log_seconds", 5.0, at_least(0));
+  if (!settings.enabled) {
+    settings.series.clear();
+  }
+  return settings;
+}
+
+Series dump_of(const Mesh& mesh, const std::vector<FieldInfo>& fields) {
+  Series series{.name = dump_series, .region = {{}, mesh.cells}};
+  for (const FieldInfo& field : fields) {
+    if (field.place == Place::cell) {
+      series.fields.push_back({.name = field.name, .unit = field.unit});
+    }
+  }
+  return series;
+}
+
+}  // namespace lodestone::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/file_job.hpp"
+#include "lodestone/field_info.hpp"
+#include "lodestone/mesh.hpp"
+#include "run/schedule.hpp"
+
+namespace lodestone::detail {
+
+/// One numbered sequence of snapshots.
+struct Series {
+  std::string name{};
+  Schedule schedule{};
+  std::vector<Dataset> fields{};
+  Range region{};  ///< in mesh cells
+  Index coarsen{1, 1, 1};
+  bool single_precision = false;
+  bool compress = false;
+  std::string picture{};
+
+  /// Mesh indices as indices of the file.
+  Range coarse(const Range& fine) const;
+};
+
+struct OutputSettings {
+  bool enabled = true;
+  std::filesystem::path directory;
+  bool overwrite = false;
+  std::vector<Series> series;
+  Schedule history;
+  bool checkpoints = true;
+  Schedule checkpoint;
+  std::int64_t checkpoints_kept = 0;
+  bool background = true;
+  int io_ranks = 0;
+  std::int64_t staging_values = 0;
+  double log_seconds = 0;
+
+  /// Blocks must begin on multiples of this, so that no coarse cell spans two ranks.
+  Index granule() const;
+};
+
+std::filesystem::path read_output_directory(const Input& input);
+
+/// `open_ended` says that something other than `end` may stop the run.
+OutputSettings read_output_settings(const Input& input, const Mesh& mesh,
+                                    const std::vector<FieldInfo>& fields, double end, bool open_ended);
+
+/// Every field on cells, whole and exact.
+Series dump_of(const Mesh& mesh, const std::vector<FieldInfo>& fields);
+
+/// Whether `name` is safe as it stands in a file name, in HDF5, XML and TOML.
+bool is_identifier(const std::string& name);
+
+}  // namespace lodestone::detail

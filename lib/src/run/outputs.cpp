@@ -1,0 +1,145 @@
+#include "run/outputs.hpp"
+
+#include <thread>
+
+#include "io/history.hpp"
+#include "io/run_directory.hpp"
+#include "run/machine.hpp"
+#include "run/phase.hpp"
+
+namespace lodestone::detail {
+
+Outputs::Outputs(const Plan& plan, const Domain& domain, const IoGroups& groups)
+    : plan_(&plan),
+      domain_(&domain),
+      staging_(staging_for(plan, domain.block())),
+      memory_("lodestone::output::staging", static_cast<std::size_t>(staging_.total)),
+      stager_(plan, domain, staging_.piece) {
+  const Communicator& ranks = domain.communicator();
+  const std::span<double> memory(memory_.data(), memory_.size());
+  if (plan.output.io_ranks > 0) {
+    method_ = "by dedicated I/O ranks";
+    writer_ = groups.make_client(memory);
+  } else if (plan.output.background && (ranks.size() == 1 || mpi_allows_threads())) {
+    method_ = "by a background thread";
+    writer_ = make_background_writer(ranks, memory);
+  } else {
+    method_ = plan.output.background ? "in the step loop (MPI lacks MPI_THREAD_MULTIPLE)" : method_;
+    writer_ = make_direct_writer(ranks, memory);
+  }
+  if (plan.resumed) {
+    next_index_ = plan.resumed->next_index;
+    checkpoint_step_ = plan.resumed->stamp.step;
+    history_step_ = plan.resumed->stamp.step;
+  }
+}
+
+Stamp Outputs::stamp(const Clock& clock) const {
+  return {clock.time, clock.step, plan_->settings, plan_->run_id};
+}
+
+/// A rank whose writer has failed must notice before it waits, in the next step, for a rank that
+/// the failure has left without staging room.
+void Outputs::wait_for_other_ranks() {
+  if (domain_->communicator().size() == 1) {
+    return;
+  }
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(domain_->communicator().handle(), &request);
+  for (int done = 0; done == 0; std::this_thread::yield()) {
+    writer_->poll();
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+  }
+}
+
+double Outputs::next_landing(double time) const {
+  double landing = std::numeric_limits<double>::infinity();
+  for (const Series& series : plan_->output.series) {
+    landing = std::min(landing, series.schedule.has_interval() ? series.schedule.next_after(time) : plan_->time.end);
+  }
+  return landing;
+}
+
+void Outputs::write_snapshot(const Series& series, const Clock& clock) {
+  const Phase phase("snapshots");
+  stager_.write_snapshot(*writer_, series, FileKind::snapshot, next_index_[series.name], stamp(clock));
+  snapshot_step_[series.name] = clock.step;
+  wait_for_other_ranks();
+}
+
+void Outputs::write_first(const Clock& clock) {
+  write_history(clock);
+  for (const Series& series : plan_->output.series) {
+    write_snapshot(series, clock);
+    ++next_index_[series.name];
+  }
+}
+
+void Outputs::write_due(double before, const Clock& clock) {
+  const OutputSettings& output = plan_->output;
+  if (output.history.falls_in(before, clock.time)) {
+    write_history(clock);
+  }
+  for (const Series& series : output.series) {
+    if (series.schedule.has_interval() ? series.schedule.falls_in(before, clock.time) : clock.time == plan_->time.end) {
+      write_snapshot(series, clock);
+      ++next_index_[series.name];
+    }
+  }
+}
+
+void Outputs::write_last_snapshots(const Clock& clock) {
+  for (const Series& series : plan_->output.series) {
+    if (const auto last = snapshot_step_.find(series.name); last == snapshot_step_.end() || last->second != clock.step) {
+      write_snapshot(series, clock);
+    }
+  }
+}
+
+void Outputs::write_history(const Clock& clock) {
+  if (!plan_->output.enabled || std::exchange(history_step_, clock.step) == clock.step) {
+    return;
+  }
+  const Phase phase("history");
+  const Communicator& ranks = domain_->communicator();
+  HistoryColumns columns{{"dt", clock.dt}};
+  for (const Diagnostic& diagnostic : plan_->solver->diagnose(*domain_)) {
+    columns.emplace_back(diagnostic.name, ranks.reduce(diagnostic.value, diagnostic.across_ranks));
+  }
+  for (const auto& [name, count] : plan_->solver->counters()) {
+    columns.emplace_back(name, static_cast<double>(count));
+  }
+  if (ranks.rank() == 0) {
+    append_history(plan_->output.directory / history_name, clock.time, clock.step, columns);
+  }
+}
+
+void Outputs::write_checkpoint(const Clock& clock) {
+  if (!plan_->output.checkpoints || std::exchange(checkpoint_step_, clock.step) == clock.step) {
+    return;
+  }
+  const Phase phase("checkpoints");
+  const std::int64_t index = next_index_[checkpoint_series]++;
+  stager_.write_checkpoint(*writer_, index, stamp(clock), next_index_);
+  wait_for_other_ranks();
+}
+
+std::filesystem::path Outputs::write_dump(const Clock& clock) {
+  flush();
+  const Communicator& ranks = domain_->communicator();
+  if (ranks.rank() == 0) {
+    std::filesystem::create_directories(plan_->output.directory);
+  }
+  stager_.write_snapshot(*make_direct_writer(ranks, {memory_.data(), memory_.size()}),
+                         dump_of(plan_->mesh, plan_->declaration.fields), FileKind::dump, 0, stamp(clock));
+  ranks.barrier();
+  return plan_->output.directory / (dump_series + ".h5");
+}
+
+void Outputs::flush() {
+  const Phase phase("waiting for files");
+  writer_->flush();
+  wait_for_other_ranks();
+}
+
+}  // namespace lodestone::detail

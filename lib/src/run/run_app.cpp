@@ -1,0 +1,72 @@
+#include <fmt/format.h>
+
+#include <atomic>
+#include <csignal>
+
+#include "lodestone/app.hpp"
+#include "lodestone/simulation.hpp"
+#include "run/command_line.hpp"
+
+namespace lodestone {
+namespace {
+
+std::atomic<bool> stop_signalled = false;
+
+extern "C" void note_stop_signal(int /*signal*/) { stop_signalled = true; }
+
+void catch_stop_signals() {
+  struct sigaction action {};
+  action.sa_handler = note_stop_signal;
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGTERM, &action, nullptr);
+  sigaction(SIGUSR1, &action, nullptr);
+  // A second Ctrl-C does not wait for the checkpoint.
+  action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
+  sigaction(SIGINT, &action, nullptr);
+}
+
+std::string list_modules(const App& app) {
+  std::string text;
+  for (const auto& [key, names] : app.modules) {
+    text += fmt::format("{}: {}\n", key, fmt::join(names, ", "));
+  }
+  return text;
+}
+
+/// Does what the command line asks, and returns what the first rank should print.
+std::string obey(const detail::CommandLine& line, const App& app) {
+  if (line.help) {
+    return *line.help;
+  }
+  if (line.version) {
+    return fmt::format("{} {}\n", app.name, version());
+  }
+  if (line.list_modules) {
+    return list_modules(app);
+  }
+  Input input = line.input();
+  input.add_defaults(app.defaults);
+  const RunOptions options{.restart = line.restart, .stop_requested = [] { return stop_signalled.load(); }};
+  if (line.check) {
+    return Simulation::check(input, app.make_solver, options);
+  }
+  Simulation(input, app.make_solver, options).run();
+  return "";
+}
+
+}  // namespace
+
+int run_app(int argc, char** argv, const App& app) {
+  catch_stop_signals();
+  return run_main(argc, argv, [&] {
+    const std::string text = obey(detail::parse_command_line(argc, argv, app.name, app.summary), app);
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank == 0) {
+      std::cout << text << std::flush;
+    }
+    return 0;
+  });
+}
+
+}  // namespace lodestone

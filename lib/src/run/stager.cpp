@@ -1,0 +1,129 @@
+#include "run/stager.hpp"
+
+#include "io/run_directory.hpp"
+#include "lodestone/loops.hpp"
+
+namespace lodestone::detail {
+namespace {
+
+constexpr Index times(Index a, Index b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
+
+std::int64_t volume(Index extent) { return Range{{}, extent}.size(); }
+
+void copy_saved(const Fields& state, int field, const Fields& out) {
+  for_each(
+      "lodestone::output::copy", out.range(), KOKKOS_LAMBDA(Index at) { out(0, at) = state(field, at); });
+}
+
+void average(const Fields& fine, Index factor, const Fields& coarse) {
+  const double weight = 1 / static_cast<double>(volume(factor));
+  for_each(
+      "lodestone::output::coarsen", coarse.range(), KOKKOS_LAMBDA(Index at) {
+        const Index first = fine.range().begin + times(at - coarse.range().begin, factor);
+        double sum = 0;
+        for (int z = 0; z < factor.z; ++z) {
+          for (int y = 0; y < factor.y; ++y) {
+            for (int x = 0; x < factor.x; ++x) {
+              sum += fine(0, first + Index{x, y, z});
+            }
+          }
+        }
+        coarse(0, at) = weight * sum;
+      });
+}
+
+Geometry geometry_of(const Mesh& mesh, const Series& series) {
+  Geometry geometry{series.coarse(series.region).extent(), mesh.lower, mesh.upper, {}};
+  for (int axis = 0; axis < 3; ++axis) {
+    geometry.periodic[axis] = mesh.periodic(axis);
+    if (series.region.extent()[axis] < mesh.cells[axis]) {
+      geometry.lower[axis] += series.region.begin[axis] * mesh.spacing(axis);
+      geometry.upper[axis] = geometry.lower[axis] + mesh.spacing(axis);
+    }
+  }
+  return geometry;
+}
+
+/// Chunks fit a block and are thin in z, so that few are shared between pieces or ranks.
+Index chunk_for(Index block) {
+  constexpr std::int64_t values = 1 << 16;
+  Index chunk = cut({{}, {block.x, block.y, 1}}, values).front().extent();
+  chunk.z = volume(chunk) >= values / 16 ? 1 : std::min(block.z, static_cast<int>(values / volume(chunk)));
+  return chunk;
+}
+
+void add_dataset(FileJob& job, Dataset dataset, const Range& own, std::int64_t most) {
+  for (const Range& box : cut(own, most)) {
+    job.pieces.push_back({job.datasets.size(), box});
+  }
+  job.datasets.push_back(std::move(dataset));
+}
+
+}  // namespace
+
+Stager::Stager(const Plan& plan, const Domain& domain, std::int64_t piece_size)
+    : plan_(&plan), domain_(&domain), piece_size_(piece_size) {
+  if (const std::int64_t coarse_cell = volume(plan.output.granule()); coarse_cell > 1) {
+    fine_ = Fields("lodestone::output::fine", 1, {{}, {static_cast<int>(std::max(piece_size, coarse_cell)), 1, 1}});
+  }
+}
+
+void Stager::copy_field(const std::string& name, const Fields& out) const {
+  const std::vector<FieldInfo>& saved = domain_->saved();
+  const auto field = std::find_if(saved.begin(), saved.end(), [&](const FieldInfo& info) { return info.name == name; });
+  if (field == saved.end()) {
+    plan_->solver->derive(*domain_, name, out);
+  } else {
+    copy_saved(domain_->state(), static_cast<int>(field - saved.begin()), out);
+  }
+}
+
+void Stager::write_snapshot(Writer& writer, const Series& series, FileKind kind, std::int64_t index,
+                            const Stamp& stamp) const {
+  const Block& block = domain_->block();
+  FileJob job{.kind = kind, .directory = plan_->output.directory.string(), .series = series.name, .index = index,
+              .stamp = stamp, .geometry = geometry_of(plan_->mesh, series),
+              .single_precision = series.single_precision, .compress = series.compress,
+              .chunk = chunk_for(series.coarse(plan_->block_of(0).interior().shifted(series.region.begin)).extent()),
+              .picture = series.picture};
+  for (Dataset field : series.fields) {
+    field.shape = job.geometry.cells;
+    add_dataset(job, field, series.coarse(block.interior().shifted(block.offset)),
+                std::max<std::int64_t>(piece_size_ / volume(series.coarsen), 1));
+  }
+  writer.write(job, [&](const Piece& piece, std::span<double> values) {
+    const Range cells = Range{times(piece.box.begin, series.coarsen), times(piece.box.end, series.coarsen)}.shifted(
+        series.region.begin - block.offset);
+    const std::string& name = job.datasets[piece.dataset].name;
+    if (volume(series.coarsen) == 1) {
+      copy_field(name, Fields(values.data(), 1, cells));
+    } else {
+      copy_field(name, fine_.reshaped(cells));
+      average(fine_.reshaped(cells), series.coarsen, Fields(values.data(), 1, piece.box));
+    }
+    Kokkos::fence();
+  });
+}
+
+void Stager::write_checkpoint(Writer& writer, std::int64_t index, const Stamp& stamp,
+                              const Counts& next_index) const {
+  const Block& block = domain_->block();
+  FileJob job{.kind = FileKind::checkpoint, .directory = plan_->output.directory.string(), .series = checkpoint_series,
+              .index = index, .stamp = stamp, .counters = plan_->solver->counters(), .next_index = next_index,
+              .keep = plan_->output.checkpoints_kept};
+  for (const FieldInfo& field : domain_->saved()) {
+    const Index extra = stagger(field.place);
+    Range own = block.interior().shifted(block.offset);
+    for (int axis = 0; axis < 3; ++axis) {
+      own.end[axis] += own.end[axis] == block.mesh_cells[axis] ? extra[axis] : 0;
+    }
+    add_dataset(job, {field.name, field.unit, block.mesh_cells + extra}, own, piece_size_);
+  }
+  writer.write(job, [&](const Piece& piece, std::span<double> values) {
+    copy_saved(domain_->state(), static_cast<int>(piece.dataset),
+               Fields(values.data(), 1, piece.box.shifted(Index{} - block.offset)));
+    Kokkos::fence();
+  });
+}
+
+}  // namespace lodestone::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+
+#include "io/writer.hpp"
+#include "run/plan.hpp"
+
+namespace lodestone::detail {
+
+/// Describes this rank's part of each file, and copies its pieces out of the solver.
+class Stager {
+ public:
+  Stager(const Plan& plan, const Domain& domain, std::int64_t piece_size);
+
+  void write_snapshot(Writer& writer, const Series& series, FileKind kind, std::int64_t index,
+                      const Stamp& stamp) const;
+  void write_checkpoint(Writer& writer, std::int64_t index, const Stamp& stamp, const Counts& next_index) const;
+
+ private:
+
+  /// Fills field 0 of `out` over its range.
+  void copy_field(const std::string& name, const Fields& out) const;
+
+  const Plan* plan_;
+  const Domain* domain_;
+  std::int64_t piece_size_;
+  Fields fine_;  ///< a piece before it is coarsened
+};
+
+}  // namespace lodestone::detail

@@ -1,0 +1,2 @@
+add_subdirectory(eos)
+add_subdirectory(mhd)

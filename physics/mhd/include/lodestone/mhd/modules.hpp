@@ -1,0 +1,73 @@
+#pragma once
+
+#include <limits>
+#include <memory>
+
+#include "lodestone/eos/equation_of_state.hpp"
+#include "lodestone/mhd/initial_state.hpp"
+#include "lodestone/mhd/variables.hpp"
+#include "lodestone/registry.hpp"
+
+namespace lodestone::mhd {
+
+struct Cell {
+  Vec3 position;
+  double time;
+  Primitive gas;
+  double internal_energy;  ///< per unit volume
+};
+
+/// A device module, called for each cell in each stage.
+class Source {
+ public:
+  KOKKOS_FUNCTION virtual ~Source() {}  // NOLINT(*-equals-default): nvcc needs a body
+
+  /// The rates of change that the term adds.
+  KOKKOS_FUNCTION virtual Conserved rate(const Cell& cell) const = 0;
+
+  /// The longest step that the term allows in this cell.
+  KOKKOS_FUNCTION virtual double max_time_step(const Cell& /*cell*/) const {
+    return std::numeric_limits<double>::infinity();
+  }
+};
+
+struct GhostCell {
+  Vec3 position;
+  double time;
+  int axis;
+  int side;            ///< 0 at the lower end of the axis, 1 at the upper
+  Primitive adjacent;  ///< the cell inside that touches the boundary
+  Primitive mirror;    ///< the cell as far inside as this one is outside
+};
+
+/// A device module, called for each ghost cell in each stage. The normal field on the boundary
+/// itself always follows from the induction equation.
+class Boundary {
+ public:
+  KOKKOS_FUNCTION virtual ~Boundary() {}  // NOLINT(*-equals-default): nvcc needs a body
+
+  KOKKOS_FUNCTION virtual Primitive state(const GhostCell& ghost) const = 0;
+};
+
+/// A host module. Its constructor may give defaults for any key through `keys.input()`.
+class Problem {
+ public:
+  virtual ~Problem() = default;
+
+  virtual void initialize(const InitialState& initial) const = 0;
+
+  /// Throws an InputError if the problem cannot start on this mesh.
+  virtual void validate(const Mesh& /*mesh*/) const {}
+};
+
+/// What an input can choose from, with the key that chooses and the section that each module reads.
+struct Modules {
+  Registry<std::unique_ptr<Problem>> problems;                   ///< problem.name, [problem]
+  Registry<DevicePtr<eos::EquationOfState>> equations_of_state;  ///< mhd.eos, [eos.NAME]
+  Registry<DevicePtr<Source>> sources;                           ///< mhd.sources, [source.NAME]
+  Registry<DevicePtr<Boundary>> boundaries;                      ///< mesh.boundary, [boundary.NAME]
+};
+
+Modules builtin_modules();
+
+}  // namespace lodestone::mhd

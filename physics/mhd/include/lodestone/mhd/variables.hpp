@@ -1,0 +1,30 @@
+#pragma once
+
+#include "lodestone/range.hpp"
+
+namespace lodestone::mhd {
+
+/// The magnetic pressure is field² / 2.
+struct Primitive {
+  double density = 0;
+  double pressure = 0;
+  Vec3 velocity{};
+  Vec3 field{};
+};
+
+/// Per unit volume. The energy is internal, kinetic and magnetic together.
+struct Conserved {
+  double density = 0;
+  Vec3 momentum{};
+  double energy = 0;
+};
+
+/// Positions in `Domain::state()`. Add an axis to `momentum` and `face_field`.
+namespace state {
+inline constexpr int density = 0;
+inline constexpr int momentum = 1;
+inline constexpr int energy = 4;
+inline constexpr int face_field = 5;
+}  // namespace state
+
+}  // namespace lodestone::mhd

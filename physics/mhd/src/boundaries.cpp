@@ -1,0 +1,139 @@
+#include "boundaries.hpp"
+
+#include "lodestone/loops.hpp"
+
+namespace lodestone::mhd::detail {
+namespace {
+
+bool has_own_values(const Settings& settings, const std::string& name) {
+  return name == fixed_boundary || settings.boundaries.count(name) > 0;
+}
+
+/// The ghost cells of a wall and all their faces.
+Range with_faces(const Wall& wall, const Block& block) {
+  return {wall.ghosts.begin, wall.ghosts.end + block.margin(1)};
+}
+
+/// The ghost cells in line with the mesh. Later axes fill the corners beyond their own walls.
+Range known_ghosts(const Wall& wall, const Mesh& mesh, const Block& block) {
+  Range known = wall.ghosts;
+  for (int axis = wall.axis + 1; axis < 3; ++axis) {
+    if (!mesh.periodic(axis)) {
+      known = known.intersection(known.with(axis, -block.offset[axis], mesh.cells[axis] - block.offset[axis]));
+    }
+  }
+  return known;
+}
+
+void copy_all(const Fields& from, const Fields& to) {
+  for_each(
+      "lodestone::mhd::hold_boundary", to.range(), KOKKOS_LAMBDA(Index at) {
+        for (int field = 0; field < state_count; ++field) {
+          to(field, at) = from(field, at);
+        }
+      });
+}
+
+void keep_pressure(const Wall& wall, const Fields& u) {
+  for_each(
+      "lodestone::mhd::boundary_energy", wall.ghosts, KOKKOS_LAMBDA(Index at) {
+        const double own = centre_field(u, u.offset(at))[wall.axis];
+        const double copied = centre_field(u, u.offset(wall.source(at)))[wall.axis];
+        u(state::energy, at) += 0.5 * (own * own - copied * copied);
+      });
+}
+
+struct AskModule {
+  Wall wall;
+  Block block;
+  GasLaw gas_law;
+  DeviceRef<Boundary> module;
+  Fields u;
+  Fields held;
+  double time;
+
+  KOKKOS_FUNCTION void operator()(Index at) const {
+    const Flow<double> adjacent = flow_at(u, wall.adjacent(at));
+    const Flow<double> mirror = flow_at(u, wall.mirror(at));
+    // Corners that are still to come from other ranks, or a stage that will be done again.
+    if (!adjacent.physical() || !mirror.physical()) {
+      store_gas(held, at, {1, 1});
+      return;
+    }
+    const Primitive gas = module->state({block.position(at), time, wall.axis, wall.side,
+                                         gas_law.primitive(adjacent), gas_law.primitive(mirror)});
+    store_gas(held, at, gas);
+    for (int axis = 0; axis < 3; ++axis) {
+      held(state::face_field + axis, at) = gas.field[axis];
+    }
+  }
+};
+
+/// Sets every face beyond the wall. `centres` is where `held` has the field at cell centres, and
+/// is empty if it has it on faces.
+void set_faces(const Wall& wall, const Fields& held, const Range& centres, const Fields& u) {
+  for_each(
+      "lodestone::mhd::boundary_faces", held.range(), KOKKOS_LAMBDA(Index at) {
+        for (int axis = 0; axis < 3; ++axis) {
+          const int field = state::face_field + axis;
+          const bool beyond = axis == wall.axis ? at[axis] != wall.face : at[wall.axis] < wall.ghosts.end[wall.axis];
+          if (beyond) {
+            u(field, at) = centres.empty() ? held(field, at)
+                                           : 0.5 * (held(field, centres.nearest(at - along(axis))) + held(field, centres.nearest(at)));
+          }
+        }
+      });
+}
+
+void set_cells(const GasLaw& gas_law, const Range& cells, const Fields& held, const Fields& u) {
+  for_each(
+      "lodestone::mhd::boundary_cells", cells, KOKKOS_LAMBDA(Index at) { gas_law.conserve(held, u, at); });
+}
+
+}  // namespace
+
+Boundaries::Boundaries(const Settings& settings, const Domain& domain, const Fields& initial)
+    : settings_(&settings), block_(domain.block()) {
+  for (const Wall& wall : domain.walls()) {
+    const std::string& name = settings.mesh.boundary.at(wall.axis).at(wall.side);
+    Fields& held = held_.at(wall.axis).at(wall.side);
+    if (has_own_values(settings, name)) {
+      held = Fields("lodestone::mhd::boundary", state_count, with_faces(wall, block_));
+    }
+    if (name == fixed_boundary) {
+      copy_all(initial, held);
+    }
+  }
+}
+
+double Boundaries::bytes(const Settings& settings, const Block& block) {
+  std::int64_t values = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const std::string& name : settings.mesh.boundary.at(axis)) {
+      if (block.active(axis) && has_own_values(settings, name)) {
+        values += state_count * block.allocated().with(axis, 0, block.ghosts[axis] + 1).size();
+      }
+    }
+  }
+  return sizeof(double) * static_cast<double>(values);
+}
+
+void Boundaries::complete(const Wall& wall, const Fields& u, double time) const {
+  const Fields& held = held_.at(wall.axis).at(wall.side);
+  if (held.count() == 0) {
+    keep_pressure(wall, u);
+    return;
+  }
+  const GasLaw gas_law = settings_->gas_law();
+  const Range known = known_ghosts(wall, settings_->mesh, block_);
+  const auto module = settings_->boundaries.find(settings_->mesh.boundary.at(wall.axis).at(wall.side));
+  const bool fixed = module == settings_->boundaries.end();
+  if (!fixed) {
+    for_each("lodestone::mhd::boundary_module", known,
+             AskModule{wall, block_, gas_law, module->second.device(), u, held, time});
+  }
+  set_faces(wall, held, fixed ? Range{} : known, u);
+  set_cells(gas_law, known, held, u);
+}
+
+}  // namespace lodestone::mhd::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+
+#include "lodestone/domain.hpp"
+#include "settings.hpp"
+
+namespace lodestone::mhd::detail {
+
+/// What MHD adds to the core's boundaries: fixed and user-defined ghost states, and for the others
+/// an energy that keeps the pressure of the cell copied.
+class Boundaries {
+ public:
+  /// `initial` holds the initial primitive values, if there is a fixed boundary.
+  Boundaries(const Settings& settings, const Domain& domain, const Fields& initial);
+
+  static double bytes(const Settings& settings, const Block& block);
+
+  void complete(const Wall& wall, const Fields& u, double time) const;
+
+ private:
+  const Settings* settings_;
+  Block block_;
+  /// Primitive values beyond each wall that has its own. Fixed ones keep the field on faces.
+  std::array<std::array<Fields, 2>, 3> held_;
+};
+
+}  // namespace lodestone::mhd::detail

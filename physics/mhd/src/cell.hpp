@@ -1,0 +1,101 @@
+#pragma once
+
+// Reading one cell, or one Pack of cells, from the state.
+
+#include "lodestone/detail/pack.hpp"
+#include "lodestone/device_ptr.hpp"
+#include "lodestone/fields.hpp"
+#include "lodestone/mhd/modules.hpp"
+
+namespace lodestone::mhd::detail {
+
+inline constexpr int state_count = 8;
+
+template <class Real>
+LODESTONE_INLINE Real square_norm(const Triple<Real>& v) {
+  return simd::mul_add(v.x, v.x, simd::mul_add(v.y, v.y, v.z * v.z));
+}
+
+template <class Real = double>
+LODESTONE_INLINE Triple<Real> centre_field(const Fields& u, std::int64_t offset) {
+  const auto mean = [&](int axis) {
+    const double* lower = u.data(state::face_field + axis) + offset;
+    return 0.5 * (simd::load<Real>(lower) + simd::load<Real>(lower + u.stride(axis)));
+  };
+  return {mean(0), mean(1), mean(2)};
+}
+
+/// All that follows from the state without an equation of state.
+template <class Real>
+struct Flow {
+  Real density;
+  Real volume;  ///< 1 / density
+  Triple<Real> velocity;
+  Triple<Real> field;
+  Real internal_energy;
+
+  /// False for NaN too.
+  LODESTONE_INLINE auto physical() const { return (density > 0.0) & (internal_energy > 0.0); }
+};
+
+template <class Real = double>
+LODESTONE_INLINE Flow<Real> flow_at(const Fields& u, std::int64_t offset) {
+  const auto load = [&](int field) { return simd::load<Real>(u.data(field) + offset); };
+  const Real density = load(state::density);
+  const Real volume = simd::reciprocal(density);
+  const Triple<Real> momentum{load(state::momentum), load(state::momentum + 1), load(state::momentum + 2)};
+  const Triple<Real> field = centre_field<Real>(u, offset);
+  const Real twice_other = simd::mul_add(square_norm(momentum), volume, square_norm(field));
+  return {density, volume, volume * momentum, field, simd::mul_add(-0.5, twice_other, load(state::energy))};
+}
+
+LODESTONE_INLINE Flow<double> flow_at(const Fields& u, Index at) { return flow_at(u, u.offset(at)); }
+
+/// Twice the density times the square of the fast speed. `stiffness` is the density times the
+/// square of the sound speed; the field is given by the squares of its parts.
+template <class Real>
+LODESTONE_INLINE Real fast_modulus(Real stiffness, Real normal, Real transverse) {
+  const Real magnetic = normal + transverse;
+  const Real difference = stiffness - magnetic;
+  return stiffness + magnetic + simd::sqrt(simd::mul_add(difference, difference, 4.0 * stiffness * transverse));
+}
+
+/// An equation of state as light kernels use it: inline if it is the ideal gas.
+struct GasLaw {
+  double gamma;  ///< 0 for any other
+  DeviceRef<eos::EquationOfState> module;
+
+  constexpr bool ideal() const { return gamma > 0; }
+
+  KOKKOS_FUNCTION double pressure(const Flow<double>& flow) const {
+    return ideal() ? (gamma - 1) * flow.internal_energy : module->pressure(flow.density, flow.internal_energy);
+  }
+  KOKKOS_FUNCTION double internal_energy(double density, double pressure) const {
+    return ideal() ? pressure / (gamma - 1) : module->internal_energy(density, pressure);
+  }
+  KOKKOS_FUNCTION double stiffness(const Flow<double>& flow) const {
+    return ideal() ? gamma * pressure(flow) : flow.density * module->sound_speed_squared(flow.density, flow.internal_energy);
+  }
+  KOKKOS_FUNCTION Primitive primitive(const Flow<double>& flow) const {
+    return {flow.density, pressure(flow), flow.velocity, flow.field};
+  }
+  KOKKOS_FUNCTION Cell cell(const Block& block, const Fields& u, Index at, double time) const {
+    const Flow<double> flow = flow_at(u, at);
+    return {block.position(at), time, primitive(flow), flow.internal_energy};
+  }
+
+  /// Sets the cell of `u` from `primitives`, which may be `u`. Its faces must be set already.
+  KOKKOS_FUNCTION void conserve(const Fields& primitives, const Fields& u, Index at) const {
+    const double density = primitives(state::density, at);
+    double twice_other = square_norm(centre_field(u, u.offset(at)));
+    for (int axis = 0; axis < 3; ++axis) {
+      const double velocity = primitives(state::momentum + axis, at);
+      u(state::momentum + axis, at) = density * velocity;
+      twice_other += density * velocity * velocity;
+    }
+    u(state::density, at) = density;
+    u(state::energy, at) = internal_energy(density, primitives(state::energy, at)) + 0.5 * twice_other;
+  }
+};
+
+}  // namespace lodestone::mhd::detail

@@ -1,0 +1,69 @@
+#include "positivity.hpp"
+
+#include <array>
+
+#include "lodestone/loops.hpp"
+
+namespace lodestone::mhd::detail {
+namespace {
+
+/// A first-order flux changes the neighbour too, which may then need one of its own.
+constexpr int most_rounds = 4;
+
+/// The floor on the internal energy, as a share of the rest: well clear of their round-off.
+constexpr double energy_floor = 1e-10;
+
+double mark_troubled(const Fields& u, const Fields& marks, const Range& cells, bool afresh) {
+  return sum_over(
+      "lodestone::mhd::mark_troubled", cells, KOKKOS_LAMBDA(Index at) {
+        const double before = afresh ? 0 : marks(0, at);
+        marks(0, at) = flow_at(u, at).physical() ? before : 1;
+        return marks(0, at) - before;
+      });
+}
+
+/// Cells floored, and cells that are beyond that, as x and y.
+Vec3 apply_floor(const Fields& u, const Range& cells) {
+  return reduce(
+      "lodestone::mhd::floor", cells, Vec3{},
+      KOKKOS_LAMBDA(Index at) {
+        const Flow<double> flow = flow_at(u, at);
+        if (flow.physical()) {
+          return Vec3{};
+        }
+        const double other = u(state::energy, at) - flow.internal_energy;
+        if (flow.density > 0 && other > 0 && flow.internal_energy * 0 == 0) {
+          u(state::energy, at) = (1 + energy_floor) * 0.5 * (flow.density * square_norm(flow.velocity) + square_norm(flow.field));
+          return Vec3{1, 0, 0};
+        }
+        return Vec3{0, 1, 0};
+      },
+      lodestone::detail::Add{});
+}
+
+}  // namespace
+
+bool restore_positivity(const Stage& stage, const Updater& updater, const Fields& marks, Domain& domain,
+                        Counters& counters) {
+  const Communicator& ranks = domain.communicator();
+  const Range cells = domain.block().interior();
+  for (int round = 0; round < most_rounds; ++round) {
+    const double marked = ranks.reduce(mark_troubled(stage.out, marks, cells, round == 0), Reduction::sum);
+    if (marked == 0 && round == 0) {
+      return true;
+    }
+    if (marked == 0) {
+      break;
+    }
+    counters[first_order_counter] += static_cast<std::int64_t>(marked);
+    domain.fill_ghosts(marks);
+    updater.update(stage, cells, marks);
+  }
+  const Vec3 local = apply_floor(stage.out, cells);
+  std::array<double, 2> counts{local.x, local.y};
+  ranks.reduce(counts, Reduction::sum);
+  counters[floor_counter] += static_cast<std::int64_t>(counts[0]);
+  return counts[1] == 0;
+}
+
+}  // namespace lodestone::mhd::detail

@@ -1,0 +1,191 @@
+#pragma once
+
+#include "lodestone/detail/sweep.hpp"
+#include "scheme/methods.hpp"
+
+namespace lodestone::mhd::detail {
+
+/// Converts, reconstructs, solves and updates along one axis in a single pass. Primitive values,
+/// face states and gas fluxes never reach memory. The x sweep comes first and sets `out`; the
+/// others add to it.
+template <int Axis, class Method, class Gas>
+class FluxSweep {
+  static constexpr int radius = Method::radius;
+  static constexpr int next = (Axis + 1) % 3;
+  static constexpr int last = (Axis + 2) % 3;
+  static constexpr int gas_fields = 5;
+  using W = Variables<Gas::count>;
+  using Cursor = simd::Cursor<Axis>;
+
+ public:
+  static constexpr int depth = 2 * radius + 2;
+  static constexpr int blocks = radius == 1 ? 3 : 2;
+
+  // NOLINTBEGIN(*-c-arrays)
+  struct Memory {
+    W cells[2 * radius];
+    W upper_face;
+    Pack flux[gas_fields];
+  };
+
+  explicit FluxSweep(const Tile& tile)
+      : start_(tile.stage.start.data(0)),
+        in_(tile.stage.in),
+        out_(tile.stage.out.data(0)),
+        emfs_(tile.emfs),
+        cells_(tile.cells),
+        alarm_(tile.alarm),
+        weight_(tile.stage.weight),
+        courant_(tile.stage.dt * tile.block.inverse_spacing()[Axis]),
+        method_(tile),
+        gas_(tile) {}
+
+  /// The lines through the cells and those beside them, whose fluxes the edges need.
+  static Range positions(const Tile& tile) {
+    return tile.cells.grown(tile.block.margin(1) + along(Axis, radius));
+  }
+
+  LODESTONE_INLINE void operator()(const Cursor& cursor, Memory& memory) const {
+    const std::int64_t offset = in_.offset(cursor.at);
+    prefetch(offset + (Axis == 0 ? 32 : in_.stride(Axis)));
+    W cells[2 * radius + 1];
+    cells[2 * radius] = convert(cursor, offset);
+    LODESTONE_UNROLL
+    for (int n = 2 * radius - 1; n >= 0; --n) {
+      cells[n] = previous(cursor, memory.cells[n], cells[n + 1]);
+    }
+    if (!cursor.primed(depth - 2)) {
+      return;
+    }
+    const FaceValues<W> faces = method_.faces(cells);
+    const W left = previous(cursor, memory.upper_face, faces.upper);
+    if (!cursor.primed(depth - 1)) {
+      return;
+    }
+    const std::int64_t face = offset - radius * in_.stride(Axis);
+    const Pack normal_field = simd::load(in_.data(state::face_field + Axis) + face);
+    Flux<Pack> flux = method_.flux(gas_.side(left), gas_.side(faces.lower), normal_field);
+    if constexpr (Method::can_fall_back) {
+      flux = method_.fall_back(flux, gas_.side(cells[radius - 1]), gas_.side(cells[radius]), normal_field, face, Axis);
+    }
+    store_face_emfs(cursor, flux, left.q[W::density] + faces.lower.q[W::density]);
+    update_gas(cursor, memory, flux, face - in_.stride(Axis));
+  }
+
+ private:
+  LODESTONE_INLINE static W previous(const Cursor& cursor, W& memory, const W& value) {
+    W result;
+    LODESTONE_UNROLL
+    for (int n = 0; n < Gas::count; ++n) {
+      result.q[n] = cursor.previous(memory.q[n], value.q[n]);
+    }
+    return result;
+  }
+
+  /// The stages' fields share one layout.
+  template <class T>
+  LODESTONE_INLINE T* element(T* fields, int field, std::int64_t offset) const {
+    return fields + (in_.data(field) - in_.data(0)) + offset;
+  }
+
+  LODESTONE_INLINE void prefetch(std::int64_t offset) const {
+    LODESTONE_UNROLL
+    for (int field = 0; field < state_count; ++field) {
+      simd::prefetch(in_.data(field) + offset + (field == state::face_field + Axis ? in_.stride(Axis) : 0));
+      if (field < gas_fields) {
+        simd::prefetch(element(Axis == 0 ? start_ : out_, field, offset - (radius + 1) * in_.stride(Axis)));
+      }
+    }
+  }
+
+  LODESTONE_INLINE W convert(const Cursor& cursor, std::int64_t offset) const {
+    const Flow<Pack> flow = flow_at<Pack>(in_, offset);
+    const Triple<Pack>& v = flow.velocity;
+    W w{{flow.density, Pack{}, v[Axis], v[next], v[last], flow.field[next], flow.field[last]}};
+    gas_.complete(w, flow.internal_energy, cursor.at);
+    if constexpr (Axis == 0) {
+      if (const auto unphysical = !flow.physical(); simd::any(unphysical)) {
+        if (simd::any(unphysical & cursor.lanes(0).within(cells_).mask())) {
+          Kokkos::atomic_exchange(alarm_, 1);
+        }
+      }
+      if (const simd::Lanes lanes = cursor.lanes(0).within(cells_.grown({1, 1, 1}))) {
+        const Triple<Pack> electric = cross(flow.field, v);
+        LODESTONE_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+          lanes.store(emfs_.data(emf::in_cell(axis)) + emfs_.offset(cursor.at), electric[axis]);
+        }
+      }
+    }
+    return w;
+  }
+
+  LODESTONE_INLINE void store_face_emfs(const Cursor& cursor, const Flux<Pack>& flux, Pack density_sum) const {
+    if (const simd::Lanes lanes = cursor.lanes(depth - 1)) {
+      // The switch between the sides is steep but continuous, so round-off cannot flip it.
+      const Pack drift = 1024 * courant_ * flux.mass * simd::reciprocal(density_sum);
+      const Pack half = simd::splat<Pack>(0.5);
+      const std::int64_t face = emfs_.offset(cursor.at - along(Axis, radius));
+      lanes.store(emfs_.data(emf::along_next(Axis)) + face, flux.field.second);
+      lanes.store(emfs_.data(emf::along_last(Axis)) + face, -flux.field.first);
+      lanes.store(emfs_.data(emf::upwind(Axis)) + face, simd::max(simd::min(drift, half), -half));
+    }
+  }
+
+  /// `flux` is on the upper face of `cell`.
+  LODESTONE_INLINE void update_gas(const Cursor& cursor, Memory& memory, const Flux<Pack>& flux, std::int64_t cell) const {
+    Pack outflow[gas_fields];
+    outflow[state::density] = flux.mass;
+    outflow[state::momentum + Axis] = flux.normal_momentum;
+    outflow[state::momentum + next] = flux.momentum.first;
+    outflow[state::momentum + last] = flux.momentum.second;
+    outflow[state::energy] = flux.energy;
+    LODESTONE_UNROLL
+    for (int n = 0; n < gas_fields; ++n) {
+      outflow[n] -= cursor.previous(memory.flux[n], outflow[n]);
+    }
+    if (const simd::Lanes lanes = cursor.lanes(depth).within(cells_.shifted(along(Axis, radius + 1)))) {
+      Pack base[gas_fields];
+      LODESTONE_UNROLL
+      for (int n = 0; n < gas_fields; ++n) {
+        base[n] = simd::load(element(Axis == 0 ? start_ : out_, n, cell));
+        if constexpr (Axis == 0) {
+          base[n] = mul_add(weight_, simd::load(in_.data(n) + cell) - base[n], base[n]);
+        }
+      }
+      LODESTONE_UNROLL
+      for (int n = 0; n < gas_fields; ++n) {
+        lanes.store(element(out_, n, cell), mul_add(-weight_ * courant_, outflow[n], base[n]));
+      }
+    }
+  }
+  // NOLINTEND(*-c-arrays)
+
+  const double* start_;
+  Fields in_;
+  double* out_;
+  Fields emfs_;
+  Range cells_;
+  int* alarm_;
+  double weight_;
+  double courant_;  ///< dt / spacing
+  Method method_;
+  Gas gas_;
+};
+
+template <int Axis, class Method, class Gas>
+void sweep_along(const char* label, const Tile& tile) {
+  using Body = FluxSweep<Axis, Method, Gas>;
+  if (Axis == 0 || tile.block.active(Axis)) {
+    simd::sweep<Axis>(label, Body::positions(tile), Body(tile));
+  }
+}
+
+template <class Method, class Gas>
+void sweep_all_axes(const Tile& tile) {
+  sweep_along<0, Method, Gas>("lodestone::mhd::sweep_x", tile);
+  sweep_along<1, Method, Gas>("lodestone::mhd::sweep_y", tile);
+  sweep_along<2, Method, Gas>("lodestone::mhd::sweep_z", tile);
+}
+
+}  // namespace lodestone::mhd::detail

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+
+#include "lodestone/block.hpp"
+#include "lodestone/fields.hpp"
+
+namespace lodestone::mhd::detail {
+
+enum class Reconstruction : std::uint8_t { plm, ppm, wenoz };
+enum class Riemann : std::uint8_t { hlld, hll, llf };
+
+struct Scheme {
+  Reconstruction reconstruction;
+  Riemann riemann;
+};
+
+/// One Runge-Kutta stage: out = start + weight (in - start + dt L(in)).
+struct Stage {
+  Fields start;
+  Fields in;
+  Fields out;
+  double weight;
+  double dt;
+  double time;
+};
+
+/// Positions in the fields that the sweeps leave for constrained transport.
+namespace emf {
+/// On the faces across `axis`: the electric field along the next axis and the last, and how much
+/// of the gas comes from the lower cell, from -1/2 to 1/2.
+constexpr int along_next(int axis) { return 3 * axis; }
+constexpr int along_last(int axis) { return 3 * axis + 1; }
+constexpr int upwind(int axis) { return 3 * axis + 2; }
+constexpr int in_cell(int axis) { return 9 + axis; }
+inline constexpr int count = 12;
+}  // namespace emf
+
+/// What an equation of state other than the ideal gas leaves for the sweeps.
+namespace thermal {
+inline constexpr int pressure = 0;
+inline constexpr int gamma = 1;  ///< density times the square of the sound speed, over pressure
+inline constexpr int count = 2;
+}  // namespace thermal
+
+/// The update of one box of cells, which needs nothing but their ghosts in `stage.in`.
+struct Tile {
+  Stage stage;
+  Block block;
+  Range cells;
+  Scheme scheme;
+  double gamma;
+  Fields emfs;
+  Fields thermal;
+  /// Where not zero, a cell's faces take first-order fluxes. No fields means nowhere.
+  Fields troubled;
+  /// Set to 1 if a cell of `stage.in` is not physical.
+  int* alarm;
+};
+
+// Each makes the three sweeps, which set the gas in `stage.out` and fill `emfs`. The first two are
+// tuned for the ideal gas with HLLD and no troubled cells. The others read `scheme` as they run.
+void sweep_plm(const Tile& tile);
+void sweep_wenoz(const Tile& tile);
+void sweep_any_scheme(const Tile& tile);
+void sweep_any_gas(const Tile& tile);
+
+/// Sets the face fields in `stage.out` from `emfs`.
+void transport_field(const Tile& tile);
+
+}  // namespace lodestone::mhd::detail

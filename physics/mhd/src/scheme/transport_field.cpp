@@ -1,0 +1,102 @@
+#include "lodestone/detail/pack_loops.hpp"
+#include "lodestone/mhd/variables.hpp"
+#include "scheme/tile.hpp"
+
+namespace lodestone::mhd::detail {
+namespace {
+
+using simd::mul_add;
+using simd::Pack;
+
+/// Constrained transport. Each thread works out the edges that its faces need, which is cheaper
+/// than storing them.
+struct TransportField {
+  Fields start;
+  Fields in;
+  Fields out;
+  Fields emfs;
+  Triple<bool> active;
+  Vec3 courant;  ///< dt / spacing
+  double weight;
+
+  LODESTONE_INLINE Pack read(int field, std::int64_t offset) const { return simd::load(emfs.data(field) + offset); }
+
+  /// The electric field on an edge along `Axis`: the mean over its four faces, each carried to the
+  /// edge by the gradient in the cell upwind of the contact (Gardiner and Stone 2005).
+  template <int Axis>
+  LODESTONE_INLINE Pack on_edge(std::int64_t at) const {
+    constexpr int a = (Axis + 1) % 3;
+    constexpr int b = (Axis + 2) % 3;
+    if (!active[a] || !active[b]) {
+      return active[a] || active[b] ? read(active[a] ? emf::along_last(a) : emf::along_next(b), at) : Pack{};
+    }
+    const std::int64_t below_a = at - emfs.stride(a);
+    const std::int64_t below_b = at - emfs.stride(b);
+    const Pack face_a = read(emf::along_last(a), at);
+    const Pack face_a_below = read(emf::along_last(a), below_b);
+    const Pack face_b = read(emf::along_next(b), at);
+    const Pack face_b_below = read(emf::along_next(b), below_a);
+    const Pack cell = read(emf::in_cell(Axis), at);
+    const Pack cell_a = read(emf::in_cell(Axis), below_a);
+    const Pack cell_b = read(emf::in_cell(Axis), below_b);
+    const Pack cell_ab = read(emf::in_cell(Axis), below_a - emfs.stride(b));
+    const Pack along_a = face_b_below - face_b;
+    const Pack along_b = face_a_below - face_a;
+    const Pack upwind_a = read(emf::upwind(a), at) * (along_a - (cell_a - cell)) +
+                          read(emf::upwind(a), below_b) * (along_a - (cell_ab - cell_b));
+    const Pack upwind_b = read(emf::upwind(b), at) * (along_b - (cell_b - cell)) +
+                          read(emf::upwind(b), below_a) * (along_b - (cell_ab - cell_a));
+    const Pack faces = (face_a + face_a_below) + (face_b + face_b_below);
+    return 0.25 * (mul_add(2.0, faces, upwind_a + upwind_b) - ((cell + cell_ab) + (cell_a + cell_b)));
+  }
+
+  /// The changes of the field on the edges along `Axis` over the next axis and the last, times dt.
+  template <int Axis>
+  LODESTONE_INLINE Triple<Pack> differences(std::int64_t at) const {
+    constexpr int a = (Axis + 1) % 3;
+    constexpr int b = (Axis + 2) % 3;
+    const Pack here = on_edge<Axis>(at);
+    Triple<Pack> result;
+    result[a] = courant[a] * (on_edge<Axis>(at + emfs.stride(a)) - here);
+    result[b] = courant[b] * (on_edge<Axis>(at + emfs.stride(b)) - here);
+    return result;
+  }
+
+  LODESTONE_INLINE void operator()(const simd::Lanes& lanes) const {
+    const std::int64_t at = emfs.offset(lanes.at());
+    const Triple<Pack> ex = differences<0>(at);
+    const Triple<Pack> ey = differences<1>(at);
+    const Triple<Pack> ez = differences<2>(at);
+    Triple<Pack> faces{ez.y - ey.z, ex.z - ez.x, ey.x - ex.y};
+    const std::int64_t offset = in.offset(lanes.at());
+    LODESTONE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const Pack before = simd::load(start.data(state::face_field + axis) + offset);
+      const Pack now = simd::load(in.data(state::face_field + axis) + offset);
+      faces[axis] = mul_add(weight, (now - before) - faces[axis], before);
+    }
+    LODESTONE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      lanes.store(out.data(state::face_field + axis) + offset, faces[axis]);
+    }
+  }
+};
+
+}  // namespace
+
+void transport_field(const Tile& tile) {
+  const Block& block = tile.block;
+  // Tiles at the top of the block take its last faces. The other two components there are ghosts,
+  // which may take any value since they are filled before use.
+  Range faces = tile.cells;
+  for (int axis = 0; axis < 3; ++axis) {
+    faces.end[axis] += faces.end[axis] == block.cells[axis] ? block.margin(1)[axis] : 0;
+  }
+  const Stage& stage = tile.stage;
+  simd::for_each_pack("lodestone::mhd::transport_field", faces,
+                      TransportField{stage.start, stage.in, stage.out, tile.emfs,
+                                     {block.active(0), block.active(1), block.active(2)},
+                                     stage.dt * block.inverse_spacing(), stage.weight});
+}
+
+}  // namespace lodestone::mhd::detail
