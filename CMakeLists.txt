@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.25)
 project(Lodestone VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Magnetohydrodynamics on Kokkos, with physics chosen at run time")
 

@@ -45,7 +45,8 @@ std::vector<double> sample_rates(const Options& options, const std::function<voi
 double bytes_allocated_by(const std::function<void()>& work);
 
 /// The three-dimensional Orszag-Tang vortex with these settings, and then the user's.
-lodestone::Input vortex(const Options& options, int cells, const std::vector<std::string>& settings);
+lodestone::Input vortex(const Options& options, int cells,
+                        const std::vector<std::string>& settings);
 
 Report stream(const Options& options);
 Report mhd_plm(const Options& options);

@@ -36,7 +36,9 @@ class Axpy final : public RowOperation {
 namespace {
 
 /// Keeps the compiler from working out the type behind the pointer.
-[[gnu::noinline]] lodestone::DevicePtr<RowOperation> make_module(const Axpy& axpy) { return lodestone::copy_for_device(axpy); }
+[[gnu::noinline]] lodestone::DevicePtr<RowOperation> make_module(const Axpy& axpy) {
+  return lodestone::copy_for_device(axpy);
+}
 
 void compare(const Options& options, int n, int width, Report& report) {
   const lodestone::Range range{{}, {n, n, n}};
@@ -52,8 +54,10 @@ void compare(const Options& options, int n, int width, Report& report) {
   const auto operation = module.device();
   const auto direct_body = KOKKOS_LAMBDA(Index at) { axpy.apply(at); };
   const auto virtual_body = KOKKOS_LAMBDA(Index at) { operation->apply(at); };
-  const double direct = median(sample_rates(options, [&] { lodestone::for_each("bench::dispatch::inline", range, direct_body); }));
-  std::vector<double> rates = sample_rates(options, [&] { lodestone::for_each("bench::dispatch::virtual", range, virtual_body); });
+  const double direct = median(sample_rates(
+      options, [&] { lodestone::for_each("bench::dispatch::inline", range, direct_body); }));
+  std::vector<double> rates = sample_rates(
+      options, [&] { lodestone::for_each("bench::dispatch::virtual", range, virtual_body); });
   const auto rows = static_cast<double>(range.size());
   const double bytes = 3.0 * sizeof(double) * width * rows;
   report.add(fmt::format("width_{}_inline_bytes_per_second", width), bytes * direct);
@@ -64,7 +68,8 @@ void compare(const Options& options, int n, int width, Report& report) {
     }
     report.add_samples("cell_steps_per_second", rates);
     report.add("bytes_per_cell", 2 * sizeof(double));
-    report.add("construct_and_destroy_seconds", 1 / median(sample_rates(options, [&] { make_module(axpy); })));
+    report.add("construct_and_destroy_seconds",
+               1 / median(sample_rates(options, [&] { make_module(axpy); })));
   }
 }
 

@@ -45,11 +45,13 @@ class Scratch {
 
 class IoBenchmark {
  public:
-  explicit IoBenchmark(const Options& options) : options_(&options), cells_(options.cells_or(64, 128)) {}
+  explicit IoBenchmark(const Options& options)
+      : options_(&options), cells_(options.cells_or(64, 128)) {}
 
   void measure_solver(Report& report) {
     std::optional<Simulation> run;
-    const double bytes = bytes_allocated_by([&] { run.emplace(input({"output.enabled=false"}), lodestone::mhd::solver(), quiet_); });
+    const double bytes = bytes_allocated_by(
+        [&] { run.emplace(input({"output.enabled=false"}), lodestone::mhd::solver(), quiet_); });
     run->step();
     dt_ = run->time();
     std::vector<double> rates = sample_rates(*options_, [&] { run->step(); });
@@ -65,7 +67,8 @@ class IoBenchmark {
 
   /// Spaces the snapshots so that writing them in the step loop takes about 40% of the run.
   void measure_cost(const std::string& name, const std::string& format, Report& report) const {
-    const double write_seconds = seconds_with(format, false, 1) / snapshots_per_repeat - step_seconds_;
+    const double write_seconds =
+        seconds_with(format, false, 1) / snapshots_per_repeat - step_seconds_;
     const int spacing = std::max(static_cast<int>(1.5 * write_seconds / step_seconds_), 1);
     std::vector<double> shares;
     std::vector<double> costs;
@@ -82,9 +85,13 @@ class IoBenchmark {
 
   /// Of the whole file at t = 0.5, against plain 64-bit values.
   void measure_ratios(Report& report) const {
-    Simulation(input({"time.end=0.5", "output.series.lossless.compress=true", "output.series.lossy.relative_error=1e-3"}),
-               lodestone::mhd::solver(), quiet_).run();
-    const auto size = [&](const std::string& series) { return static_cast<double>(fs::file_size(scratch_.path() / (series + ".00001.h5"))); };
+    Simulation(input({"time.end=0.5", "output.series.lossless.compress=true",
+                      "output.series.lossy.relative_error=1e-3"}),
+               lodestone::mhd::solver(), quiet_)
+        .run();
+    const auto size = [&](const std::string& series) {
+      return static_cast<double>(fs::file_size(scratch_.path() / (series + ".00001.h5")));
+    };
     report.add("lossless_ratio", size("snapshot") / size("lossless"));
     report.add("ratio_at_relative_error_1e-3", size("snapshot") / size("lossy"));
     MPI_Barrier(MPI_COMM_WORLD);
@@ -92,8 +99,10 @@ class IoBenchmark {
 
  private:
   lodestone::Input input(Settings settings) const {
-    settings.insert(settings.begin(), {"time.end=1e30", "time.max_steps=1e9", "output.checkpoints=false", "output.overwrite=true",
-                                       "output.history_interval=1e30", "output.directory=" + scratch_.path().string()});
+    settings.insert(
+        settings.begin(),
+        {"time.end=1e30", "time.max_steps=1e9", "output.checkpoints=false", "output.overwrite=true",
+         "output.history_interval=1e30", "output.directory=" + scratch_.path().string()});
     return vortex(*options_, cells_, settings);
   }
 

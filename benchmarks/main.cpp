@@ -8,13 +8,16 @@ namespace {
 
 using Benchmark = bench::Report (*)(const bench::Options&);
 
-const std::map<std::string, Benchmark> benchmarks{{"stream", bench::stream}, {"mhd-plm", bench::mhd_plm},
-                                                  {"mhd-wenoz", bench::mhd_wenoz}, {"dispatch", bench::dispatch},
+const std::map<std::string, Benchmark> benchmarks{{"stream", bench::stream},
+                                                  {"mhd-plm", bench::mhd_plm},
+                                                  {"mhd-wenoz", bench::mhd_wenoz},
+                                                  {"dispatch", bench::dispatch},
                                                   {"io", bench::io}};
 
 bench::Report run(const std::string& name, const bench::Options& options, int ranks) {
   if (!options.overrides.empty() && (name == "stream" || name == "dispatch")) {
-    throw lodestone::InputError("command line: " + name + " takes no overrides; remove '" + options.overrides.front() + "'");
+    throw lodestone::InputError("command line: " + name + " takes no overrides; remove '" +
+                                options.overrides.front() + "'");
   }
   bench::Report report;
   report.add("name", name);
@@ -32,10 +35,16 @@ std::string obey(int argc, char** argv, int ranks) {
   bool json = false;
   CLI::App parser("Measures this machine with Lodestone's own kernels.", "lodestone-bench");
   parser.add_option("name", name, "The benchmark")->required()->check(CLI::IsMember(benchmarks));
-  parser.add_option("overrides", options.overrides, "section.key=value, for the benchmarks that run a simulation");
-  parser.add_option("--cells", options.cells, "Cells along each edge of the cube")->check(CLI::Range(2, 4096));
-  parser.add_option("--repeats", options.repeats, "Timed repeats")->check(CLI::Range(1, 1000))->capture_default_str();
-  parser.add_option("--seconds", options.seconds, "The least time for one repeat")->check(CLI::Range(0.0, 3600.0))->capture_default_str();
+  parser.add_option("overrides", options.overrides,
+                    "section.key=value, for the benchmarks that run a simulation");
+  parser.add_option("--cells", options.cells, "Cells along each edge of the cube")
+      ->check(CLI::Range(2, 4096));
+  parser.add_option("--repeats", options.repeats, "Timed repeats")
+      ->check(CLI::Range(1, 1000))
+      ->capture_default_str();
+  parser.add_option("--seconds", options.seconds, "The least time for one repeat")
+      ->check(CLI::Range(0.0, 3600.0))
+      ->capture_default_str();
   parser.add_flag("--json", json, "Print one JSON object");
   parser.set_version_flag("--version", "lodestone-bench " + lodestone::version());
   try {

@@ -14,7 +14,8 @@ using DeviceMemory = Kokkos::DefaultExecutionSpace::memory_space;
 double allocated_bytes = 0;
 
 template <int Sign>
-void count_bytes(Kokkos::Tools::SpaceHandle space, const char* /*label*/, const void* /*address*/, std::uint64_t size) {
+void count_bytes(Kokkos::Tools::SpaceHandle space, const char* /*label*/, const void* /*address*/,
+                 std::uint64_t size) {
   if (std::strcmp(space.name, DeviceMemory::name()) == 0) {
     allocated_bytes += Sign * static_cast<double>(size);
   }
@@ -35,7 +36,9 @@ void Report::add(const std::string& name, double value) {
   entries_.emplace_back(name, std::isfinite(value) ? fmt::format("{:.6g}", value) : "null");
 }
 
-void Report::add(const std::string& name, const std::string& word) { entries_.emplace_back(name, '"' + word + '"'); }
+void Report::add(const std::string& name, const std::string& word) {
+  entries_.emplace_back(name, '"' + word + '"');
+}
 
 void Report::add_samples(const std::string& name, const std::vector<double>& samples) {
   const auto [least, most] = std::minmax_element(samples.begin(), samples.end());
@@ -43,7 +46,9 @@ void Report::add_samples(const std::string& name, const std::vector<double>& sam
   add("spread", (*most - *least) / median(samples));
 }
 
-void Report::append(const Report& other) { entries_.insert(entries_.end(), other.entries_.begin(), other.entries_.end()); }
+void Report::append(const Report& other) {
+  entries_.insert(entries_.end(), other.entries_.begin(), other.entries_.end());
+}
 
 std::string Report::json() const {
   std::string text;

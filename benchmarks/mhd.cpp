@@ -7,15 +7,20 @@
 namespace bench {
 namespace {
 
-Report time_steps(const Options& options, const std::string& reconstruction, const std::string& integrator) {
+Report time_steps(const Options& options, const std::string& reconstruction,
+                  const std::string& integrator) {
   const int n = options.cells_or(96, 256);
-  const lodestone::Input input = vortex(options, n, {"output.enabled=false", "time.end=1e30",
-                                                     "mhd.reconstruction=" + reconstruction, "time.integrator=" + integrator});
+  const lodestone::Input input =
+      vortex(options, n,
+             {"output.enabled=false", "time.end=1e30", "mhd.reconstruction=" + reconstruction,
+              "time.integrator=" + integrator});
   std::optional<lodestone::Simulation> run;
-  const double bytes = bytes_allocated_by([&] { run.emplace(input, lodestone::mhd::solver(), lodestone::RunOptions{.log = nullptr}); });
+  const double bytes = bytes_allocated_by(
+      [&] { run.emplace(input, lodestone::mhd::solver(), lodestone::RunOptions{.log = nullptr}); });
   std::vector<double> rates = sample_rates(options, [&] {
     if (run->finished()) {
-      throw lodestone::InputError("the run ended while it was being timed; remove the override that ends it");
+      throw lodestone::InputError(
+          "the run ended while it was being timed; remove the override that ends it");
     }
     run->step();
   });
@@ -33,7 +38,8 @@ Report time_steps(const Options& options, const std::string& reconstruction, con
 
 }  // namespace
 
-lodestone::Input vortex(const Options& options, int cells, const std::vector<std::string>& settings) {
+lodestone::Input vortex(const Options& options, int cells,
+                        const std::vector<std::string>& settings) {
   lodestone::Input input;
   input.set("problem.name=orszag_tang_3d");
   input.set(fmt::format("mesh.cells=[{0},{0},{0}]", cells));

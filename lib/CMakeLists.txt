@@ -12,7 +12,7 @@ target_include_directories(lodestone_host SYSTEM PRIVATE
   ${LODESTONE_TOML_INCLUDE_DIR} ${LODESTONE_CLI11_INCLUDE_DIR} ${LODESTONE_STB_INCLUDE_DIR})
 
 add_library(lodestone_core STATIC $<TARGET_OBJECTS:lodestone_host>
-  src/grid/domain.cpp src/grid/halo_exchange.cpp src/grid/walls.cpp
+  src/grid/domain.cpp src/grid/fields.cpp src/grid/halo_exchange.cpp src/grid/walls.cpp
   src/run/faults.cpp src/run/log.cpp src/run/loop.cpp src/run/machine.cpp src/run/memory.cpp
   src/run/output_folder.cpp src/run/outputs.cpp src/run/phase.cpp src/run/plan.cpp
   src/run/run_app.cpp src/run/run_main.cpp src/run/simulation.cpp src/run/stager.cpp)

@@ -117,7 +117,8 @@ template <class Device, class T>
 DevicePtr<T> copy_for_device(const T& object) {
   DevicePtr<T> result;
   result.host_ = std::make_shared<const T>(object);
-  void* address = Kokkos::kokkos_malloc<typename Device::memory_space>("lodestone::module", sizeof(T));
+  void* address =
+      Kokkos::kokkos_malloc<typename Device::memory_space>("lodestone::module", sizeof(T));
   Kokkos::parallel_for("lodestone::copy_for_device",
                        Kokkos::RangePolicy<typename Device::execution_space>(0, 1),
                        detail::ConstructInKernel<T>{object, address});

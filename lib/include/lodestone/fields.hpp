@@ -18,10 +18,7 @@ class Fields {
   Fields() = default;
 
   /// Allocates `count` fields, filled with zeros.
-  Fields(const std::string& label, int count, const Range& range)
-      : storage_(label, static_cast<std::size_t>(count * range.size() + 2 * padding)) {
-    arrange(storage_.data() + padding, count, range);
-  }
+  Fields(const std::string& label, int count, const Range& range);
 
   /// Wraps memory that kernels can reach and the caller owns.
   Fields(double* data, int count, const Range& range) { arrange(data, count, range); }
@@ -50,7 +47,8 @@ class Fields {
 
   LODESTONE_INLINE double& operator()(int field, Index at) const {
 #ifdef LODESTONE_BOUNDS_CHECK
-    const Index stored{at.x, row_ == 0 ? range_.begin.y : at.y, plane_ == 0 ? range_.begin.z : at.z};
+    const Index stored{at.x, row_ == 0 ? range_.begin.y : at.y,
+                       plane_ == 0 ? range_.begin.z : at.z};
     if (field < 0 || field >= count_ || !range_.contains(stored)) {
       Kokkos::abort("lodestone::Fields: index out of range");
     }

@@ -93,10 +93,10 @@ struct Range {
   }
 
   constexpr Range intersection(const Range& other) const {
-    return {{std::max(begin.x, other.begin.x), std::max(begin.y, other.begin.y),
-             std::max(begin.z, other.begin.z)},
-            {std::min(end.x, other.end.x), std::min(end.y, other.end.y),
-             std::min(end.z, other.end.z)}};
+    return {
+        {std::max(begin.x, other.begin.x), std::max(begin.y, other.begin.y),
+         std::max(begin.z, other.begin.z)},
+        {std::min(end.x, other.end.x), std::min(end.y, other.end.y), std::min(end.z, other.end.z)}};
   }
 
   friend constexpr bool operator==(const Range& a, const Range& b) {

@@ -13,7 +13,8 @@
 namespace lodestone {
 
 /// Maps names in the input to factories. `Handle` is a DevicePtr for device modules, or a
-/// std::unique_ptr for host ones. Programs fill a registry by explicit calls, which no linker drops.
+/// std::unique_ptr for host ones. Programs fill a registry by explicit calls, which no linker
+/// drops.
 template <class Handle>
 class Registry {
  public:

@@ -58,7 +58,8 @@ void Communicator::barrier() const {
 
 void Communicator::reduce(std::span<double> values, Reduction how) const {
   if (size_ > 1) {
-    MPI_Op operation = how == Reduction::sum ? MPI_SUM : (how == Reduction::min ? MPI_MIN : MPI_MAX);
+    MPI_Op operation =
+        how == Reduction::sum ? MPI_SUM : (how == Reduction::min ? MPI_MIN : MPI_MAX);
     MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE,
                   operation, handle());
   }

@@ -47,7 +47,8 @@ Index choose_shape(int ranks, Index cells, Index granule) {
   throw InputError(fmt::format(
       "mesh.cells = [{}, {}, {}]: too many ranks for this grid: it cannot be cut into {} blocks{}; "
       "run on {} rank(s) or use more cells",
-      cells.x, cells.y, cells.z, ranks, most == cells ? "" : " of whole coarsened output cells", fewer));
+      cells.x, cells.y, cells.z, ranks, most == cells ? "" : " of whole coarsened output cells",
+      fewer));
 }
 
 }  // namespace
@@ -59,8 +60,9 @@ Decomposition::Decomposition(const Mesh& mesh, int ranks, int ghosts, Index gran
       shape_(choose_shape(ranks, mesh.cells, granule)) {
   for (int axis = 0; axis < 3; ++axis) {
     if (!mesh.periodic(axis) && mesh.cells[axis] < ghosts) {
-      throw InputError(fmt::format("mesh.cells: axis {} is not periodic, so give it 1 cell or at least {}",
-                                   "xyz"[axis], ghosts));
+      throw InputError(
+          fmt::format("mesh.cells: axis {} is not periodic, so give it 1 cell or at least {}",
+                      "xyz"[axis], ghosts));
     }
   }
 }
@@ -80,8 +82,12 @@ int Decomposition::start(int axis, int coordinate) const {
 }
 
 Block Decomposition::block(int rank) const {
-  Block block{.cells = {}, .ghosts = ghosts_, .offset = {}, .mesh_cells = mesh_.cells,
-              .mesh_lower = mesh_.lower, .spacing = {}};
+  Block block{.cells = {},
+              .ghosts = ghosts_,
+              .offset = {},
+              .mesh_cells = mesh_.cells,
+              .mesh_lower = mesh_.lower,
+              .spacing = {}};
   const Index at = coordinates(rank);
   for (int axis = 0; axis < 3; ++axis) {
     block.offset[axis] = start(axis, at[axis]);
@@ -120,7 +126,8 @@ std::vector<Range> Decomposition::inner_then_rim(int rank) const {
     const bool wraps = mesh_.periodic(axis) && shape_[axis] > 1;
     const int cells = inner.end[axis];
     const int begin = wraps || at[axis] > 0 ? std::min(ghosts_[axis], cells) : 0;
-    const int end = wraps || at[axis] + 1 < shape_[axis] ? std::max(cells - ghosts_[axis], begin) : cells;
+    const int end =
+        wraps || at[axis] + 1 < shape_[axis] ? std::max(cells - ghosts_[axis], begin) : cells;
     for (const Range& rim : {inner.with(axis, 0, begin), inner.with(axis, end, cells)}) {
       if (!rim.empty()) {
         ranges.push_back(rim);

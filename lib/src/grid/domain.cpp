@@ -13,7 +13,8 @@ namespace {
 
 void copy_into(const Fields& fields, int field, const Fields& piece) {
   for_each(
-      "lodestone::load", piece.range(), KOKKOS_LAMBDA(Index at) { fields(field, at) = piece(0, at); });
+      "lodestone::load", piece.range(),
+      KOKKOS_LAMBDA(Index at) { fields(field, at) = piece(0, at); });
   Kokkos::fence();
 }
 

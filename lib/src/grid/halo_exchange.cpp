@@ -13,20 +13,25 @@ using Buffer = Kokkos::View<double*>;
 
 Offsets to_device(const std::vector<std::int64_t>& offsets) {
   const Offsets result("lodestone::halo::offsets", offsets.size());
-  Kokkos::deep_copy(result, Kokkos::View<const std::int64_t*, Kokkos::HostSpace>(offsets.data(), offsets.size()));
+  Kokkos::deep_copy(
+      result, Kokkos::View<const std::int64_t*, Kokkos::HostSpace>(offsets.data(), offsets.size()));
   return result;
 }
 
 void wrap(const Fields& fields, const Offsets& from, const Offsets& to) {
-  Kokkos::parallel_for(
-      "lodestone::halo::wrap", flat_policy(static_cast<std::int64_t>(to.size())),
-      KOKKOS_LAMBDA(std::int64_t n) {
-        const std::int64_t source = from(n);
-        const std::int64_t target = to(n);
-        for (int field = 0; field < fields.count(); ++field) {
-          fields.data(field)[target] = fields.data(field)[source];
-        }
-      });
+  // A processor streams best through one field at a time; a GPU wants one launch.
+  const int together = on_gpu ? fields.count() : 1;
+  for (int first = 0; first < fields.count(); first += together) {
+    Kokkos::parallel_for(
+        "lodestone::halo::wrap", flat_policy(static_cast<std::int64_t>(to.size())),
+        KOKKOS_LAMBDA(std::int64_t n) {
+          const std::int64_t source = from(n);
+          const std::int64_t target = to(n);
+          for (int field = first; field < first + together; ++field) {
+            fields.data(field)[target] = fields.data(field)[source];
+          }
+        });
+  }
 }
 
 void pack(const Fields& fields, const Offsets& offsets, const Buffer& buffer) {
@@ -70,7 +75,8 @@ HaloExchange::HaloExchange(const HaloPlan& plan, Communicator communicator, int 
 HaloExchange::Channel HaloExchange::open_channel(const HaloRoute& route) const {
   for (const HaloRoute::Message& message : route.messages) {
     if (!std::in_range<int>(message.count * most_fields_)) {
-      throw InputError("mesh.cells: a halo message would pass MPI's limit of 2^31 values; use more ranks");
+      throw InputError(
+          "mesh.cells: a halo message would pass MPI's limit of 2^31 values; use more ranks");
     }
   }
   const std::size_t values = route.offsets.size() * static_cast<std::size_t>(most_fields_);

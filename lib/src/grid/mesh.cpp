@@ -14,11 +14,12 @@ void read_boundaries(const Section& keys, std::vector<std::string> names, Mesh& 
   if (axes.size() == 1) {
     axes = {axes[0], axes[0], axes[0]};
   }
-  const auto has_one_or_two_ends = [](const auto& ends) { return ends.size() == 1 || ends.size() == 2; };
+  const auto has_one_or_two_ends = [](const auto& ends) {
+    return ends.size() == 1 || ends.size() == 2;
+  };
   if (axes.size() != 3 || !std::all_of(axes.begin(), axes.end(), has_one_or_two_ends)) {
-    keys.reject("boundary",
-                R"(give one entry per axis, each a name or a pair for its two ends, )"
-                R"(as in [["reflecting", "outflow"], "periodic", "periodic"])");
+    keys.reject("boundary", R"(give one entry per axis, each a name or a pair for its two ends, )"
+                            R"(as in [["reflecting", "outflow"], "periodic", "periodic"])");
   }
   for (int axis = 0; axis < 3; ++axis) {
     auto& ends = mesh.boundary.at(axis);

@@ -18,8 +18,8 @@ KOKKOS_FUNCTION void fill_staggered(const Wall& wall, const Fields& fields, int 
   }
 }
 
-template <class Traits>
-void fill_wall(const Wall& wall, const Range& range, const Fields& fields, const Traits& traits) {
+void fill_wall(const Wall& wall, const Range& range, const Fields& fields,
+               const Kokkos::View<WallTraits*>& traits) {
   for_each(
       "lodestone::walls::fill", range, KOKKOS_LAMBDA(Index at) {
         for (int field = 0; field < fields.count(); ++field) {
@@ -44,7 +44,8 @@ std::vector<Wall> find_walls(const Mesh& mesh, const Block& block) {
       const Range ghosts = side == 0 ? cells.with(axis, cells.begin[axis], face)
                                      : cells.with(axis, face, cells.end[axis]);
       if (!ghosts.empty()) {
-        walls.push_back({axis, side, face, mesh.boundary.at(axis).at(side) == "reflecting", ghosts});
+        walls.push_back(
+            {axis, side, face, mesh.boundary.at(axis).at(side) == "reflecting", ghosts});
       }
     }
   }

@@ -8,6 +8,11 @@ namespace lodestone::detail {
 
 std::vector<Wall> find_walls(const Mesh& mesh, const Block& block);
 
+struct WallTraits {
+  Index stagger;
+  int vector_axis = -1;
+};
+
 /// The outflow and reflecting boundaries, for fields at any place.
 class WallFiller {
  public:
@@ -16,13 +21,8 @@ class WallFiller {
   void fill(const Wall& wall, const Fields& fields) const;
 
  private:
-  struct Traits {
-    Index stagger;
-    int vector_axis = -1;
-  };
-
   Range stored_;
-  Kokkos::View<Traits*> traits_;
+  Kokkos::View<WallTraits*> traits_;
 };
 
 }  // namespace lodestone::detail

@@ -1,6 +1,7 @@
 #include "lodestone/input.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cerrno>
 #include <fstream>

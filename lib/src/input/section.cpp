@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <set>
@@ -55,8 +56,9 @@ struct Type<double> {
     const auto* whole = std::get_if<std::int64_t>(&value.data);
     const std::optional<double> number =
         whole != nullptr ? static_cast<double>(*whole) : ExactType<double>::read(value, bounds);
-    const bool accepted = number && std::isfinite(*number) && *number <= bounds.highest &&
-                          (bounds.excludes_lowest ? *number > bounds.lowest : *number >= bounds.lowest);
+    const bool accepted =
+        number && std::isfinite(*number) && *number <= bounds.highest &&
+        (bounds.excludes_lowest ? *number > bounds.lowest : *number >= bounds.lowest);
     return accepted ? number : std::nullopt;
   }
 };
@@ -221,7 +223,7 @@ Words Section::tables() const {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
-#define LODESTONE_KEY_TYPE(T)                                               \
+#define LODESTONE_KEY_TYPE(T)                                              \
   template std::optional<T> Section::find(std::string_view, Bounds) const; \
   template T Section::get(std::string_view, const T&, Bounds) const;       \
   template T Section::require(std::string_view, Bounds) const

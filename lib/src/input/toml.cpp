@@ -84,7 +84,8 @@ std::optional<toml::table> parse_value(const std::string& text) {
 
 /// A shell strips the quotes from ["outflow", "periodic"].
 std::string quote_bare_words(const std::string& text) {
-  static const std::regex bare_word(R"(([\[,=]\s*)(?!true\b|false\b)([A-Za-z_][\w-]*)(?=\s*[,\]}]))");
+  static const std::regex bare_word(
+      R"(([\[,=]\s*)(?!true\b|false\b)([A-Za-z_][\w-]*)(?=\s*[,\]}]))");
   return std::regex_replace(text, bare_word, "$1\"$2\"");
 }
 
@@ -108,7 +109,7 @@ struct TomlWriter {
     for (const Value& element : elements) {
       text += (text.empty() ? "" : ", ") + to_toml(element);
     }
-    return "[" + text + "]";
+    return fmt::format("[{}]", text);
   }
   template <class Scalar>
   std::string operator()(Scalar value) const {
@@ -137,8 +138,9 @@ Entries parse_override(std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
   const std::string key = lower_case(trimmed(assignment.substr(0, equals)));
   if (equals == std::string_view::npos || key.empty() || assignment.size() > longest_override) {
-    throw InputError(fmt::format("command line: '{:.100}' is not section.key=value of at most {} bytes",
-                                 assignment, longest_override));
+    throw InputError(
+        fmt::format("command line: '{:.100}' is not section.key=value of at most {} bytes",
+                    assignment, longest_override));
   }
   const std::string text = trimmed(assignment.substr(equals + 1));
   std::optional<toml::table> table = parse_value(text);

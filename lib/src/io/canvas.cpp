@@ -20,7 +20,8 @@ struct Corner {
 };
 
 void append_bytes(void* text, void* bytes, int count) {
-  static_cast<std::string*>(text)->append(static_cast<const char*>(bytes), static_cast<std::size_t>(count));
+  static_cast<std::string*>(text)->append(static_cast<const char*>(bytes),
+                                          static_cast<std::size_t>(count));
 }
 
 }  // namespace
@@ -28,7 +29,8 @@ void append_bytes(void* text, void* bytes, int count) {
 Canvas::Canvas(int width, int height)
     : width_(width),
       height_(height),
-      pixels_(static_cast<std::size_t>(width) * static_cast<std::size_t>(height), Colour{255, 255, 255}) {}
+      pixels_(static_cast<std::size_t>(width) * static_cast<std::size_t>(height),
+              Colour{255, 255, 255}) {}
 
 void Canvas::fill(int x, int y, int width, int height, Colour colour) {
   for (int row = std::max(y, 0); row < std::min(y + height, height_); ++row) {

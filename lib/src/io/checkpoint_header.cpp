@@ -16,17 +16,20 @@ CheckpointHeader read_checkpoint_header(const std::filesystem::path& path) {
   const h5::Quiet quiet;
   try {
     const h5::Handle file = h5::open_for_reading(path);
-    if (const auto found = read_attribute<std::int64_t>(file, "format_version"); found > format_version) {
+    if (const auto found = read_attribute<std::int64_t>(file, "format_version");
+        found > format_version) {
       throw RunError(fmt::format("its format version is {}; use Lodestone {} or later", found,
                                  read_attribute<std::string>(file, "code_version")));
     }
-    return {path,
-            {read_attribute<double>(file, "time"), read_attribute<std::int64_t>(file, "step"),
-             read_attribute<std::string>(file, "input"), read_attribute<std::string>(file, "run_id")},
-            h5::read_counts(file, "counters"),
-            h5::read_counts(file, "next_index")};
+    return {
+        path,
+        {read_attribute<double>(file, "time"), read_attribute<std::int64_t>(file, "step"),
+         read_attribute<std::string>(file, "input"), read_attribute<std::string>(file, "run_id")},
+        h5::read_counts(file, "counters"),
+        h5::read_counts(file, "next_index")};
   } catch (const RunError& error) {
-    throw InputError(fmt::format("{}: cannot read the checkpoint: {}", path.string(), error.what()));
+    throw InputError(
+        fmt::format("{}: cannot read the checkpoint: {}", path.string(), error.what()));
   }
 }
 

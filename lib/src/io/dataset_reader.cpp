@@ -1,6 +1,7 @@
 #include "io/dataset_reader.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/hdf5.hpp"
 #include "io/hdf5_queue.hpp"
@@ -16,7 +17,8 @@ h5::Handle open_dataset(hid_t file, const std::string& name, Index shape) {
   }
   h5::Handle dataset(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
   const h5::Handle space(H5Dget_space(dataset));
-  std::vector<hsize_t> found(static_cast<std::size_t>(h5::check(H5Sget_simple_extent_ndims(space))));
+  std::vector<hsize_t> found(
+      static_cast<std::size_t>(h5::check(H5Sget_simple_extent_ndims(space))));
   h5::check(H5Sget_simple_extent_dims(space, found.data(), nullptr));
   if (found != std::vector<hsize_t>(wanted.begin(), wanted.end())) {
     throw RunError(fmt::format("its shape is ({}), but mesh.cells needs (z, y, x) = ({})",
@@ -40,7 +42,8 @@ struct DatasetReader::Open {
   h5::Handle dataset;
 };
 
-DatasetReader::DatasetReader(const std::filesystem::path& file, const std::string& name, Index shape)
+DatasetReader::DatasetReader(const std::filesystem::path& file, const std::string& name,
+                             Index shape)
     : description_(fmt::format("{}: cannot read the HDF5 dataset '{}': ", file.string(), name)) {
   wait_for_hdf5_jobs();
   try {

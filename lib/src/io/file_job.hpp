@@ -80,7 +80,8 @@ struct FileJob {
 };
 
 /// "series.00012" followed by `extension`.
-std::string numbered_name(const std::string& series, std::int64_t index, const std::string& extension);
+std::string numbered_name(const std::string& series, std::int64_t index,
+                          const std::string& extension);
 
 /// For another rank of the same program.
 std::string serialize(FileJob job);

@@ -44,9 +44,9 @@ Handle storage_properties(const FileJob& job) {
 }
 
 void create_field(hid_t file, const FileJob& job, const Dataset& field) {
-  Handle dataset(H5Dcreate2(file, field.name.c_str(),
-                            job.single_precision ? H5T_IEEE_F32LE : H5T_IEEE_F64LE,
-                            h5::space_of(field.shape), H5P_DEFAULT, storage_properties(job), H5P_DEFAULT));
+  Handle dataset(
+      H5Dcreate2(file, field.name.c_str(), job.single_precision ? H5T_IEEE_F32LE : H5T_IEEE_F64LE,
+                 h5::space_of(field.shape), H5P_DEFAULT, storage_properties(job), H5P_DEFAULT));
   if (!field.unit.empty()) {
     write_attribute(dataset, "units", field.unit);
   }
@@ -108,7 +108,8 @@ void describe_for_yt(hid_t file, const FileJob& job) {
   for (const Dataset& field : job.datasets) {
     h5::write_fixed_text(h5::create_group(types, field.name), "field_units",
                          field.unit.empty() ? "dimensionless" : field.unit);
-    check(H5Lcreate_hard(file, field.name.c_str(), grid, field.name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+    check(H5Lcreate_hard(file, field.name.c_str(), grid, field.name.c_str(), H5P_DEFAULT,
+                         H5P_DEFAULT));
   }
 }
 

@@ -9,7 +9,8 @@ namespace lodestone::detail::h5 {
 namespace {
 
 std::array<hsize_t, 3> reversed(Index index) {
-  return {static_cast<hsize_t>(index.z), static_cast<hsize_t>(index.y), static_cast<hsize_t>(index.x)};
+  return {static_cast<hsize_t>(index.z), static_cast<hsize_t>(index.y),
+          static_cast<hsize_t>(index.x)};
 }
 
 template <class T>
@@ -76,7 +77,9 @@ Handle create_group(hid_t parent, const std::string& name) {
   return Handle(H5Gcreate2(parent, name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
 }
 
-Handle space_of(Index shape) { return Handle(H5Screate_simple(3, reversed(shape).data(), nullptr)); }
+Handle space_of(Index shape) {
+  return Handle(H5Screate_simple(3, reversed(shape).data(), nullptr));
+}
 
 Handle select(hid_t dataset, const Range& box, Index stride) {
   Handle space(H5Dget_space(dataset));
@@ -156,8 +159,10 @@ Counts read_counts(hid_t file, const std::string& group) {
   return counts;
 }
 
-template Handle write_dataset(hid_t, const std::string&, const std::vector<hsize_t>&, const std::vector<double>&);
-template Handle write_dataset(hid_t, const std::string&, const std::vector<hsize_t>&, const std::vector<std::int64_t>&);
+template Handle write_dataset(hid_t, const std::string&, const std::vector<hsize_t>&,
+                              const std::vector<double>&);
+template Handle write_dataset(hid_t, const std::string&, const std::vector<hsize_t>&,
+                              const std::vector<std::int64_t>&);
 template void write_attribute(hid_t, const std::string&, const double&);
 template void write_attribute(hid_t, const std::string&, const std::int64_t&);
 template void write_attribute(hid_t, const std::string&, const std::string&);

@@ -6,8 +6,8 @@
 #include <hdf5.h>
 
 #include <filesystem>
-#include <utility>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "io/file_job.hpp"

@@ -27,13 +27,14 @@ void allow_any_core() {
 }  // namespace
 
 void enqueue_hdf5_job(std::function<void()> job) {
-  last_job() = std::async(std::launch::async, [earlier = last_job(), job = std::move(job)]() mutable {
-    allow_any_core();
-    if (earlier.valid()) {
-      std::exchange(earlier, {}).wait();
-    }
-    std::exchange(job, {})();
-  });
+  last_job() =
+      std::async(std::launch::async, [earlier = last_job(), job = std::move(job)]() mutable {
+        allow_any_core();
+        if (earlier.valid()) {
+          std::exchange(earlier, {}).wait();
+        }
+        std::exchange(job, {})();
+      });
 }
 
 void wait_for_hdf5_jobs() {

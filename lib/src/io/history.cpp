@@ -27,7 +27,7 @@ void append_history(const std::filesystem::path& path, double time, std::int64_t
   std::string header = "time,step";
   std::string row = fmt::format("{},{}", time, step);
   for (const auto& [name, value] : columns) {
-    header += "," + csv_cell(name);
+    header.append(",").append(csv_cell(name));
     row += fmt::format(",{}", value);
   }
   if (!std::filesystem::exists(path)) {
@@ -39,7 +39,8 @@ void append_history(const std::filesystem::path& path, double time, std::int64_t
 
 std::string history_until(std::string_view text, std::int64_t step) {
   std::size_t kept = text.find('\n') + 1;
-  for (std::size_t end = text.find('\n', kept); end != std::string_view::npos; end = text.find('\n', kept)) {
+  for (std::size_t end = text.find('\n', kept); end != std::string_view::npos;
+       end = text.find('\n', kept)) {
     const std::string_view row = text.substr(kept, end - kept);
     const std::string_view after_time = row.substr(row.find(',') + 1);
     std::int64_t row_step = 0;

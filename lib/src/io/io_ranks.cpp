@@ -128,8 +128,8 @@ void write_for_clients(const std::vector<std::string>& orders, const Communicato
   std::vector<double> values;
   write_file(job, servers, [&](std::size_t n, const PieceSink& sink) {
     values.resize(static_cast<std::size_t>(job.pieces[n].box.size()));
-    MPI_Recv(values.data(), static_cast<int>(values.size()), MPI_DOUBLE, pieces[n].second, piece_tag,
-             group.handle(), MPI_STATUS_IGNORE);
+    MPI_Recv(values.data(), static_cast<int>(values.size()), MPI_DOUBLE, pieces[n].second,
+             piece_tag, group.handle(), MPI_STATUS_IGNORE);
     sink(values);
   });
 }

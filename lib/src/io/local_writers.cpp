@@ -14,7 +14,8 @@ std::size_t size_of(const Piece& piece) { return static_cast<std::size_t>(piece.
 
 class DirectWriter final : public Writer {
  public:
-  DirectWriter(Communicator ranks, std::span<double> staging) : ranks_(std::move(ranks)), staging_(staging) {}
+  DirectWriter(Communicator ranks, std::span<double> staging)
+      : ranks_(std::move(ranks)), staging_(staging) {}
 
   void write(const FileJob& job, const PieceFiller& fill) override {
     wait_for_hdf5_jobs();
@@ -33,7 +34,8 @@ class DirectWriter final : public Writer {
 class BackgroundWriter final : public Writer {
  public:
   // The thread needs a communicator of its own, or its collectives would match the solver's.
-  BackgroundWriter(const Communicator& ranks, std::span<double> staging) : ranks_(ranks.split(0)), ring_(staging) {}
+  BackgroundWriter(const Communicator& ranks, std::span<double> staging)
+      : ranks_(ranks.split(0)), ring_(staging) {}
 
   ~BackgroundWriter() override {
     change([this] { closed_ = true; });
@@ -122,7 +124,8 @@ std::unique_ptr<Writer> make_direct_writer(Communicator ranks, std::span<double>
   return std::make_unique<DirectWriter>(std::move(ranks), staging);
 }
 
-std::unique_ptr<Writer> make_background_writer(const Communicator& ranks, std::span<double> staging) {
+std::unique_ptr<Writer> make_background_writer(const Communicator& ranks,
+                                               std::span<double> staging) {
   return std::make_unique<BackgroundWriter>(ranks, staging);
 }
 

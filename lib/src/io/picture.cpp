@@ -37,7 +37,8 @@ void draw_picture(const FileJob& job) {
       title += fmt::format(", z = {:.4g}", grid.centre(axis, cells / 2));
     } else if (cells > 1 || (axis == 2 && axes.empty())) {
       stride[axis] = (cells - 1) / most_samples + 1;
-      axes.push_back({std::string(1, "xyz"[axis]), grid.lower[axis], grid.upper[axis], (cells - 1) / stride[axis] + 1});
+      axes.push_back({std::string(1, "xyz"[axis]), grid.lower[axis], grid.upper[axis],
+                      (cells - 1) / stride[axis] + 1});
     }
   }
   const std::vector<double> values = read_samples(job, box, stride);

@@ -23,7 +23,8 @@ constexpr int tick = 6;
 
 /// Grows steadily lighter, so that it also reads in grey. A value that is not finite is green.
 Colour colour_at(double share) {
-  constexpr std::array<Colour, 5> stops{{{8, 10, 48}, {78, 30, 130}, {188, 56, 104}, {248, 146, 58}, {253, 246, 186}}};
+  constexpr std::array<Colour, 5> stops{
+      {{8, 10, 48}, {78, 30, 130}, {188, 56, 104}, {248, 146, 58}, {253, 246, 186}}};
   if (!std::isfinite(share)) {
     return {0, 200, 0};
   }
@@ -54,12 +55,15 @@ PlotAxis span_of(const std::vector<double>& values) {
   return {"", lowest, highest, 0};
 }
 
-double share_of(const PlotAxis& axis, double value) { return (value - axis.lower) / (axis.upper - axis.lower); }
+double share_of(const PlotAxis& axis, double value) {
+  return (value - axis.lower) / (axis.upper - axis.lower);
+}
 
 /// With enough digits to tell the ticks apart.
 std::string tick_label(const PlotAxis& axis, double share) {
   const double size = std::max(std::abs(axis.lower), std::abs(axis.upper));
-  const int digits = std::clamp(3 + static_cast<int>(std::log10(size / (axis.upper - axis.lower))), 3, 9);
+  const int digits =
+      std::clamp(3 + static_cast<int>(std::log10(size / (axis.upper - axis.lower))), 3, 9);
   return fmt::format("{:.{}g}", std::lerp(axis.lower, axis.upper, share), digits);
 }
 
@@ -72,7 +76,8 @@ void label_upright(Canvas& canvas, const PlotAxis& axis, int x, int direction, i
   }
 }
 
-Canvas framed(const std::string& title, const PlotAxis& across, const PlotAxis& up, int width, int height) {
+Canvas framed(const std::string& title, const PlotAxis& across, const PlotAxis& up, int width,
+              int height) {
   Canvas canvas(canvas_width, top + height + bottom_margin);
   canvas.text(canvas_width / 2, top / 2, 0.5, title);
   canvas.fill(left - 1, top, 1, height + 1, Canvas::ink);
@@ -82,7 +87,8 @@ Canvas framed(const std::string& title, const PlotAxis& across, const PlotAxis& 
     canvas.fill(x, top + height, 1, tick, Canvas::ink);
     canvas.text(x, top + height + 3 * tick, 0.5, tick_label(across, share));
   }
-  canvas.text(left + width / 2, top + height + bottom_margin - Canvas::text_height - tick, 0.5, across.label);
+  canvas.text(left + width / 2, top + height + bottom_margin - Canvas::text_height - tick, 0.5,
+              across.label);
   label_upright(canvas, up, left, -1, height);
   canvas.text(Canvas::text_height, top + height * 3 / 8, 0, up.label);
   return canvas;
@@ -107,7 +113,8 @@ std::string plot_image(const std::string& title, const PlotAxis& across, const P
   for (int y = 0; y < height; ++y) {
     const int row = top + height - 1 - y;
     for (int x = 0; x < width; ++x) {
-      const double value = values[sample_at(up, y, height) * across.samples + sample_at(across, x, width)];
+      const double value =
+          values[sample_at(up, y, height) * across.samples + sample_at(across, x, width)];
       canvas.fill(left + x, row, 1, 1, colour_at(share_of(scale, value)));
     }
     canvas.fill(left + width + bar_gap, row, bar_width, 1, colour_at(y / (height - 1.0)));

@@ -17,6 +17,7 @@ std::string plot_image(const std::string& title, const PlotAxis& across, const P
                        const std::vector<double>& values);
 
 /// A PNG of `values` as a curve.
-std::string plot_curve(const std::string& title, const PlotAxis& across, const std::vector<double>& values);
+std::string plot_curve(const std::string& title, const PlotAxis& across,
+                       const std::vector<double>& values);
 
 }  // namespace lodestone::detail

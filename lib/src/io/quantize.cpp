@@ -21,7 +21,8 @@ void quantize(std::span<double> values, ErrorBound bound) {
   }
   for (double& value : values) {
     // Rounding to a multiple of `step` errs by half of it at most.
-    const double step = 2 * power_of_two_below(std::max(bound.absolute, bound.relative * std::abs(value)));
+    const double step =
+        2 * power_of_two_below(std::max(bound.absolute, bound.relative * std::abs(value)));
     const double rounded = std::nearbyint(value / step) * step;
     if (std::isfinite(rounded)) {
       value = rounded + 0.0;  // one zero packs better than two

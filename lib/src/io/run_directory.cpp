@@ -44,14 +44,17 @@ class Attic {
 
   fs::path place_for(const fs::path& file) {
     for (int number = 1; folder_.empty(); ++number) {
-      if (const fs::path path = parent_ / ("superseded." + std::to_string(number)); fs::create_directory(path)) {
+      if (const fs::path path = parent_ / ("superseded." + std::to_string(number));
+          fs::create_directory(path)) {
         folder_ = path;
       }
     }
     return folder_ / file.filename();
   }
 
-  std::optional<fs::path> folder() const { return folder_.empty() ? std::nullopt : std::optional(folder_); }
+  std::optional<fs::path> folder() const {
+    return folder_.empty() ? std::nullopt : std::optional(folder_);
+  }
 
  private:
   fs::path parent_;
@@ -68,7 +71,8 @@ void rewind_history(const fs::path& path, std::int64_t step, Attic& attic) {
 
 }  // namespace
 
-std::vector<RunFile> list_run_files(const fs::path& directory, const std::vector<std::string>& series) {
+std::vector<RunFile> list_run_files(const fs::path& directory,
+                                    const std::vector<std::string>& series) {
   std::vector<RunFile> files;
   if (fs::is_directory(directory)) {
     for (const fs::directory_entry& entry : fs::directory_iterator(directory)) {
@@ -81,7 +85,8 @@ std::vector<RunFile> list_run_files(const fs::path& directory, const std::vector
   return files;
 }
 
-RunDirectory::RunDirectory(fs::path path, std::vector<std::string> snapshot_series) : path_(std::move(path)) {
+RunDirectory::RunDirectory(fs::path path, std::vector<std::string> snapshot_series)
+    : path_(std::move(path)) {
   snapshot_series.push_back(checkpoint_series);
   files_ = list_run_files(path_, snapshot_series);
 }
@@ -111,7 +116,8 @@ std::optional<fs::path> RunDirectory::rewind(const std::optional<CheckpointHeade
   Attic attic(path_);
   // Newest first, so that a run killed in here finds no checkpoint later than its other files.
   std::vector<RunFile> files(files_.rbegin(), files_.rend());
-  std::ranges::stable_partition(files, [](const RunFile& file) { return file.series == checkpoint_series; });
+  std::ranges::stable_partition(
+      files, [](const RunFile& file) { return file.series == checkpoint_series; });
   for (const RunFile& file : files) {
     if (resumed && file.path.filename() == history_name) {
       rewind_history(file.path, resumed->stamp.step, attic);

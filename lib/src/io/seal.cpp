@@ -32,7 +32,8 @@ std::string expected_seal(const PlainFile& file, const Communicator& ranks) {
   const std::int64_t share = (size - seal_bytes) / ranks.size() + 1;
   const auto start = [&](int rank) { return std::min(seal_bytes + rank * share, size); };
   std::vector<double> parts(static_cast<std::size_t>(ranks.size()));
-  parts[ranks.rank()] = static_cast<double>(crc_of(file, start(ranks.rank()), start(ranks.rank() + 1)));
+  parts[ranks.rank()] =
+      static_cast<double>(crc_of(file, start(ranks.rank()), start(ranks.rank() + 1)));
   ranks.reduce(parts, Reduction::sum);
   uLong crc = 0;
   for (int rank = 0; rank < ranks.size(); ++rank) {
@@ -66,7 +67,8 @@ std::string find_damage(const std::filesystem::path& path, const Communicator& r
     return "it is not a Lodestone checkpoint, or its start is damaged";
   }
   if (!found.starts_with(length_line(file.size()))) {
-    return fmt::format("it is truncated or damaged: {} bytes is not its recorded length", file.size());
+    return fmt::format("it is truncated or damaged: {} bytes is not its recorded length",
+                       file.size());
   }
   return found == expected_seal(file, ranks) ? "" : "it is damaged: its checksum does not match";
 }

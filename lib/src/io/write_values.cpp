@@ -36,7 +36,8 @@ void write_field(const FileJob& job, std::size_t field, hid_t dataset, hid_t tra
                  const Communicator& together, const PieceSource& source) {
   const auto own = std::ranges::equal_range(job.pieces, field, {}, &Piece::dataset);
   const auto first = static_cast<std::size_t>(own.begin() - job.pieces.begin());
-  const auto calls = static_cast<std::size_t>(together.reduce(static_cast<double>(own.size()), Reduction::max));
+  const auto calls =
+      static_cast<std::size_t>(together.reduce(static_cast<double>(own.size()), Reduction::max));
   for (std::size_t n = first; n < first + own.size(); ++n) {
     source(n, [&](std::span<double> values) {
       quantize(values, job.datasets[field].error);
@@ -92,7 +93,8 @@ bool surely_fits(const FileJob& job, const std::filesystem::path& path) {
   }
   rlimit file_size{};
   getrlimit(RLIMIT_FSIZE, &file_size);
-  return bytes < static_cast<double>(std::min<std::uintmax_t>(file_size.rlim_cur, std::filesystem::space(path).available));
+  return bytes < static_cast<double>(std::min<std::uintmax_t>(
+                     file_size.rlim_cur, std::filesystem::space(path).available));
 }
 
 void write_at_once(const FileJob& job, const std::filesystem::path& path,

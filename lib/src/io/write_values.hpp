@@ -16,7 +16,7 @@ using PieceSource = std::function<void(std::size_t n, const PieceSink&)>;
 
 /// Collective. Fills the datasets of a file that create_layout has made: all ranks at once where
 /// HDF5 is parallel, and otherwise one after another. An error is thrown on its own rank only.
-void write_values(const FileJob& job, const std::filesystem::path& path, const Communicator& writers,
-                  const PieceSource& source);
+void write_values(const FileJob& job, const std::filesystem::path& path,
+                  const Communicator& writers, const PieceSource& source);
 
 }  // namespace lodestone::detail

@@ -20,7 +20,8 @@ class Writer {
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
 
-  /// Collective. Returns once every piece is copied, waiting for room if the staging memory is full.
+  /// Collective. Returns once every piece is copied, waiting for room if the staging memory is
+  /// full.
   virtual void write(const FileJob& job, const PieceFiller& fill) = 0;
   /// Collective. Returns once every file is whole.
   virtual void flush() {}
@@ -31,7 +32,8 @@ class Writer {
 std::unique_ptr<Writer> make_direct_writer(Communicator ranks, std::span<double> staging);
 
 /// With several ranks, MPI must allow calls from several threads.
-std::unique_ptr<Writer> make_background_writer(const Communicator& ranks, std::span<double> staging);
+std::unique_ptr<Writer> make_background_writer(const Communicator& ranks,
+                                               std::span<double> staging);
 
 /// Consecutive ranks form groups, and the last rank of each group writes for the others.
 class IoGroups {

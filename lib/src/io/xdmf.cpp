@@ -6,7 +6,8 @@
 
 #include "io/plain_file.hpp"
 
-// Names of series and fields are plain identifiers and paths are relative, so nothing needs escaping.
+// Names of series and fields are plain identifiers and paths are relative, so nothing needs
+// escaping.
 
 namespace lodestone::detail {
 namespace {

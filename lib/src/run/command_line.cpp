@@ -8,7 +8,8 @@ namespace {
 /// A path may hold '=' too, as in runs/beta=2/case.toml.
 bool is_override(const std::string& argument) {
   std::error_code ignored;
-  return argument.find('=') != std::string::npos && !std::filesystem::is_regular_file(argument, ignored);
+  return argument.find('=') != std::string::npos &&
+         !std::filesystem::is_regular_file(argument, ignored);
 }
 
 }  // namespace
@@ -30,15 +31,23 @@ Input CommandLine::input() const {
   return result;
 }
 
-CommandLine parse_command_line(int argc, char** argv, const std::string& name, const std::string& summary) {
+CommandLine parse_command_line(int argc, char** argv, const std::string& name,
+                               const std::string& summary) {
   CommandLine line;
   CLI::App parser(summary, name);
-  parser.add_option("input", line.arguments, "A TOML file, and overrides as section.key=value. Without a file the built-in case runs")
+  parser
+      .add_option(
+          "input", line.arguments,
+          "A TOML file, and overrides as section.key=value. Without a file the built-in case runs")
       ->type_name("[case.toml] [section.key=value ...]");
-  const CLI::Option* restart =
-      parser.add_option("--restart", line.restart, "Resume from a checkpoint, or the newest whole one")->type_name("FILE|auto");
-  parser.add_flag("--check", line.check, "Validate the input, print the settings and the memory needed, and stop");
-  parser.add_flag("--list-modules", line.list_modules, "List the names that the input can choose from");
+  const CLI::Option* restart = parser
+                                   .add_option("--restart", line.restart,
+                                               "Resume from a checkpoint, or the newest whole one")
+                                   ->type_name("FILE|auto");
+  parser.add_flag("--check", line.check,
+                  "Validate the input, print the settings and the memory needed, and stop");
+  parser.add_flag("--list-modules", line.list_modules,
+                  "List the names that the input can choose from");
   parser.add_flag("--version", line.version, "Print the version");
   parser.footer("Exit status: 0 done or stopped at a checkpoint, 2 bad input, 1 the run failed.");
   try {

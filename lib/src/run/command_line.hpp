@@ -20,6 +20,7 @@ struct CommandLine {
 };
 
 /// Throws an InputError for flags that it does not know.
-CommandLine parse_command_line(int argc, char** argv, const std::string& name, const std::string& summary);
+CommandLine parse_command_line(int argc, char** argv, const std::string& name,
+                               const std::string& summary);
 
 }  // namespace lodestone::detail

@@ -33,8 +33,10 @@ std::string locate_fault(const Domain& domain, const Solver& solver) {
   if (ranks.reduce(fault ? 1 : 0, Reduction::max) == 0) {
     fault = solver.find_fault(domain);
   }
-  const double worst = ranks.reduce(fault ? fault->severity : -std::numeric_limits<double>::infinity(), Reduction::max);
-  return ranks.first_nonempty(fault && fault->severity == worst ? fault->what + " in " + domain.describe(fault->cell) : "");
+  const double worst = ranks.reduce(
+      fault ? fault->severity : -std::numeric_limits<double>::infinity(), Reduction::max);
+  return ranks.first_nonempty(
+      fault && fault->severity == worst ? fault->what + " in " + domain.describe(fault->cell) : "");
 }
 
 }  // namespace lodestone::detail

@@ -22,10 +22,11 @@ void Log::line(const std::string& text) const {
 }
 
 void Log::opening(const Domain& domain, const Outputs& outputs, const MemoryNeed& memory) const {
-  line(fmt::format("Lodestone {} on {}, {} compute rank(s)", version(), describe_backend(), plan_->compute_ranks));
+  line(fmt::format("Lodestone {} on {}, {} compute rank(s)", version(), describe_backend(),
+                   plan_->compute_ranks));
   line("mesh: " + domain.layout());
-  line(fmt::format("memory per rank: {} of fields, {} of output staging", describe_bytes(memory.fields),
-                   describe_bytes(memory.staging)));
+  line(fmt::format("memory per rank: {} of fields, {} of output staging",
+                   describe_bytes(memory.fields), describe_bytes(memory.staging)));
   if (plan_->output.enabled) {
     line(fmt::format("output: {}, written {}", plan_->output.directory.string(), outputs.method()));
   }
@@ -33,7 +34,8 @@ void Log::opening(const Domain& domain, const Outputs& outputs, const MemoryNeed
     line("warning: " + warning);
   }
   if (const auto& resumed = plan_->resumed) {
-    line(fmt::format("resuming from {} at step {}, time {}", resumed->path.string(), resumed->stamp.step, resumed->stamp.time));
+    line(fmt::format("resuming from {} at step {}, time {}", resumed->path.string(),
+                     resumed->stamp.step, resumed->stamp.time));
   } else if (plan_->automatic_restart) {
     line("no checkpoint yet: starting from the beginning");
   }
@@ -55,8 +57,9 @@ void Log::progress(const Clock& clock, bool last) {
   if (const auto& most = plan_->time.max_steps) {
     steps_left = std::min(steps_left, static_cast<double>(*most - clock.step));
   }
-  line(fmt::format("step {:>7}  time {:<12.6g} dt {:<10.3e} {:8.4g} M cell-steps/s  {} left", clock.step, clock.time,
-                   clock.dt, 1e-6 * steps * plan_->mesh.cell_count() / seconds,
+  line(fmt::format("step {:>7}  time {:<12.6g} dt {:<10.3e} {:8.4g} M cell-steps/s  {} left",
+                   clock.step, clock.time, clock.dt,
+                   1e-6 * steps * plan_->mesh.cell_count() / seconds,
                    hours_minutes_seconds(steps_left * seconds / steps)));
   reported_ = clock;
   since_report_ = {};

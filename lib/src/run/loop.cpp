@@ -31,7 +31,8 @@ Loop::Loop(const Plan& plan, const IoGroups& groups, const RunOptions& options, 
       stop_requested_(options.stop_requested),
       started_(started),
       memory_(admit(plan, groups.peers())),
-      domain_(plan.mesh, groups.peers(), plan.declaration.ghosts, plan.saved_fields(), plan.output.granule()),
+      domain_(plan.mesh, groups.peers(), plan.declaration.ghosts, plan.saved_fields(),
+              plan.output.granule()),
       outputs_(plan, domain_, groups),
       log_(groups.peers().rank() == 0 ? options.log : nullptr, plan),
       times_{{"set-up", started.seconds()}},
@@ -117,10 +118,13 @@ void Loop::advance() {
 
 void Loop::assess() {
   const double dt = plan_->solver->max_time_step(domain_);
-  const bool sound = !std::isnan(dt) && (plan_->declaration.detects_faults || !find_non_finite(domain_));
+  const bool sound =
+      !std::isnan(dt) && (plan_->declaration.detects_faults || !find_non_finite(domain_));
   const auto& limit = plan_->time.wall_limit;
   const bool time_remains = !limit || started_.seconds() + longest_step_seconds_ < *limit;
-  std::array<double, 4> votes{sound ? dt : 0, sound ? 1.0 : 0, stop_requested_ && stop_requested_() ? 0 : 1.0, time_remains ? 1.0 : 0};
+  std::array<double, 4> votes{sound ? dt : 0, sound ? 1.0 : 0,
+                              stop_requested_ && stop_requested_() ? 0 : 1.0,
+                              time_remains ? 1.0 : 0};
   domain_.communicator().reduce(votes, Reduction::min);
   stable_dt_ = votes[0];
   stop_signalled_ = votes[2] == 0;
@@ -132,7 +136,8 @@ void Loop::assess() {
     shortest_dt_ = collapse_ratio * std::min(stable_dt_, plan_->time.end);
   }
   if (stable_dt_ < shortest_dt_.value_or(0) || clock_.time + stable_dt_ <= clock_.time) {
-    fail(fmt::format("the time step has collapsed to {:.3e} (time.min_dt is {:.3e})", stable_dt_, shortest_dt_.value_or(0)));
+    fail(fmt::format("the time step has collapsed to {:.3e} (time.min_dt is {:.3e})", stable_dt_,
+                     shortest_dt_.value_or(0)));
   }
 }
 
@@ -157,7 +162,8 @@ std::string Loop::reason_to_stop() const {
   if (plan_->time.max_steps && clock_.step >= *plan_->time.max_steps) {
     return "reached time.max_steps";
   }
-  return stop_signalled_ ? "stopped on request" : (out_of_time_ ? "stopped for time.wall_limit" : "");
+  return stop_signalled_ ? "stopped on request"
+                         : (out_of_time_ ? "stopped for time.wall_limit" : "");
 }
 
 void Loop::finish() {

@@ -30,7 +30,8 @@ double control_group_limit() {
     std::filesystem::path folder = root;
     for (const auto& part : std::filesystem::path("." + line.substr(line.rfind(':') + 1))) {
       folder /= part;
-      if (double bytes = 0; std::ifstream(folder / (unified ? "memory.max" : "memory.limit_in_bytes")) >> bytes) {
+      if (double bytes = 0;
+          std::ifstream(folder / (unified ? "memory.max" : "memory.limit_in_bytes")) >> bytes) {
         limit = std::min(limit, bytes);
       }
     }
@@ -67,8 +68,9 @@ bool mpi_allows_threads() {
 }
 
 double host_memory() {
-  return std::min(static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)),
-                  control_group_limit());
+  return std::min(
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)),
+      control_group_limit());
 }
 
 double gpu_memory() {
@@ -97,7 +99,8 @@ void share_node(const Communicator& node) {
 
 std::string describe_backend() {
   const std::string name = ExecutionSpace::name();
-  return on_gpu ? name : name + " with " + std::to_string(ExecutionSpace().concurrency()) + " thread(s)";
+  return on_gpu ? name
+                : name + " with " + std::to_string(ExecutionSpace().concurrency()) + " thread(s)";
 }
 
 }  // namespace lodestone::detail

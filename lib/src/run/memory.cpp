@@ -11,8 +11,9 @@ namespace {
 std::string shortage(double needed, double available, const char* where) {
   return needed <= available
              ? ""
-             : fmt::format("the grid needs {} of memory {}, which has {}; use fewer cells or more nodes",
-                           describe_bytes(needed), where, describe_bytes(available));
+             : fmt::format(
+                   "the grid needs {} of memory {}, which has {}; use fewer cells or more nodes",
+                   describe_bytes(needed), where, describe_bytes(available));
 }
 
 }  // namespace
@@ -29,7 +30,8 @@ Staging staging_for(const Plan& plan, const Block& block) {
     wanted += output.checkpoints ? Range{{}, block.cells + stagger(saved.place)}.size() : 0;
   }
   for (const Series& series : output.series) {
-    wanted += std::ssize(series.fields) * series.coarse(block.interior().shifted(block.offset)).size();
+    wanted +=
+        std::ssize(series.fields) * series.coarse(block.interior().shifted(block.offset)).size();
   }
   return {piece, std::min(wanted, output.staging_values)};
 }
@@ -50,7 +52,8 @@ std::string find_memory_shortage(const MemoryNeed& need, const Communicator& ran
   rlimit address_space{};
   getrlimit(RLIMIT_AS, &address_space);
   for (const std::string& problem :
-       {on_gpu ? shortage(need.fields, gpu_memory(), "on a GPU") : "", shortage(on_node, host_memory(), "on a node"),
+       {on_gpu ? shortage(need.fields, gpu_memory(), "on a GPU") : "",
+        shortage(on_node, host_memory(), "on a node"),
         shortage(on_host, static_cast<double>(address_space.rlim_cur), "in a process")}) {
     if (std::string first = ranks.first_nonempty(problem); !first.empty()) {
       return first;
@@ -62,7 +65,8 @@ std::string find_memory_shortage(const MemoryNeed& need, const Communicator& ran
 std::string describe_bytes(double bytes) {
   constexpr double mib = 1 << 20;
   constexpr double gib = 1 << 30;
-  return fmt::format("{:.0f} bytes ({:.1f} {})", bytes, bytes / (bytes < gib ? mib : gib), bytes < gib ? "MiB" : "GiB");
+  return fmt::format("{:.0f} bytes ({:.1f} {})", bytes, bytes / (bytes < gib ? mib : gib),
+                     bytes < gib ? "MiB" : "GiB");
 }
 
 }  // namespace lodestone::detail

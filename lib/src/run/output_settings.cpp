@@ -57,12 +57,15 @@ void read_region(const Section& keys, const Mesh& mesh, Series& series) {
   for (int axis = 0; axis < 3; ++axis) {
     const std::string name(1, "xyz"[axis]);
     const int cells = mesh.cells[axis];
-    if (const auto position = keys.section("slice").find<double>(name, between(mesh.lower[axis], mesh.upper[axis]))) {
-      const int cell = std::min(static_cast<int>((*position - mesh.lower[axis]) / mesh.spacing(axis)), cells - 1);
+    if (const auto position =
+            keys.section("slice").find<double>(name, between(mesh.lower[axis], mesh.upper[axis]))) {
+      const int cell = std::min(
+          static_cast<int>((*position - mesh.lower[axis]) / mesh.spacing(axis)), cells - 1);
       series.region = series.region.with(axis, cell, cell + 1);
     } else if (mesh.active(axis)) {
       if (cells % factor != 0) {
-        keys.reject("coarsen", fmt::format("choose a divisor of the {} cells along {}", cells, name));
+        keys.reject("coarsen",
+                    fmt::format("choose a divisor of the {} cells along {}", cells, name));
       }
       series.coarsen[axis] = factor;
     }
@@ -83,22 +86,27 @@ Series read_series(const std::string& name, const Section& keys, const Mesh& mes
     keys.reject("precision", "expected 32 or 64");
   }
   series.single_precision = bits == 32;
-  series.compress = keys.get("compress", false) || std::ranges::any_of(series.fields, [](const Dataset& field) {
-    return field.error.relative > 0 || field.error.absolute > 0;
-  });
+  series.compress =
+      keys.get("compress", false) || std::ranges::any_of(series.fields, [](const Dataset& field) {
+        return field.error.relative > 0 || field.error.absolute > 0;
+      });
   pictures.emplace_back("none");
-  const std::string picture = keys.find<std::string>("picture") ? keys.one_of("picture", pictures) : pictures.front();
+  const std::string picture =
+      keys.find<std::string>("picture") ? keys.one_of("picture", pictures) : pictures.front();
   series.picture = picture == "none" ? "" : picture;
   return series;
 }
 
 std::vector<Series> read_all_series(const Section& keys, const Mesh& mesh,
-                                    const std::vector<FieldInfo>& declared, double end, bool open_ended) {
+                                    const std::vector<FieldInfo>& declared, double end,
+                                    bool open_ended) {
   std::vector<Series> all{read_series("snapshot", keys, mesh, declared, end, open_ended)};
   const Section extra = keys.section("series");
   for (const std::string& name : extra.tables()) {
-    if (!is_identifier(name) || name == "snapshot" || name == checkpoint_series || name == dump_series) {
-      extra.reject(name, "name a series with a-z, 0-9 and _, and not snapshot, checkpoint or failure");
+    if (!is_identifier(name) || name == "snapshot" || name == checkpoint_series ||
+        name == dump_series) {
+      extra.reject(name,
+                   "name a series with a-z, 0-9 and _, and not snapshot, checkpoint or failure");
     }
     all.push_back(read_series(name, extra.section(name), mesh, declared, end, open_ended));
   }
@@ -142,7 +150,8 @@ std::filesystem::path read_output_directory(const Input& input) {
 }
 
 OutputSettings read_output_settings(const Input& input, const Mesh& mesh,
-                                    const std::vector<FieldInfo>& fields, double end, bool open_ended) {
+                                    const std::vector<FieldInfo>& fields, double end,
+                                    bool open_ended) {
   const Section keys = input.section("output");
   OutputSettings settings;
   settings.enabled = keys.get("enabled", true);

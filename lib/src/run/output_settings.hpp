@@ -49,7 +49,8 @@ std::filesystem::path read_output_directory(const Input& input);
 
 /// `open_ended` says that something other than `end` may stop the run.
 OutputSettings read_output_settings(const Input& input, const Mesh& mesh,
-                                    const std::vector<FieldInfo>& fields, double end, bool open_ended);
+                                    const std::vector<FieldInfo>& fields, double end,
+                                    bool open_ended);
 
 /// Every field on cells, whole and exact.
 Series dump_of(const Mesh& mesh, const std::vector<FieldInfo>& fields);

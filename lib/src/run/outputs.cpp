@@ -55,14 +55,16 @@ void Outputs::wait_for_other_ranks() {
 double Outputs::next_landing(double time) const {
   double landing = std::numeric_limits<double>::infinity();
   for (const Series& series : plan_->output.series) {
-    landing = std::min(landing, series.schedule.has_interval() ? series.schedule.next_after(time) : plan_->time.end);
+    landing = std::min(landing, series.schedule.has_interval() ? series.schedule.next_after(time)
+                                                               : plan_->time.end);
   }
   return landing;
 }
 
 void Outputs::write_snapshot(const Series& series, const Clock& clock) {
   const Phase phase("snapshots");
-  stager_.write_snapshot(*writer_, series, FileKind::snapshot, next_index_[series.name], stamp(clock));
+  stager_.write_snapshot(*writer_, series, FileKind::snapshot, next_index_[series.name],
+                         stamp(clock));
   snapshot_step_[series.name] = clock.step;
   wait_for_other_ranks();
 }
@@ -81,7 +83,8 @@ void Outputs::write_due(double before, const Clock& clock) {
     write_history(clock);
   }
   for (const Series& series : output.series) {
-    if (series.schedule.has_interval() ? series.schedule.falls_in(before, clock.time) : clock.time == plan_->time.end) {
+    if (series.schedule.has_interval() ? series.schedule.falls_in(before, clock.time)
+                                       : clock.time == plan_->time.end) {
       write_snapshot(series, clock);
       ++next_index_[series.name];
     }
@@ -90,7 +93,8 @@ void Outputs::write_due(double before, const Clock& clock) {
 
 void Outputs::write_last_snapshots(const Clock& clock) {
   for (const Series& series : plan_->output.series) {
-    if (const auto last = snapshot_step_.find(series.name); last == snapshot_step_.end() || last->second != clock.step) {
+    if (const auto last = snapshot_step_.find(series.name);
+        last == snapshot_step_.end() || last->second != clock.step) {
       write_snapshot(series, clock);
     }
   }
@@ -131,7 +135,8 @@ std::filesystem::path Outputs::write_dump(const Clock& clock) {
     std::filesystem::create_directories(plan_->output.directory);
   }
   stager_.write_snapshot(*make_direct_writer(ranks, {memory_.data(), memory_.size()}),
-                         dump_of(plan_->mesh, plan_->declaration.fields), FileKind::dump, 0, stamp(clock));
+                         dump_of(plan_->mesh, plan_->declaration.fields), FileKind::dump, 0,
+                         stamp(clock));
   ranks.barrier();
   return plan_->output.directory / (dump_series + ".h5");
 }

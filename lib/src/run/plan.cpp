@@ -12,16 +12,26 @@ namespace {
 
 TimeSettings read_time(const Input& input) {
   const Section keys = input.section("time");
-  return {keys.require<double>("end", at_least(0)), keys.find<std::int64_t>("max_steps", at_least(0)),
+  return {keys.require<double>("end", at_least(0)),
+          keys.find<std::int64_t>("max_steps", at_least(0)),
           keys.find<double>("wall_limit", positive), keys.find<double>("min_dt", at_least(0))};
 }
 
 Declaration checked(Declaration declaration) {
   // Names that the file layouts use themselves.
-  std::set<std::string> taken{"x", "y", "z", "none", "data", "field_types", "counters", "next_index",
-                              "gridded_data_format", "simulation_parameters"};
+  std::set<std::string> taken{"x",
+                              "y",
+                              "z",
+                              "none",
+                              "data",
+                              "field_types",
+                              "counters",
+                              "next_index",
+                              "gridded_data_format",
+                              "simulation_parameters"};
   for (const FieldInfo& field : declaration.fields) {
-    if (!is_identifier(field.name) || field.name.starts_with("grid_") || !taken.insert(field.name).second) {
+    if (!is_identifier(field.name) || field.name.starts_with("grid_") ||
+        !taken.insert(field.name).second) {
       throw std::invalid_argument(fmt::format(
           "field name '{}' is taken or malformed: choose another, of a-z, 0-9 and _", field.name));
     }
@@ -45,15 +55,18 @@ Plan::Plan(const Input& input, const SolverFactory& make_solver, const std::stri
       declaration(checked(solver->declare())),
       mesh(read_mesh(input, declaration.boundaries)),
       time(read_time(input)),
-      output(read_output_settings(input, mesh, declaration.fields, time.end, time.max_steps || time.wall_limit)),
+      output(read_output_settings(input, mesh, declaration.fields, time.end,
+                                  time.max_steps || time.wall_limit)),
       compute_ranks(world.size() - output.io_ranks),
       keys(input),
       settings(input.settings()),
-      run_id(resumed ? resumed->stamp.run_id : fmt::format("{:016x}", std::hash<std::string>()(settings))) {
+      run_id(resumed ? resumed->stamp.run_id
+                     : fmt::format("{:016x}", std::hash<std::string>()(settings))) {
   input.reject_unknown_keys();
   if (output.io_ranks > compute_ranks) {
     input.section("output").reject(
-        "io_ranks", fmt::format("at most half of the {} rank(s) can be I/O ranks; start more", world.size()));
+        "io_ranks",
+        fmt::format("at most half of the {} rank(s) can be I/O ranks; start more", world.size()));
   }
   block_of(0);
   if (resumed) {

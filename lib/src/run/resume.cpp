@@ -1,6 +1,7 @@
 #include "run/resume.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "input/store.hpp"
 #include "io/hdf5_queue.hpp"
@@ -26,8 +27,9 @@ std::optional<fs::path> newest_whole(const fs::path& directory, const Communicat
     warnings.push_back(fmt::format("skipping {}: {}", files.back().path.string(), damage));
   }
   if (!warnings.empty()) {
-    throw InputError(fmt::format("--restart auto: no checkpoint is whole; move them away to start afresh\n  {}",
-                                 fmt::join(warnings, "\n  ")));
+    throw InputError(
+        fmt::format("--restart auto: no checkpoint is whole; move them away to start afresh\n  {}",
+                    fmt::join(warnings, "\n  ")));
   }
   return std::nullopt;
 }
@@ -56,7 +58,8 @@ std::string value_in(const Entries& entries, const std::string& key) {
 }  // namespace
 
 std::optional<CheckpointHeader> open_restart(const std::string& restart, const Input& input,
-                                             const Communicator& ranks, std::vector<std::string>& warnings) {
+                                             const Communicator& ranks,
+                                             std::vector<std::string>& warnings) {
   if (restart.empty()) {
     return std::nullopt;
   }
@@ -65,8 +68,9 @@ std::optional<CheckpointHeader> open_restart(const std::string& restart, const I
   if (restart == "auto") {
     path = newest_whole(read_output_directory(input), ranks, warnings);
   } else if (const std::string damage = find_damage(restart, ranks); !damage.empty()) {
-    throw InputError(fmt::format("cannot restart from {}: {}; name another checkpoint, or use --restart auto",
-                                 restart, damage));
+    throw InputError(
+        fmt::format("cannot restart from {}: {}; name another checkpoint, or use --restart auto",
+                    restart, damage));
   }
   if (!path) {
     return std::nullopt;
@@ -83,13 +87,16 @@ void compare_with_checkpoint(const CheckpointHeader& checkpoint, const Input& in
   // A key that the checkpoint lacks came with a later release or with a module that is named.
   for (const auto& [key, entry] : before) {
     const std::string was = to_toml(entry.value);
-    if (was == value_in(now, key) || key.starts_with("output.") || key == "time.end" || is_per_launch(key)) {
+    if (was == value_in(now, key) || key.starts_with("output.") || key == "time.end" ||
+        is_per_launch(key)) {
       continue;
     }
     if (key == "mesh.cells" || key == "mesh.lower" || key == "mesh.upper") {
-      input.section("").reject(key, fmt::format("{} has {}; a restart needs the same grid", checkpoint.path.string(), was));
+      input.section("").reject(key, fmt::format("{} has {}; a restart needs the same grid",
+                                                checkpoint.path.string(), was));
     }
-    warnings.push_back(fmt::format("{} is {}, but was {} in the checkpoint", key, value_in(now, key), was));
+    warnings.push_back(
+        fmt::format("{} is {}, but was {} in the checkpoint", key, value_in(now, key), was));
   }
 }
 

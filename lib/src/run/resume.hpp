@@ -14,7 +14,8 @@ namespace lodestone::detail {
 /// an input file, the checkpoint's own input is laid beneath the overrides. Damaged checkpoints
 /// that "auto" passes over are named in `warnings`.
 std::optional<CheckpointHeader> open_restart(const std::string& restart, const Input& input,
-                                             const Communicator& ranks, std::vector<std::string>& warnings);
+                                             const Communicator& ranks,
+                                             std::vector<std::string>& warnings);
 
 /// Refuses a changed grid, and warns of each other change to the physics.
 void compare_with_checkpoint(const CheckpointHeader& checkpoint, const Input& input,

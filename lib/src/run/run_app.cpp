@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <atomic>
 #include <csignal>
@@ -15,7 +16,7 @@ std::atomic<bool> stop_signalled = false;
 extern "C" void note_stop_signal(int /*signal*/) { stop_signalled = true; }
 
 void catch_stop_signals() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = note_stop_signal;
   action.sa_flags = SA_RESTART;
   sigaction(SIGTERM, &action, nullptr);
@@ -46,7 +47,8 @@ std::string obey(const detail::CommandLine& line, const App& app) {
   }
   Input input = line.input();
   input.add_defaults(app.defaults);
-  const RunOptions options{.restart = line.restart, .stop_requested = [] { return stop_signalled.load(); }};
+  const RunOptions options{.restart = line.restart,
+                           .stop_requested = [] { return stop_signalled.load(); }};
   if (line.check) {
     return Simulation::check(input, app.make_solver, options);
   }
@@ -59,7 +61,8 @@ std::string obey(const detail::CommandLine& line, const App& app) {
 int run_app(int argc, char** argv, const App& app) {
   catch_stop_signals();
   return run_main(argc, argv, [&] {
-    const std::string text = obey(detail::parse_command_line(argc, argv, app.name, app.summary), app);
+    const std::string text =
+        obey(detail::parse_command_line(argc, argv, app.name, app.summary), app);
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (rank == 0) {

@@ -35,7 +35,8 @@ bool all_ranks_arrive(const Communicator& world, bool patient) {
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(world.handle(), &request);
   int arrived = 0;
-  for (const detail::Stopwatch watch; arrived == 0 && (patient || watch.seconds() < patience_seconds);) {
+  for (const detail::Stopwatch watch;
+       arrived == 0 && (patient || watch.seconds() < patience_seconds);) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
     MPI_Test(&request, &arrived, MPI_STATUS_IGNORE);
   }

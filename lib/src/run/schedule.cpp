@@ -11,7 +11,8 @@ namespace {
 /// To 15 digits, so that 3 times 0.1 is the 0.3 that a user would type.
 double as_typed(double value) {
   std::array<char, 32> text{};
-  const auto written = std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::scientific, 14);
+  const auto written = std::to_chars(text.data(), text.data() + text.size(), value,
+                                     std::chars_format::scientific, 14);
   std::from_chars(text.data(), written.ptr, value);
   return value;
 }
@@ -27,7 +28,8 @@ double Schedule::next_after(double time) const {
   const double passed = std::floor(time / interval);
   for (const double ahead : {0, 1, 2}) {
     const double multiple = as_typed((passed + ahead) * interval);
-    const double next = std::abs(multiple - end_) <= 1e-9 * std::min(interval, end_) ? end_ : multiple;
+    const double next =
+        std::abs(multiple - end_) <= 1e-9 * std::min(interval, end_) ? end_ : multiple;
     if (next > time && std::isfinite(passed)) {
       return next;
     }

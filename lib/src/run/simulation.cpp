@@ -32,17 +32,20 @@ struct Simulation::Parts {
   std::unique_ptr<detail::Loop> loop;
 };
 
-Simulation::Simulation(const Input& input, const SolverFactory& make_solver, const RunOptions& options)
+Simulation::Simulation(const Input& input, const SolverFactory& make_solver,
+                       const RunOptions& options)
     : parts_(std::make_unique<Parts>(input, make_solver, options)) {}
 
 Simulation::~Simulation() = default;
 
-std::string Simulation::check(const Input& input, const SolverFactory& make_solver, const RunOptions& options) {
+std::string Simulation::check(const Input& input, const SolverFactory& make_solver,
+                              const RunOptions& options) {
   const detail::Plan plan(input, make_solver, options.restart, Communicator(options.communicator));
   const detail::MemoryNeed need = detail::memory_for(plan, plan.block_of(0));
   std::string report = plan.settings;
-  report += fmt::format("\n# memory per rank, on {} rank(s): {} of fields, {} of output staging\n", plan.compute_ranks,
-                        detail::describe_bytes(need.fields), detail::describe_bytes(need.staging));
+  report += fmt::format("\n# memory per rank, on {} rank(s): {} of fields, {} of output staging\n",
+                        plan.compute_ranks, detail::describe_bytes(need.fields),
+                        detail::describe_bytes(need.staging));
   // Only a warning: a job is often checked on a smaller machine than it will run on.
   std::vector<std::string> warnings = plan.warnings;
   if (const std::string shortage = find_memory_shortage(need, Communicator()); !shortage.empty()) {

@@ -12,7 +12,8 @@ std::int64_t volume(Index extent) { return Range{{}, extent}.size(); }
 
 void copy_saved(const Fields& state, int field, const Fields& out) {
   for_each(
-      "lodestone::output::copy", out.range(), KOKKOS_LAMBDA(Index at) { out(0, at) = state(field, at); });
+      "lodestone::output::copy", out.range(),
+      KOKKOS_LAMBDA(Index at) { out(0, at) = state(field, at); });
 }
 
 void average(const Fields& fine, Index factor, const Fields& coarse) {
@@ -48,7 +49,9 @@ Geometry geometry_of(const Mesh& mesh, const Series& series) {
 Index chunk_for(Index block) {
   constexpr std::int64_t values = 1 << 16;
   Index chunk = cut({{}, {block.x, block.y, 1}}, values).front().extent();
-  chunk.z = volume(chunk) >= values / 16 ? 1 : std::min(block.z, static_cast<int>(values / volume(chunk)));
+  chunk.z = volume(chunk) >= values / 16
+                ? 1
+                : std::min(block.z, static_cast<int>(values / volume(chunk)));
   return chunk;
 }
 
@@ -64,13 +67,15 @@ void add_dataset(FileJob& job, Dataset dataset, const Range& own, std::int64_t m
 Stager::Stager(const Plan& plan, const Domain& domain, std::int64_t piece_size)
     : plan_(&plan), domain_(&domain), piece_size_(piece_size) {
   if (const std::int64_t coarse_cell = volume(plan.output.granule()); coarse_cell > 1) {
-    fine_ = Fields("lodestone::output::fine", 1, {{}, {static_cast<int>(std::max(piece_size, coarse_cell)), 1, 1}});
+    fine_ = Fields("lodestone::output::fine", 1,
+                   {{}, {static_cast<int>(std::max(piece_size, coarse_cell)), 1, 1}});
   }
 }
 
 void Stager::copy_field(const std::string& name, const Fields& out) const {
   const std::vector<FieldInfo>& saved = domain_->saved();
-  const auto field = std::find_if(saved.begin(), saved.end(), [&](const FieldInfo& info) { return info.name == name; });
+  const auto field = std::find_if(saved.begin(), saved.end(),
+                                  [&](const FieldInfo& info) { return info.name == name; });
   if (field == saved.end()) {
     plan_->solver->derive(*domain_, name, out);
   } else {
@@ -81,19 +86,27 @@ void Stager::copy_field(const std::string& name, const Fields& out) const {
 void Stager::write_snapshot(Writer& writer, const Series& series, FileKind kind, std::int64_t index,
                             const Stamp& stamp) const {
   const Block& block = domain_->block();
-  FileJob job{.kind = kind, .directory = plan_->output.directory.string(), .series = series.name, .index = index,
-              .stamp = stamp, .geometry = geometry_of(plan_->mesh, series),
-              .single_precision = series.single_precision, .compress = series.compress,
-              .chunk = chunk_for(series.coarse(plan_->block_of(0).interior().shifted(series.region.begin)).extent()),
-              .picture = series.picture};
+  FileJob job{
+      .kind = kind,
+      .directory = plan_->output.directory.string(),
+      .series = series.name,
+      .index = index,
+      .stamp = stamp,
+      .geometry = geometry_of(plan_->mesh, series),
+      .single_precision = series.single_precision,
+      .compress = series.compress,
+      .chunk = chunk_for(
+          series.coarse(plan_->block_of(0).interior().shifted(series.region.begin)).extent()),
+      .picture = series.picture};
   for (Dataset field : series.fields) {
     field.shape = job.geometry.cells;
     add_dataset(job, field, series.coarse(block.interior().shifted(block.offset)),
                 std::max<std::int64_t>(piece_size_ / volume(series.coarsen), 1));
   }
   writer.write(job, [&](const Piece& piece, std::span<double> values) {
-    const Range cells = Range{times(piece.box.begin, series.coarsen), times(piece.box.end, series.coarsen)}.shifted(
-        series.region.begin - block.offset);
+    const Range cells =
+        Range{times(piece.box.begin, series.coarsen), times(piece.box.end, series.coarsen)}.shifted(
+            series.region.begin - block.offset);
     const std::string& name = job.datasets[piece.dataset].name;
     if (volume(series.coarsen) == 1) {
       copy_field(name, Fields(values.data(), 1, cells));
@@ -108,8 +121,13 @@ void Stager::write_snapshot(Writer& writer, const Series& series, FileKind kind,
 void Stager::write_checkpoint(Writer& writer, std::int64_t index, const Stamp& stamp,
                               const Counts& next_index) const {
   const Block& block = domain_->block();
-  FileJob job{.kind = FileKind::checkpoint, .directory = plan_->output.directory.string(), .series = checkpoint_series,
-              .index = index, .stamp = stamp, .counters = plan_->solver->counters(), .next_index = next_index,
+  FileJob job{.kind = FileKind::checkpoint,
+              .directory = plan_->output.directory.string(),
+              .series = checkpoint_series,
+              .index = index,
+              .stamp = stamp,
+              .counters = plan_->solver->counters(),
+              .next_index = next_index,
               .keep = plan_->output.checkpoints_kept};
   for (const FieldInfo& field : domain_->saved()) {
     const Index extra = stagger(field.place);

@@ -14,10 +14,10 @@ class Stager {
 
   void write_snapshot(Writer& writer, const Series& series, FileKind kind, std::int64_t index,
                       const Stamp& stamp) const;
-  void write_checkpoint(Writer& writer, std::int64_t index, const Stamp& stamp, const Counts& next_index) const;
+  void write_checkpoint(Writer& writer, std::int64_t index, const Stamp& stamp,
+                        const Counts& next_index) const;
 
  private:
-
   /// Fills field 0 of `out` over its range.
   void copy_field(const std::string& name, const Fields& out) const;
 

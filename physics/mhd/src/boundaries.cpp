@@ -19,7 +19,8 @@ Range known_ghosts(const Wall& wall, const Mesh& mesh, const Block& block) {
   Range known = wall.ghosts;
   for (int axis = wall.axis + 1; axis < 3; ++axis) {
     if (!mesh.periodic(axis)) {
-      known = known.intersection(known.with(axis, -block.offset[axis], mesh.cells[axis] - block.offset[axis]));
+      known = known.intersection(
+          known.with(axis, -block.offset[axis], mesh.cells[axis] - block.offset[axis]));
     }
   }
   return known;
@@ -76,10 +77,12 @@ void set_faces(const Wall& wall, const Fields& held, const Range& centres, const
       "lodestone::mhd::boundary_faces", held.range(), KOKKOS_LAMBDA(Index at) {
         for (int axis = 0; axis < 3; ++axis) {
           const int field = state::face_field + axis;
-          const bool beyond = axis == wall.axis ? at[axis] != wall.face : at[wall.axis] < wall.ghosts.end[wall.axis];
+          const bool beyond = axis == wall.axis ? at[axis] != wall.face
+                                                : at[wall.axis] < wall.ghosts.end[wall.axis];
           if (beyond) {
             u(field, at) = centres.empty() ? held(field, at)
-                                           : 0.5 * (held(field, centres.nearest(at - along(axis))) + held(field, centres.nearest(at)));
+                                           : 0.5 * (held(field, centres.nearest(at - along(axis))) +
+                                                    held(field, centres.nearest(at)));
           }
         }
       });
@@ -87,7 +90,8 @@ void set_faces(const Wall& wall, const Fields& held, const Range& centres, const
 
 void set_cells(const GasLaw& gas_law, const Range& cells, const Fields& held, const Fields& u) {
   for_each(
-      "lodestone::mhd::boundary_cells", cells, KOKKOS_LAMBDA(Index at) { gas_law.conserve(held, u, at); });
+      "lodestone::mhd::boundary_cells", cells,
+      KOKKOS_LAMBDA(Index at) { gas_law.conserve(held, u, at); });
 }
 
 }  // namespace
@@ -126,7 +130,8 @@ void Boundaries::complete(const Wall& wall, const Fields& u, double time) const 
   }
   const GasLaw gas_law = settings_->gas_law();
   const Range known = known_ghosts(wall, settings_->mesh, block_);
-  const auto module = settings_->boundaries.find(settings_->mesh.boundary.at(wall.axis).at(wall.side));
+  const auto module =
+      settings_->boundaries.find(settings_->mesh.boundary.at(wall.axis).at(wall.side));
   const bool fixed = module == settings_->boundaries.end();
   if (!fixed) {
     for_each("lodestone::mhd::boundary_module", known,

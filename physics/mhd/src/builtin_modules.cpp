@@ -5,7 +5,8 @@ namespace detail {
 
 class UniformGravity final : public Source {
  public:
-  explicit UniformGravity(const Section& keys) : acceleration_(keys.require<Vec3>("acceleration")) {}
+  explicit UniformGravity(const Section& keys)
+      : acceleration_(keys.require<Vec3>("acceleration")) {}
 
   KOKKOS_FUNCTION Conserved rate(const Cell& cell) const override {
     const Vec3 force = cell.gas.density * acceleration_;
@@ -26,7 +27,8 @@ Modules builtin_modules() {
   detail::add_round_problems(modules.problems);
   detail::add_from_file(modules.problems);
   modules.equations_of_state.add("ideal", [](const Section& keys) {
-    return copy_for_device(eos::IdealGas(keys.input().section("mhd").get("gamma", 5.0 / 3, above(1))));
+    return copy_for_device(
+        eos::IdealGas(keys.input().section("mhd").get("gamma", 5.0 / 3, above(1))));
   });
   modules.sources.add<detail::UniformGravity>("uniform_gravity");
   return modules;

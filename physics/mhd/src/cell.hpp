@@ -43,13 +43,17 @@ LODESTONE_INLINE Flow<Real> flow_at(const Fields& u, std::int64_t offset) {
   const auto load = [&](int field) { return simd::load<Real>(u.data(field) + offset); };
   const Real density = load(state::density);
   const Real volume = simd::reciprocal(density);
-  const Triple<Real> momentum{load(state::momentum), load(state::momentum + 1), load(state::momentum + 2)};
+  const Triple<Real> momentum{load(state::momentum), load(state::momentum + 1),
+                              load(state::momentum + 2)};
   const Triple<Real> field = centre_field<Real>(u, offset);
   const Real twice_other = simd::mul_add(square_norm(momentum), volume, square_norm(field));
-  return {density, volume, volume * momentum, field, simd::mul_add(-0.5, twice_other, load(state::energy))};
+  return {density, volume, volume * momentum, field,
+          simd::mul_add(-0.5, twice_other, load(state::energy))};
 }
 
-LODESTONE_INLINE Flow<double> flow_at(const Fields& u, Index at) { return flow_at(u, u.offset(at)); }
+LODESTONE_INLINE Flow<double> flow_at(const Fields& u, Index at) {
+  return flow_at(u, u.offset(at));
+}
 
 /// Twice the density times the square of the fast speed. `stiffness` is the density times the
 /// square of the sound speed; the field is given by the squares of its parts.
@@ -57,7 +61,8 @@ template <class Real>
 LODESTONE_INLINE Real fast_modulus(Real stiffness, Real normal, Real transverse) {
   const Real magnetic = normal + transverse;
   const Real difference = stiffness - magnetic;
-  return stiffness + magnetic + simd::sqrt(simd::mul_add(difference, difference, 4.0 * stiffness * transverse));
+  return stiffness + magnetic +
+         simd::sqrt(simd::mul_add(difference, difference, 4.0 * stiffness * transverse));
 }
 
 /// An equation of state as light kernels use it: inline if it is the ideal gas.
@@ -68,13 +73,15 @@ struct GasLaw {
   constexpr bool ideal() const { return gamma > 0; }
 
   KOKKOS_FUNCTION double pressure(const Flow<double>& flow) const {
-    return ideal() ? (gamma - 1) * flow.internal_energy : module->pressure(flow.density, flow.internal_energy);
+    return ideal() ? (gamma - 1) * flow.internal_energy
+                   : module->pressure(flow.density, flow.internal_energy);
   }
   KOKKOS_FUNCTION double internal_energy(double density, double pressure) const {
     return ideal() ? pressure / (gamma - 1) : module->internal_energy(density, pressure);
   }
   KOKKOS_FUNCTION double stiffness(const Flow<double>& flow) const {
-    return ideal() ? gamma * pressure(flow) : flow.density * module->sound_speed_squared(flow.density, flow.internal_energy);
+    return ideal() ? gamma * pressure(flow)
+                   : flow.density * module->sound_speed_squared(flow.density, flow.internal_energy);
   }
   KOKKOS_FUNCTION Primitive primitive(const Flow<double>& flow) const {
     return {flow.density, pressure(flow), flow.velocity, flow.field};
@@ -94,7 +101,8 @@ struct GasLaw {
       twice_other += density * velocity * velocity;
     }
     u(state::density, at) = density;
-    u(state::energy, at) = internal_energy(density, primitives(state::energy, at)) + 0.5 * twice_other;
+    u(state::energy, at) =
+        internal_energy(density, primitives(state::energy, at)) + 0.5 * twice_other;
   }
 };
 

@@ -14,26 +14,32 @@ struct Totals {
   double divergence = 0;
 
   friend constexpr Totals operator+(const Totals& a, const Totals& b) {
-    return {a.mass + b.mass, a.momentum + b.momentum, a.energies + b.energies, std::max(a.divergence, b.divergence)};
+    return {a.mass + b.mass, a.momentum + b.momentum, a.energies + b.energies,
+            std::max(a.divergence, b.divergence)};
   }
 };
 
-void add_vector(std::vector<FieldInfo>& fields, const std::string& name, const std::string& unit, Role role, bool on_faces = false) {
+void add_vector(std::vector<FieldInfo>& fields, const std::string& name, const std::string& unit,
+                Role role, bool on_faces = false) {
   for (int axis = 0; axis < 3; ++axis) {
-    fields.push_back({name + "_" + "xyz"[axis], unit, on_faces ? face(axis) : Place::cell, role, axis});
+    fields.push_back(
+        {name + "_" + "xyz"[axis], unit, on_faces ? face(axis) : Place::cell, role, axis});
   }
 }
 
 void derive_pressure(const GasLaw& gas_law, const Fields& u, const Fields& out) {
   const double ratio = gas_law.gamma - 1;
   if (gas_law.ideal()) {  // without a call in the loop, which would stop it vectorising
-    for_each("lodestone::mhd::derive_pressure", out.range(), KOKKOS_LAMBDA(Index at) { out(0, at) = ratio * flow_at(u, at).internal_energy; });
+    for_each(
+        "lodestone::mhd::derive_pressure", out.range(),
+        KOKKOS_LAMBDA(Index at) { out(0, at) = ratio * flow_at(u, at).internal_energy; });
     return;
   }
   for_each(
       "lodestone::mhd::derive_pressure", out.range(), KOKKOS_LAMBDA(Index at) {
         const Flow<double> flow = flow_at(u, at);
-        out(0, at) = flow.physical() ? gas_law.pressure(flow) : std::numeric_limits<double>::quiet_NaN();
+        out(0, at) =
+            flow.physical() ? gas_law.pressure(flow) : std::numeric_limits<double>::quiet_NaN();
       });
 }
 
@@ -51,21 +57,27 @@ std::vector<FieldInfo> declared_fields() {
 }
 
 std::string primitive_name(int field) {
-  constexpr std::array<const char*, state_count> names{"density", "velocity_x", "velocity_y", "velocity_z", "pressure", "face_field_x", "face_field_y", "face_field_z"};
+  constexpr std::array<const char*, state_count> names{
+      "density",  "velocity_x",   "velocity_y",   "velocity_z",
+      "pressure", "face_field_x", "face_field_y", "face_field_z"};
   return names.at(static_cast<std::size_t>(field));
 }
 
-void derive_field(const std::string& name, const GasLaw& gas_law, const Fields& u, const Fields& out) {
+void derive_field(const std::string& name, const GasLaw& gas_law, const Fields& u,
+                  const Fields& out) {
   const int axis = name.back() - 'x';
   if (name == "pressure") {
     derive_pressure(gas_law, u, out);
   } else if (name.starts_with("velocity")) {
-    for_each("lodestone::mhd::derive_velocity", out.range(),
-        KOKKOS_LAMBDA(Index at) { out(0, at) = u(state::momentum + axis, at) / u(state::density, at); });
+    for_each(
+        "lodestone::mhd::derive_velocity", out.range(), KOKKOS_LAMBDA(Index at) {
+          out(0, at) = u(state::momentum + axis, at) / u(state::density, at);
+        });
   } else {
     const Index step = along(axis);
     const int field = state::face_field + axis;
-    for_each("lodestone::mhd::derive_field", out.range(),
+    for_each(
+        "lodestone::mhd::derive_field", out.range(),
         KOKKOS_LAMBDA(Index at) { out(0, at) = 0.5 * (u(field, at) + u(field, at + step)); });
   }
 }
@@ -76,9 +88,12 @@ std::vector<Diagnostic> measure(const Block& block, const Fields& u) {
       "lodestone::mhd::history", block.interior(), Totals{},
       KOKKOS_LAMBDA(Index at) {
         const double density = u(state::density, at);
-        const Vec3 momentum{u(state::momentum, at), u(state::momentum + 1, at), u(state::momentum + 2, at)};
-        return Totals{density, momentum,
-                      {square_norm(momentum) / density, square_norm(centre_field(u, u.offset(at))), u(state::energy, at)},
+        const Vec3 momentum{u(state::momentum, at), u(state::momentum + 1, at),
+                            u(state::momentum + 2, at)};
+        return Totals{density,
+                      momentum,
+                      {square_norm(momentum) / density, square_norm(centre_field(u, u.offset(at))),
+                       u(state::energy, at)},
                       simd::abs(field_divergence(u, inverse_spacing, at))};
       },
       lodestone::detail::Add{});

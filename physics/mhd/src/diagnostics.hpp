@@ -14,7 +14,8 @@ std::vector<FieldInfo> declared_fields();
 /// The name of a primitive value stored at this position of the state, as input files have it.
 std::string primitive_name(int field);
 
-void derive_field(const std::string& name, const GasLaw& gas_law, const Fields& u, const Fields& out);
+void derive_field(const std::string& name, const GasLaw& gas_law, const Fields& u,
+                  const Fields& out);
 
 /// Volume integrals, and the largest divergence of the field.
 std::vector<Diagnostic> measure(const Block& block, const Fields& u);

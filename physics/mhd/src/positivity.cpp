@@ -33,7 +33,9 @@ Vec3 apply_floor(const Fields& u, const Range& cells) {
         }
         const double other = u(state::energy, at) - flow.internal_energy;
         if (flow.density > 0 && other > 0 && flow.internal_energy * 0 == 0) {
-          u(state::energy, at) = (1 + energy_floor) * 0.5 * (flow.density * square_norm(flow.velocity) + square_norm(flow.field));
+          u(state::energy, at) =
+              (1 + energy_floor) * 0.5 *
+              (flow.density * square_norm(flow.velocity) + square_norm(flow.field));
           return Vec3{1, 0, 0};
         }
         return Vec3{0, 1, 0};
@@ -43,12 +45,13 @@ Vec3 apply_floor(const Fields& u, const Range& cells) {
 
 }  // namespace
 
-bool restore_positivity(const Stage& stage, const Updater& updater, const Fields& marks, Domain& domain,
-                        Counters& counters) {
+bool restore_positivity(const Stage& stage, const Updater& updater, const Fields& marks,
+                        Domain& domain, Counters& counters) {
   const Communicator& ranks = domain.communicator();
   const Range cells = domain.block().interior();
   for (int round = 0; round < most_rounds; ++round) {
-    const double marked = ranks.reduce(mark_troubled(stage.out, marks, cells, round == 0), Reduction::sum);
+    const double marked =
+        ranks.reduce(mark_troubled(stage.out, marks, cells, round == 0), Reduction::sum);
     if (marked == 0 && round == 0) {
       return true;
     }

@@ -8,7 +8,8 @@ namespace {
 std::vector<std::string> names_of_boundaries(const Modules& modules) {
   for (const char* builtin : {"periodic", "outflow", "reflecting", "fixed"}) {
     if (modules.boundaries.contains(builtin)) {
-      throw std::invalid_argument(std::string("boundary name '") + builtin + "' is taken: choose another");
+      throw std::invalid_argument(std::string("boundary name '") + builtin +
+                                  "' is taken: choose another");
     }
   }
   std::vector<std::string> names = modules.boundaries.names();
@@ -18,12 +19,18 @@ std::vector<std::string> names_of_boundaries(const Modules& modules) {
 
 Scheme read_scheme(const Section& keys) {
   return {keys.choose<Reconstruction>("reconstruction",
-                                      {{"plm", Reconstruction::plm}, {"ppm", Reconstruction::ppm}, {"wenoz", Reconstruction::wenoz}}, "plm"),
-          keys.choose<Riemann>("riemann", {{"hlld", Riemann::hlld}, {"hll", Riemann::hll}, {"llf", Riemann::llf}}, "hlld")};
+                                      {{"plm", Reconstruction::plm},
+                                       {"ppm", Reconstruction::ppm},
+                                       {"wenoz", Reconstruction::wenoz}},
+                                      "plm"),
+          keys.choose<Riemann>(
+              "riemann", {{"hlld", Riemann::hlld}, {"hll", Riemann::hll}, {"llf", Riemann::llf}},
+              "hlld")};
 }
 
 DevicePtr<eos::EquationOfState> read_equation_of_state(const Input& input, const Modules& modules) {
-  const std::string name = input.section("mhd").one_of("eos", modules.equations_of_state.names(), "ideal");
+  const std::string name =
+      input.section("mhd").one_of("eos", modules.equations_of_state.names(), "ideal");
   return modules.equations_of_state.make(name, input.section("eos").section(name));
 }
 
@@ -45,11 +52,13 @@ std::vector<DevicePtr<Source>> read_sources(const Input& input, const Modules& m
 
 Settings::Settings(const Input& input, const Modules& modules)
     : problem_keys(input.section("problem")),
-      problem(modules.problems.make(problem_keys.one_of("name", modules.problems.names()), problem_keys)),
+      problem(modules.problems.make(problem_keys.one_of("name", modules.problems.names()),
+                                    problem_keys)),
       boundary_names(names_of_boundaries(modules)),
       mesh(read_mesh(input, boundary_names)),
       stages(read_integrator(input)),
-      cfl(input.section("time").get("cfl", 0.3, {.lowest = 0, .highest = 1, .excludes_lowest = true})),
+      cfl(input.section("time").get("cfl", 0.3,
+                                    {.lowest = 0, .highest = 1, .excludes_lowest = true})),
       scheme(read_scheme(input.section("mhd"))),
       equation_of_state(read_equation_of_state(input, modules)),
       sources(read_sources(input, modules)) {

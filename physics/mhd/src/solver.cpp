@@ -18,13 +18,17 @@ class MhdSolver final : public Solver {
 
   Declaration declare() const override {
     // A boundary module's face fields are means of two cells, which reaches one layer further.
-    return {.fields = declared_fields(), .ghosts = settings_.boundaries.empty() ? 3 : 4,
-            .boundaries = settings_.boundary_names, .detects_faults = true};
+    return {.fields = declared_fields(),
+            .ghosts = settings_.boundaries.empty() ? 3 : 4,
+            .boundaries = settings_.boundary_names,
+            .detects_faults = true};
   }
 
   double work_bytes(const Block& block) const override { return Stepper::bytes(settings_, block); }
   void validate(const Mesh& mesh) const override { settings_.problem->validate(mesh); }
-  void allocate(Domain& domain) override { stepper_ = std::make_unique<Stepper>(settings_, domain); }
+  void allocate(Domain& domain) override {
+    stepper_ = std::make_unique<Stepper>(settings_, domain);
+  }
   void initialize(Domain& domain) override { start_problem(settings_, domain); }
   double max_time_step(const Domain& /*domain*/) override { return next_dt_; }
 

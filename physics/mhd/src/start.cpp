@@ -13,7 +13,8 @@ constexpr double divergence_tolerance = 1e-5;
 
 void refuse_if_found(const Settings& settings, const Domain& domain, const Peak& peak, double limit,
                      const std::string& fault, const std::string& remedy) {
-  const std::string place = domain.communicator().first_nonempty(peak.value > limit ? domain.describe(peak.at) : "");
+  const std::string place =
+      domain.communicator().first_nonempty(peak.value > limit ? domain.describe(peak.at) : "");
   if (!place.empty()) {
     settings.problem_keys.reject(settings.problem_keys.has("path") ? "path" : "name",
                                  fmt::format("the initial {} in {}; {}", fault, place, remedy));
@@ -24,11 +25,14 @@ void check_values(const Settings& settings, const Domain& domain, const Fields& 
   for (int field = 0; field < state_count; ++field) {
     const bool positive = field == state::density || field == state::energy;
     const Peak bad = peak_over(
-        "lodestone::mhd::check_values", domain.block().interior(domain.saved()[field].place), KOKKOS_LAMBDA(Index at) {
+        "lodestone::mhd::check_values", domain.block().interior(domain.saved()[field].place),
+        KOKKOS_LAMBDA(Index at) {
           return w(field, at) * 0 == 0 && (!positive || w(field, at) > 0) ? 0.0 : 1.0;
         });
-    refuse_if_found(settings, domain, bad, 0,
-                    primitive_name(field) + (positive ? " is not a positive number" : " is not finite"), "correct it");
+    refuse_if_found(
+        settings, domain, bad, 0,
+        primitive_name(field) + (positive ? " is not a positive number" : " is not finite"),
+        "correct it");
   }
 }
 
@@ -37,13 +41,18 @@ void check_divergence(const Settings& settings, const Domain& domain, const Fiel
   const Range cells = domain.block().interior();
   const double largest = max_over(
       "lodestone::mhd::largest_field", cells, KOKKOS_LAMBDA(Index at) {
-        return simd::abs(w(state::face_field, at)) + simd::abs(w(state::face_field + 1, at)) + simd::abs(w(state::face_field + 2, at));
+        return simd::abs(w(state::face_field, at)) + simd::abs(w(state::face_field + 1, at)) +
+               simd::abs(w(state::face_field + 2, at));
       });
   const Peak worst = peak_over(
-      "lodestone::mhd::check_divergence", cells, KOKKOS_LAMBDA(Index at) { return simd::abs(field_divergence(w, inverse, at)); });
-  const double scale = domain.communicator().reduce(largest, Reduction::max) * std::max({inverse.x, inverse.y, inverse.z});
-  refuse_if_found(settings, domain, worst, divergence_tolerance * scale, "magnetic field has a divergence",
-                  "make its normal component continuous, across periodic boundaries too, or take it from a vector potential");
+      "lodestone::mhd::check_divergence", cells,
+      KOKKOS_LAMBDA(Index at) { return simd::abs(field_divergence(w, inverse, at)); });
+  const double scale = domain.communicator().reduce(largest, Reduction::max) *
+                       std::max({inverse.x, inverse.y, inverse.z});
+  refuse_if_found(settings, domain, worst, divergence_tolerance * scale,
+                  "magnetic field has a divergence",
+                  "make its normal component continuous, across periodic boundaries too, or take "
+                  "it from a vector potential");
 }
 
 }  // namespace
@@ -63,7 +72,8 @@ void start_problem(const Settings& settings, Domain& domain) {
         gas_law.conserve(u, u, at);
         return flow_at(u, at).physical() ? 0.0 : 1.0;
       });
-  refuse_if_found(settings, domain, lost, 0, "internal energy is not positive, or is lost in the round-off of the total,",
+  refuse_if_found(settings, domain, lost, 0,
+                  "internal energy is not positive, or is lost in the round-off of the total,",
                   "raise the pressure");
 }
 

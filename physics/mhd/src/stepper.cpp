@@ -32,7 +32,9 @@ double Stepper::bytes(const Settings& settings, const Block& block) {
          Updater::bytes(settings, block) + Boundaries::bytes(settings, block);
 }
 
-double Stepper::assess(const Domain& domain, double time) const { return assess(domain, domain.state(), time); }
+double Stepper::assess(const Domain& domain, double time) const {
+  return assess(domain, domain.state(), time);
+}
 
 double Stepper::assess(const Domain& domain, const Fields& u, double time) const {
   const double dt = stable_time_step(*settings_, domain, u, time, updater_.alarm());

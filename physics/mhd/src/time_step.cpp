@@ -23,7 +23,8 @@ LODESTONE_INLINE Real crossing_rate(const Flow<Real>& flow, Real stiffness, Vec3
   Real sum{};  // keeps a NaN, which max would drop
   LODESTONE_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
-    const Real modulus = fast_modulus(stiffness, squares[axis], squares[(axis + 1) % 3] + squares[(axis + 2) % 3]);
+    const Real modulus =
+        fast_modulus(stiffness, squares[axis], squares[(axis + 1) % 3] + squares[(axis + 2) % 3]);
     const Real speed = simd::abs(flow.velocity[axis]) + simd::sqrt(0.5 * flow.volume * modulus);
     rate = simd::max(rate, speed * inverse_spacing[axis]);
     sum += speed;
@@ -39,7 +40,8 @@ struct IdealRate {
 
   LODESTONE_INLINE Pack operator()(Index at) const {
     const Flow<Pack> flow = flow_at<Pack>(u, u.offset(at));
-    const Pack rate = crossing_rate(flow, gamma * (gamma - 1) * flow.internal_energy, inverse_spacing);
+    const Pack rate =
+        crossing_rate(flow, gamma * (gamma - 1) * flow.internal_energy, inverse_spacing);
     return *alarm == 0 ? rate : simd::splat<Pack>(infinity);
   }
 };
@@ -52,7 +54,8 @@ struct GeneralRate {
 
   KOKKOS_FUNCTION double operator()(Index at) const {
     const Flow<double> flow = flow_at(u, at);
-    const bool sound = (alarm == nullptr || *alarm == 0) && flow.physical() && gas_law.pressure(flow) > 0;
+    const bool sound =
+        (alarm == nullptr || *alarm == 0) && flow.physical() && gas_law.pressure(flow) > 0;
     return sound ? crossing_rate(flow, gas_law.stiffness(flow), inverse_spacing) : infinity;
   }
 };
@@ -67,7 +70,8 @@ struct SourceRate {
   double cfl;
 
   KOKKOS_FUNCTION double operator()(Index at) const {
-    const double dt = flow_at(u, at).physical() ? source->max_time_step(gas_law.cell(block, u, at, time)) : 0;
+    const double dt =
+        flow_at(u, at).physical() ? source->max_time_step(gas_law.cell(block, u, at, time)) : 0;
     return dt > 0 ? cfl / dt : infinity;
   }
 };
@@ -81,16 +85,21 @@ double value_at(const Fields& u, Index cell, bool density) {
 
 }  // namespace
 
-double stable_time_step(const Settings& settings, const Domain& domain, const Fields& u, double time,
-                        const Kokkos::View<int>& alarm) {
+double stable_time_step(const Settings& settings, const Domain& domain, const Fields& u,
+                        double time, const Kokkos::View<int>& alarm) {
   const char* label = "lodestone::mhd::time_step";
   const Block& block = domain.block();
   const GasLaw gas_law = settings.gas_law();
-  double rate = gas_law.ideal()
-                    ? simd::max_over_packs(label, block.interior(), IdealRate{u, gas_law.gamma, block.inverse_spacing(), alarm.data()})
-                    : max_over(label, block.interior(), GeneralRate{u, gas_law, block.inverse_spacing(), alarm.data()});
+  double rate =
+      gas_law.ideal()
+          ? simd::max_over_packs(label, block.interior(),
+                                 IdealRate{u, gas_law.gamma, block.inverse_spacing(), alarm.data()})
+          : max_over(label, block.interior(),
+                     GeneralRate{u, gas_law, block.inverse_spacing(), alarm.data()});
   for (const DevicePtr<Source>& source : settings.sources) {
-    rate = std::max(rate, max_over(label, block.interior(), SourceRate{u, gas_law, block, source.device(), time, settings.cfl}));
+    rate = std::max(rate,
+                    max_over(label, block.interior(),
+                             SourceRate{u, gas_law, block, source.device(), time, settings.cfl}));
   }
   rate = domain.communicator().reduce(rate, Reduction::max);
   return rate < infinity ? settings.cfl / rate : std::numeric_limits<double>::quiet_NaN();
@@ -100,17 +109,21 @@ Fault limiting_cell(const Settings& settings, const Domain& domain, double time)
   const char* label = "lodestone::mhd::limiting_cell";
   const Block& block = domain.block();
   const Fields& u = domain.state();
-  Peak peak = peak_over(label, block.interior(), GeneralRate{u, settings.gas_law(), block.inverse_spacing()});
+  Peak peak = peak_over(label, block.interior(),
+                        GeneralRate{u, settings.gas_law(), block.inverse_spacing()});
   const char* cause = std::isinf(peak.value) ? "the gas is not physical" : "the waves are fastest";
   for (const DevicePtr<Source>& source : settings.sources) {
-    const Peak own = peak_over(label, block.interior(), SourceRate{u, settings.gas_law(), block, source.device(), time, settings.cfl});
+    const Peak own =
+        peak_over(label, block.interior(),
+                  SourceRate{u, settings.gas_law(), block, source.device(), time, settings.cfl});
     if (own.value > peak.value) {
       peak = own;
       cause = "a source term limits the step";
     }
   }
   return {peak.at,
-          fmt::format("{} (density {:.3e}, internal energy {:.3e})", cause, value_at(u, peak.at, true), value_at(u, peak.at, false)),
+          fmt::format("{} (density {:.3e}, internal energy {:.3e})", cause,
+                      value_at(u, peak.at, true), value_at(u, peak.at, false)),
           peak.value};
 }
 

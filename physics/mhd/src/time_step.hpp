@@ -8,8 +8,8 @@
 namespace lodestone::mhd::detail {
 
 /// Collective. The longest stable step from `u`; NaN if a cell is not physical or `alarm` is set.
-double stable_time_step(const Settings& settings, const Domain& domain, const Fields& u, double time,
-                        const Kokkos::View<int>& alarm);
+double stable_time_step(const Settings& settings, const Domain& domain, const Fields& u,
+                        double time, const Kokkos::View<int>& alarm);
 
 /// The cell of this rank that is not physical, or else the one that allows the shortest step.
 Fault limiting_cell(const Settings& settings, const Domain& domain, double time);

@@ -21,7 +21,9 @@ Range emf_range(const Block& block, const Range& cells) {
 
 Range thermal_range(const Block& block, const Range& cells) { return cells.grown(block.margin(3)); }
 
-int thermal_count(const Settings& settings) { return settings.gas_law().ideal() ? 0 : thermal::count; }
+int thermal_count(const Settings& settings) {
+  return settings.gas_law().ideal() ? 0 : thermal::count;
+}
 
 void evaluate_gas_law(const GasLaw& gas_law, const Fields& u, const Fields& values) {
   for_each(
@@ -59,13 +61,15 @@ Updater::Updater(const Settings& settings, const Block& block)
       gas_law_(settings.gas_law()),
       block_(block),
       emfs_("lodestone::mhd::emfs", emf::count, emf_range(block, first_slab(block))),
-      thermal_("lodestone::mhd::thermal", thermal_count(settings), thermal_range(block, first_slab(block))),
+      thermal_("lodestone::mhd::thermal", thermal_count(settings),
+               thermal_range(block, first_slab(block))),
       alarm_("lodestone::mhd::alarm") {}
 
 double Updater::bytes(const Settings& settings, const Block& block) {
   const Range slab = first_slab(block);
-  return sizeof(double) * static_cast<double>(emf::count * emf_range(block, slab).size() +
-                                              thermal_count(settings) * thermal_range(block, slab).size());
+  return sizeof(double) *
+         static_cast<double>(emf::count * emf_range(block, slab).size() +
+                             thermal_count(settings) * thermal_range(block, slab).size());
 }
 
 void Updater::update(const Stage& stage, const Range& cells, const Fields& troubled) const {
@@ -73,7 +77,8 @@ void Updater::update(const Stage& stage, const Range& cells, const Fields& troub
   const int thickness = first_slab(block_).end[axis];
   for (int begin = cells.begin[axis]; begin < cells.end[axis]; begin += thickness) {
     const Range slab = cells.with(axis, begin, std::min(begin + thickness, cells.end[axis]));
-    update_tile({stage, block_, slab, settings_->scheme, gas_law_.gamma, emfs_.reshaped(emf_range(block_, slab)),
+    update_tile({stage, block_, slab, settings_->scheme, gas_law_.gamma,
+                 emfs_.reshaped(emf_range(block_, slab)),
                  thermal_.reshaped(thermal_range(block_, slab)), troubled, alarm_.data()});
   }
 }
@@ -83,7 +88,8 @@ void Updater::update_tile(const Tile& tile) const {
   if (!gas_law_.ideal()) {
     evaluate_gas_law(gas_law_, tile.stage.in, tile.thermal);
     sweep_any_gas(tile);
-  } else if (riemann != Riemann::hlld || reconstruction == Reconstruction::ppm || tile.troubled.count() > 0) {
+  } else if (riemann != Riemann::hlld || reconstruction == Reconstruction::ppm ||
+             tile.troubled.count() > 0) {
     sweep_any_scheme(tile);
   } else if (reconstruction == Reconstruction::plm) {
     sweep_plm(tile);

@@ -45,7 +45,8 @@ static_assert(Kokkos::SpaceAccessibility<ExecutionSpace, Kokkos::HostSpace>::acc
 /// launch wait for the one before.
 template <class... Properties>
 auto flat_policy(std::int64_t count) {
-  using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>, Properties...>;
+  using Policy =
+      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>, Properties...>;
   return Kokkos::Experimental::require(Policy(0, count),
                                        Kokkos::Experimental::WorkItemProperty::HintLightWeight);
 }

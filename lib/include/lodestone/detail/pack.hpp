@@ -166,7 +166,8 @@ LODESTONE_INLINE double largest_lane(Pack pack) {
 }
 
 template <int... Lane>
-LODESTONE_INLINE Pack shift_in(Pack before, Pack value, std::integer_sequence<int, Lane...> /*all*/) {
+LODESTONE_INLINE Pack shift_in(Pack before, Pack value,
+                               std::integer_sequence<int, Lane...> /*all*/) {
   return __builtin_shufflevector(before, value, (width - 1 + Lane)...);
 }
 

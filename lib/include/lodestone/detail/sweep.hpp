@@ -66,7 +66,8 @@ struct Segments {
   Segments(int first, int past_last, int overlap, std::int64_t wanted, int shortest)
       : begin(first), end(past_last), depth(overlap) {
     const int results = std::max(end - begin - depth, 1);
-    const std::int64_t pieces = std::clamp<std::int64_t>(wanted, 1, std::max(results / shortest, 1));
+    const std::int64_t pieces =
+        std::clamp<std::int64_t>(wanted, 1, std::max(results / shortest, 1));
     advance = static_cast<int>(detail::divide_up(results, pieces));
     count = static_cast<int>(detail::divide_up(results, advance));
   }

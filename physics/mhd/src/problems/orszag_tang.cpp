@@ -23,7 +23,8 @@ class OrszagTang2d final : public Problem {
       return Primitive{.density = 25 / (18 * two_pi),
                        .pressure = 5 / (6 * two_pi),
                        .velocity = {-std::sin(two_pi * r.y), std::sin(two_pi * r.x), 0},
-                       .field = {-field_strength * std::sin(two_pi * r.y), field_strength * std::sin(2 * two_pi * r.x), 0}};
+                       .field = {-field_strength * std::sin(two_pi * r.y),
+                                 field_strength * std::sin(2 * two_pi * r.x), 0}};
     });
   }
 };
@@ -43,8 +44,10 @@ class OrszagTang3d final : public Problem {
       const double ripple = 0.2 * std::sin(two_pi * r.z);
       return Primitive{.density = 25.0 / 9,
                        .pressure = 5.0 / 3,
-                       .velocity = {-(1 + ripple) * std::sin(two_pi * r.y), (1 + ripple) * std::sin(two_pi * r.x), ripple},
-                       .field = {-field_strength * std::sin(two_pi * r.y), -field_strength * std::sin(2 * two_pi * r.x), 0}};
+                       .velocity = {-(1 + ripple) * std::sin(two_pi * r.y),
+                                    (1 + ripple) * std::sin(two_pi * r.x), ripple},
+                       .field = {-field_strength * std::sin(two_pi * r.y),
+                                 -field_strength * std::sin(2 * two_pi * r.x), 0}};
     });
   }
 };

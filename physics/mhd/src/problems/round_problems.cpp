@@ -14,7 +14,8 @@ KOKKOS_FUNCTION double distance_in_plane(Vec3 r) { return std::sqrt(r.x * r.x + 
 class FieldLoop final : public Problem {
  public:
   explicit FieldLoop(const Section& keys)
-      : amplitude_(keys.get("amplitude", 1e-3)), radius_(keys.get("radius", 0.3, positive)),
+      : amplitude_(keys.get("amplitude", 1e-3)),
+        radius_(keys.get("radius", 0.3, positive)),
         velocity_(keys.get("velocity", Vec3{2, 1, 0})) {
     keys.input().add_defaults(R"(
       mesh = { cells = [128, 64, 1], upper = [2.0, 1.0, 1.0] }
@@ -43,7 +44,8 @@ class FieldLoop final : public Problem {
 class Rotor final : public Problem {
  public:
   explicit Rotor(const Section& keys)
-      : radius_(keys.get("radius", 0.1, positive)), speed_(keys.get("speed", 2.0)),
+      : radius_(keys.get("radius", 0.1, positive)),
+        speed_(keys.get("speed", 2.0)),
         field_(keys.get("field", Vec3{2.5 * std::numbers::inv_sqrtpi, 0, 0})) {
     keys.input().add_defaults(R"(
       mesh = { cells = [256, 256, 1], boundary = ["outflow", "outflow", "periodic"] }
@@ -77,7 +79,9 @@ class Blast final : public Problem {
   explicit Blast(const Section& keys)
       : radius_(keys.get("radius", 0.1, positive)),
         inner_pressure_(keys.get("inner_pressure", 10.0, positive)),
-        outside_{keys.get("density", 1.0, positive), keys.get("pressure", 0.1, positive), {},
+        outside_{keys.get("density", 1.0, positive),
+                 keys.get("pressure", 0.1, positive),
+                 {},
                  keys.get("field", Vec3{std::numbers::sqrt2 / 2, std::numbers::sqrt2 / 2, 0})} {
     keys.input().add_defaults("mesh.cells = [128, 128, 1]\ntime.end = 0.2");
     if (const auto beta = keys.find<double>("beta", positive)) {
@@ -94,7 +98,9 @@ class Blast final : public Problem {
     const double radius = radius_;
     const Primitive outside = outside_;
     const Primitive inside{outside.density, inner_pressure_, {}, outside.field};
-    initial.set(KOKKOS_LAMBDA(Vec3 r) { return dot(r - centre, r - centre) < radius * radius ? inside : outside; });
+    initial.set(KOKKOS_LAMBDA(Vec3 r) {
+      return dot(r - centre, r - centre) < radius * radius ? inside : outside;
+    });
   }
 
  private:

@@ -18,7 +18,9 @@ struct Frame {
   constexpr double phase(Vec3 r) const { return dot(wave_vector, r); }
 
   /// The potential, in units of the cosine of the phase, whose curl is `field` times its sine.
-  constexpr Vec3 potential_of(Vec3 field) const { return 1 / dot(wave_vector, wave_vector) * cross(wave_vector, field); }
+  constexpr Vec3 potential_of(Vec3 field) const {
+    return 1 / dot(wave_vector, wave_vector) * cross(wave_vector, field);
+  }
 };
 
 /// The run lasts one period by default.
@@ -31,11 +33,13 @@ Frame read_frame(const Section& keys, double speed) {
   const Index waves = keys.get("wavenumber", Index{1, 1, 1});
   Frame frame;
   for (int axis = 0; axis < 3; ++axis) {
-    frame.wave_vector[axis] = cells[axis] > 1 ? two_pi * waves[axis] / (size[axis] > 0 ? size[axis] : 1) : 0;
+    frame.wave_vector[axis] =
+        cells[axis] > 1 ? two_pi * waves[axis] / (size[axis] > 0 ? size[axis] : 1) : 0;
   }
   const Vec3 k = frame.wave_vector;
   if (k == Vec3{}) {
-    keys.reject("wavenumber", "give at least one wavelength along an axis that has more than one cell");
+    keys.reject("wavenumber",
+                "give at least one wavelength along an axis that has more than one cell");
   }
   const Vec3 across = k.x == 0 && k.y == 0 ? Vec3{1, 0, 0} : unit(cross(Vec3{0, 0, 1}, k));
   frame.axes = {unit(k), across, cross(unit(k), across)};
@@ -48,7 +52,9 @@ enum class Wave : std::uint8_t { fast, alfven, slow, entropy };
 /// With unit density and sound speed, the waves in this field travel at 2, 1 and 1/2.
 constexpr Vec3 background_field{1, std::numbers::sqrt2, 0.5};
 
-constexpr double speed_of(Wave wave) { return wave == Wave::fast ? 2 : (wave == Wave::slow ? 0.5 : 1); }
+constexpr double speed_of(Wave wave) {
+  return wave == Wave::fast ? 2 : (wave == Wave::slow ? 0.5 : 1);
+}
 
 /// The right-going eigenvector, in the wave's axes.
 Primitive eigenvector(Wave wave) {
@@ -76,7 +82,12 @@ double pressure_for_unit_sound(const eos::EquationOfState& gas) {
 class LinearWave final : public Problem {
  public:
   explicit LinearWave(const Section& keys)
-      : wave_(keys.choose<Wave>("wave", {{"fast", Wave::fast}, {"alfven", Wave::alfven}, {"slow", Wave::slow}, {"entropy", Wave::entropy}}, "fast")),
+      : wave_(keys.choose<Wave>("wave",
+                                {{"fast", Wave::fast},
+                                 {"alfven", Wave::alfven},
+                                 {"slow", Wave::slow},
+                                 {"entropy", Wave::entropy}},
+                                "fast")),
         amplitude_(keys.get("amplitude", 1e-6)),
         frame_(read_frame(keys, speed_of(wave_))) {}
 
@@ -85,7 +96,8 @@ class LinearWave final : public Problem {
     const double amplitude = amplitude_;
     const Primitive mode = eigenvector(wave_);
     const Primitive rest{1, pressure_for_unit_sound(initial.equation_of_state()),
-                         wave_ == Wave::entropy ? frame.axes.x : Vec3{}, frame.to_mesh(background_field)};
+                         wave_ == Wave::entropy ? frame.axes.x : Vec3{},
+                         frame.to_mesh(background_field)};
     initial.set(KOKKOS_LAMBDA(Vec3 r) {
       const double size = amplitude * std::sin(frame.phase(r));
       return Primitive{rest.density + size * mode.density, rest.pressure + size * mode.pressure,
@@ -105,7 +117,9 @@ class LinearWave final : public Problem {
 class CircularAlfvenWave final : public Problem {
  public:
   explicit CircularAlfvenWave(const Section& keys)
-      : amplitude_(keys.get("amplitude", 0.1)), pressure_(keys.get("pressure", 0.1, positive)), frame_(read_frame(keys, 1)) {}
+      : amplitude_(keys.get("amplitude", 0.1)),
+        pressure_(keys.get("pressure", 0.1, positive)),
+        frame_(read_frame(keys, 1)) {}
 
   void initialize(const InitialState& initial) const override {
     const Frame frame = frame_;
@@ -113,7 +127,9 @@ class CircularAlfvenWave final : public Problem {
     const double pressure = pressure_;
     initial.set(KOKKOS_LAMBDA(Vec3 r) {
       const double phase = frame.phase(r);
-      return Primitive{1, pressure, -amplitude * frame.to_mesh({0, std::sin(phase), std::cos(phase)}), frame.axes.x};
+      return Primitive{1, pressure,
+                       -amplitude * frame.to_mesh({0, std::sin(phase), std::cos(phase)}),
+                       frame.axes.x};
     });
     initial.add_curl(KOKKOS_LAMBDA(Vec3 r) {
       const double phase = frame.phase(r);

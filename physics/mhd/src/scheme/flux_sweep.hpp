@@ -66,7 +66,8 @@ class FluxSweep {
     const Pack normal_field = simd::load(in_.data(state::face_field + Axis) + face);
     Flux<Pack> flux = method_.flux(gas_.side(left), gas_.side(faces.lower), normal_field);
     if constexpr (Method::can_fall_back) {
-      flux = method_.fall_back(flux, gas_.side(cells[radius - 1]), gas_.side(cells[radius]), normal_field, face, Axis);
+      flux = method_.fall_back(flux, gas_.side(cells[radius - 1]), gas_.side(cells[radius]),
+                               normal_field, face, Axis);
     }
     store_face_emfs(cursor, flux, left.q[W::density] + faces.lower.q[W::density]);
     update_gas(cursor, memory, flux, face - in_.stride(Axis));
@@ -91,9 +92,11 @@ class FluxSweep {
   LODESTONE_INLINE void prefetch(std::int64_t offset) const {
     LODESTONE_UNROLL
     for (int field = 0; field < state_count; ++field) {
-      simd::prefetch(in_.data(field) + offset + (field == state::face_field + Axis ? in_.stride(Axis) : 0));
+      simd::prefetch(in_.data(field) + offset +
+                     (field == state::face_field + Axis ? in_.stride(Axis) : 0));
       if (field < gas_fields) {
-        simd::prefetch(element(Axis == 0 ? start_ : out_, field, offset - (radius + 1) * in_.stride(Axis)));
+        simd::prefetch(
+            element(Axis == 0 ? start_ : out_, field, offset - (radius + 1) * in_.stride(Axis)));
       }
     }
   }
@@ -120,7 +123,8 @@ class FluxSweep {
     return w;
   }
 
-  LODESTONE_INLINE void store_face_emfs(const Cursor& cursor, const Flux<Pack>& flux, Pack density_sum) const {
+  LODESTONE_INLINE void store_face_emfs(const Cursor& cursor, const Flux<Pack>& flux,
+                                        Pack density_sum) const {
     if (const simd::Lanes lanes = cursor.lanes(depth - 1)) {
       // The switch between the sides is steep but continuous, so round-off cannot flip it.
       const Pack drift = 1024 * courant_ * flux.mass * simd::reciprocal(density_sum);
@@ -133,7 +137,8 @@ class FluxSweep {
   }
 
   /// `flux` is on the upper face of `cell`.
-  LODESTONE_INLINE void update_gas(const Cursor& cursor, Memory& memory, const Flux<Pack>& flux, std::int64_t cell) const {
+  LODESTONE_INLINE void update_gas(const Cursor& cursor, Memory& memory, const Flux<Pack>& flux,
+                                   std::int64_t cell) const {
     Pack outflow[gas_fields];
     outflow[state::density] = flux.mass;
     outflow[state::momentum + Axis] = flux.normal_momentum;
@@ -144,7 +149,8 @@ class FluxSweep {
     for (int n = 0; n < gas_fields; ++n) {
       outflow[n] -= cursor.previous(memory.flux[n], outflow[n]);
     }
-    if (const simd::Lanes lanes = cursor.lanes(depth).within(cells_.shifted(along(Axis, radius + 1)))) {
+    if (const simd::Lanes lanes =
+            cursor.lanes(depth).within(cells_.shifted(along(Axis, radius + 1)))) {
       Pack base[gas_fields];
       LODESTONE_UNROLL
       for (int n = 0; n < gas_fields; ++n) {

@@ -26,8 +26,13 @@ struct Variables {
   Pack q[Count];  // NOLINT(*-c-arrays)
 
   LODESTONE_INLINE Side<Pack> side(Pack internal_energy, Pack stiffness) const {
-    return {q[density], q[pressure], q[velocity], {q[velocity + 1], q[velocity + 2]}, {q[field], q[field + 1]},
-            internal_energy, stiffness};
+    return {q[density],
+            q[pressure],
+            q[velocity],
+            {q[velocity + 1], q[velocity + 2]},
+            {q[field], q[field + 1]},
+            internal_energy,
+            stiffness};
   }
 };
 
@@ -102,12 +107,14 @@ struct TunedMethod {
   LODESTONE_INLINE FaceValues<W> faces(const W* cells) const {
     return reconstruct<Kind, radius>(cells);
   }
-  LODESTONE_INLINE Flux<Pack> flux(const Side<Pack>& left, const Side<Pack>& right, Pack normal_field) const {
+  LODESTONE_INLINE Flux<Pack> flux(const Side<Pack>& left, const Side<Pack>& right,
+                                   Pack normal_field) const {
     return hlld(left, right, normal_field);
   }
 };
 
-/// Every thread takes the same branches here, so they cost little, and one kernel serves all schemes.
+/// Every thread takes the same branches here, so they cost little, and one kernel serves all
+/// schemes.
 struct AnyMethod {
   static constexpr int radius = 2;
   static constexpr bool can_fall_back = true;
@@ -121,17 +128,21 @@ struct AnyMethod {
     if (scheme.reconstruction == Reconstruction::plm) {
       return reconstruct<Reconstruction::plm, radius>(cells);
     }
-    return scheme.reconstruction == Reconstruction::ppm ? reconstruct<Reconstruction::ppm, radius>(cells)
-                                                        : reconstruct<Reconstruction::wenoz, radius>(cells);
+    return scheme.reconstruction == Reconstruction::ppm
+               ? reconstruct<Reconstruction::ppm, radius>(cells)
+               : reconstruct<Reconstruction::wenoz, radius>(cells);
   }
-  LODESTONE_INLINE Flux<Pack> flux(const Side<Pack>& left, const Side<Pack>& right, Pack normal_field) const {
-    return scheme.riemann == Riemann::hlld ? hlld(left, right, normal_field)
-                                           : hll(left, right, normal_field, scheme.riemann == Riemann::llf);
+  LODESTONE_INLINE Flux<Pack> flux(const Side<Pack>& left, const Side<Pack>& right,
+                                   Pack normal_field) const {
+    return scheme.riemann == Riemann::hlld
+               ? hlld(left, right, normal_field)
+               : hll(left, right, normal_field, scheme.riemann == Riemann::llf);
   }
 
   /// `flux`, or the first-order Lax-Friedrichs flux if the cell on either side is troubled.
-  LODESTONE_INLINE Flux<Pack> fall_back(const Flux<Pack>& flux, const Side<Pack>& left_cell, const Side<Pack>& right_cell,
-                                        Pack normal_field, std::int64_t face, int axis) const {
+  LODESTONE_INLINE Flux<Pack> fall_back(const Flux<Pack>& flux, const Side<Pack>& left_cell,
+                                        const Side<Pack>& right_cell, Pack normal_field,
+                                        std::int64_t face, int axis) const {
     if (troubled.count() == 0) {
       return flux;
     }

@@ -34,7 +34,8 @@ LODESTONE_INLINE FaceValues<Real> wenoz(Real q0, Real q1, Real q2, Real q3, Real
   const Real d2 = q3 - q2;
   const Real d3 = q4 - q3;
   const auto roughness = [](Real curvature, Real slope) {
-    return mul_add(13.0 / 3 * curvature, curvature, mul_add(slope, slope, simd::splat<Real>(1e-290)));
+    return mul_add(13.0 / 3 * curvature, curvature,
+                   mul_add(slope, slope, simd::splat<Real>(1e-290)));
   };
   const Real c0 = d1 - d0;
   const Real c1 = d2 - d1;
@@ -60,8 +61,10 @@ LODESTONE_INLINE FaceValues<Real> wenoz(Real q0, Real q1, Real q2, Real q3, Real
   const Real lower_sum = mul_add(3.0, a0, mul_add(6.0, a1, a2));
   const Real upper_sum = mul_add(3.0, a2, mul_add(6.0, a1, a0));
   const Real inverse = simd::reciprocal(lower_sum * upper_sum);
-  const Real lower = mul_add(mul_add(-3.0, pull0, 2.0 * pull2), upper_sum * inverse, mul_add(-2.0, d1, -d2));
-  const Real upper = mul_add(mul_add(-3.0, pull2, 2.0 * pull0), lower_sum * inverse, mul_add(2.0, d2, d1));
+  const Real lower =
+      mul_add(mul_add(-3.0, pull0, 2.0 * pull2), upper_sum * inverse, mul_add(-2.0, d1, -d2));
+  const Real upper =
+      mul_add(mul_add(-3.0, pull2, 2.0 * pull0), lower_sum * inverse, mul_add(2.0, d2, d1));
   return {mul_add(1.0 / 6, lower, q2), mul_add(1.0 / 6, upper, q2)};
 }
 
@@ -69,7 +72,8 @@ LODESTONE_INLINE FaceValues<Real> wenoz(Real q0, Real q1, Real q2, Real q3, Real
 template <class Real>
 LODESTONE_INLINE Real limited_curvature(Real own, Real least_nearby, Real most_nearby) {
   constexpr double slack = 1.25;
-  return simd::max(simd::min(own, slack * least_nearby), Real{}) + simd::min(simd::max(own, slack * most_nearby), Real{});
+  return simd::max(simd::min(own, slack * least_nearby), Real{}) +
+         simd::min(simd::max(own, slack * most_nearby), Real{});
 }
 
 /// The fourth-order value between two cells, given the second difference at each.
@@ -92,10 +96,13 @@ LODESTONE_INLINE FaceValues<Real> ppm(Real q0, Real q1, Real q2, Real q3, Real q
   const Real lower = ppm_face(q1, q2, c0, c1) - q2;
   const Real upper = ppm_face(q2, q3, c1, c2) - q2;
   const Real own = 6.0 * (lower + upper);
-  const Real limited = limited_curvature(own, simd::min(simd::min(c0, c2), c1), simd::max(simd::max(c0, c2), c1));
+  const Real limited =
+      limited_curvature(own, simd::min(simd::min(c0, c2), c1), simd::max(simd::max(c0, c2), c1));
   const Real flattening = simd::abs(limited) > 1e-290 ? limited * simd::reciprocal(own) : Real{};
   const auto extremum = simd::max(lower * upper, (q1 - q2) * (q3 - q2)) >= 0.0;
-  const auto monotone = [](Real side, Real other) { return simd::abs(side) > 2.0 * simd::abs(other) ? -2.0 * other : side; };
+  const auto monotone = [](Real side, Real other) {
+    return simd::abs(side) > 2.0 * simd::abs(other) ? -2.0 * other : side;
+  };
   return {q2 + (extremum ? flattening * lower : monotone(lower, upper)),
           q2 + (extremum ? flattening * upper : monotone(upper, lower))};
 }

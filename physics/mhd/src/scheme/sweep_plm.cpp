@@ -2,6 +2,8 @@
 
 namespace lodestone::mhd::detail {
 
-void sweep_plm(const Tile& tile) { sweep_all_axes<TunedMethod<Reconstruction::plm>, InlineGas>(tile); }
+void sweep_plm(const Tile& tile) {
+  sweep_all_axes<TunedMethod<Reconstruction::plm>, InlineGas>(tile);
+}
 
 }  // namespace lodestone::mhd::detail

@@ -2,6 +2,8 @@
 
 namespace lodestone::mhd::detail {
 
-void sweep_wenoz(const Tile& tile) { sweep_all_axes<TunedMethod<Reconstruction::wenoz>, InlineGas>(tile); }
+void sweep_wenoz(const Tile& tile) {
+  sweep_all_axes<TunedMethod<Reconstruction::wenoz>, InlineGas>(tile);
+}
 
 }  // namespace lodestone::mhd::detail

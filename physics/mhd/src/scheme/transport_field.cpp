@@ -19,7 +19,9 @@ struct TransportField {
   Vec3 courant;  ///< dt / spacing
   double weight;
 
-  LODESTONE_INLINE Pack read(int field, std::int64_t offset) const { return simd::load(emfs.data(field) + offset); }
+  LODESTONE_INLINE Pack read(int field, std::int64_t offset) const {
+    return simd::load(emfs.data(field) + offset);
+  }
 
   /// The electric field on an edge along `Axis`: the mean over its four faces, each carried to the
   /// edge by the gradient in the cell upwind of the contact (Gardiner and Stone 2005).
@@ -28,7 +30,8 @@ struct TransportField {
     constexpr int a = (Axis + 1) % 3;
     constexpr int b = (Axis + 2) % 3;
     if (!active[a] || !active[b]) {
-      return active[a] || active[b] ? read(active[a] ? emf::along_last(a) : emf::along_next(b), at) : Pack{};
+      return active[a] || active[b] ? read(active[a] ? emf::along_last(a) : emf::along_next(b), at)
+                                    : Pack{};
     }
     const std::int64_t below_a = at - emfs.stride(a);
     const std::int64_t below_b = at - emfs.stride(b);
@@ -47,7 +50,8 @@ struct TransportField {
     const Pack upwind_b = read(emf::upwind(b), at) * (along_b - (cell_b - cell)) +
                           read(emf::upwind(b), below_a) * (along_b - (cell_ab - cell_a));
     const Pack faces = (face_a + face_a_below) + (face_b + face_b_below);
-    return 0.25 * (mul_add(2.0, faces, upwind_a + upwind_b) - ((cell + cell_ab) + (cell_a + cell_b)));
+    return 0.25 *
+           (mul_add(2.0, faces, upwind_a + upwind_b) - ((cell + cell_ab) + (cell_a + cell_b)));
   }
 
   /// The changes of the field on the edges along `Axis` over the next axis and the last, times dt.
@@ -62,13 +66,30 @@ struct TransportField {
     return result;
   }
 
+  /// There are more streams than a processor's own prefetcher follows.
+  LODESTONE_INLINE void prefetch_next_row(std::int64_t at, std::int64_t offset) const {
+    LODESTONE_UNROLL
+    for (int field = 0; field < emf::count; ++field) {
+      simd::prefetch(emfs.data(field) + at + emfs.stride(2) + 2 * emfs.stride(1));
+    }
+    LODESTONE_UNROLL
+    for (int field = state::face_field; field < state::face_field + 3; ++field) {
+      simd::prefetch(start.data(field) + offset + in.stride(1));
+      simd::prefetch(in.data(field) + offset + in.stride(1));
+      simd::prefetch(out.data(field) + offset + in.stride(1));
+    }
+  }
+
   LODESTONE_INLINE void operator()(const simd::Lanes& lanes) const {
     const std::int64_t at = emfs.offset(lanes.at());
+    const std::int64_t offset = in.offset(lanes.at());
+    if constexpr (!lodestone::detail::on_gpu) {
+      prefetch_next_row(at, offset);
+    }
     const Triple<Pack> ex = differences<0>(at);
     const Triple<Pack> ey = differences<1>(at);
     const Triple<Pack> ez = differences<2>(at);
     Triple<Pack> faces{ez.y - ey.z, ex.z - ez.x, ey.x - ex.y};
-    const std::int64_t offset = in.offset(lanes.at());
     LODESTONE_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const Pack before = simd::load(start.data(state::face_field + axis) + offset);
@@ -94,9 +115,13 @@ void transport_field(const Tile& tile) {
   }
   const Stage& stage = tile.stage;
   simd::for_each_pack("lodestone::mhd::transport_field", faces,
-                      TransportField{stage.start, stage.in, stage.out, tile.emfs,
+                      TransportField{stage.start,
+                                     stage.in,
+                                     stage.out,
+                                     tile.emfs,
                                      {block.active(0), block.active(1), block.active(2)},
-                                     stage.dt * block.inverse_spacing(), stage.weight});
+                                     stage.dt * block.inverse_spacing(),
+                                     stage.weight});
 }
 
 }  // namespace lodestone::mhd::detail

@@ -11,7 +11,8 @@ class EquationOfState {
 
   KOKKOS_FUNCTION virtual double pressure(double density, double internal_energy) const = 0;
   KOKKOS_FUNCTION virtual double internal_energy(double density, double pressure) const = 0;
-  KOKKOS_FUNCTION virtual double sound_speed_squared(double density, double internal_energy) const = 0;
+  KOKKOS_FUNCTION virtual double sound_speed_squared(double density,
+                                                     double internal_energy) const = 0;
 };
 
 /// Solvers recognise this class and inline it.
@@ -27,7 +28,8 @@ class IdealGas final : public EquationOfState {
   KOKKOS_FUNCTION double internal_energy(double /*density*/, double pressure) const override {
     return pressure / (gamma_ - 1);
   }
-  KOKKOS_FUNCTION double sound_speed_squared(double density, double internal_energy) const override {
+  KOKKOS_FUNCTION double sound_speed_squared(double density,
+                                             double internal_energy) const override {
     return gamma_ * (gamma_ - 1) * internal_energy / density;
   }
 

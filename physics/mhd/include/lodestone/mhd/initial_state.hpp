@@ -14,7 +14,9 @@ class InitialState {
  public:
   InitialState(Domain& domain, const Fields& primitives, const eos::EquationOfState& gas_law)
       : domain_(&domain),
-        sampling_{primitives, domain.block(), {mesh().periodic(0), mesh().periodic(1), mesh().periodic(2)}},
+        sampling_{primitives,
+                  domain.block(),
+                  {mesh().periodic(0), mesh().periodic(1), mesh().periodic(2)}},
         gas_law_(&gas_law) {}
 
   const Mesh& mesh() const { return domain_->mesh(); }
@@ -25,13 +27,15 @@ class InitialState {
   /// it is free of divergence only if no component varies along its own axis.
   template <class Gas>
   void set(const Gas& gas) const {
-    for_each("lodestone::mhd::initial_gas", sampling_.block.allocated(), detail::SampleGas<Gas>{sampling_, gas});
+    for_each("lodestone::mhd::initial_gas", sampling_.block.allocated(),
+             detail::SampleGas<Gas>{sampling_, gas});
   }
 
   /// After `set`, adds the curl of `potential(Vec3 position) -> Vec3` to the field.
   template <class Potential>
   void add_curl(const Potential& potential) const {
-    for_each("lodestone::mhd::initial_curl", sampling_.block.allocated(), detail::AddCurl<Potential>{sampling_, potential});
+    for_each("lodestone::mhd::initial_curl", sampling_.block.allocated(),
+             detail::AddCurl<Potential>{sampling_, potential});
   }
 
   /// Sets everything from an HDF5 file, as the problem `from_file` does.

@@ -60,7 +60,8 @@ struct AddCurl : Sampling {
     for (int axis = 0; axis < 3; ++axis) {
       const int next = (axis + 1) % 3;
       const int last = (axis + 2) % 3;
-      primitives(state::face_field + axis, at) += derivative(inside, last, next) - derivative(inside, next, last);
+      primitives(state::face_field + axis, at) +=
+          derivative(inside, last, next) - derivative(inside, next, last);
     }
   }
 };
