@@ -1,0 +1,51 @@
+find_package(Catch2 REQUIRED)
+
+add_executable(lodestone-tests
+  support/main.cpp
+  lib/test_device_ptr.cpp lib/other_unit.cpp lib/test_grid.cpp lib/test_input.cpp lib/test_io.cpp
+  lib/test_loops.cpp lib/test_simulation.cpp
+  physics/mhd/test_reconstruction.cpp physics/mhd/test_riemann.cpp)
+target_include_directories(lodestone-tests PRIVATE . ../lib/src ../physics/mhd/src)
+target_link_libraries(lodestone-tests PRIVATE Catch2::Catch2)
+
+add_executable(lodestone-test-modules support/modules_app.cpp)
+
+foreach(target lodestone-tests lodestone-test-modules)
+  lodestone_configure(${target})
+  target_link_libraries(${target} PRIVATE lodestone::mhd)
+endforeach()
+
+add_test(NAME unit COMMAND lodestone-tests ~[large])
+add_test(NAME large COMMAND lodestone-tests [large])
+foreach(ranks 2 3 8)
+  add_test(NAME unit_on_${ranks}_ranks
+    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:lodestone-tests> [mpi])
+endforeach()
+
+# The first Python with pytest and h5py, which may not be the first on the path.
+function(has_test_modules result candidate)
+  execute_process(COMMAND ${candidate} -c "import pytest, h5py" RESULT_VARIABLE failed ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(LODESTONE_PYTHON python3 VALIDATOR has_test_modules)
+
+if(NOT LODESTONE_PYTHON)
+  message(STATUS "Lodestone: no Python has pytest and h5py, so the whole-program tests cannot run")
+endif()
+file(GLOB suites CONFIGURE_DEPENDS programs/test_*.py)
+foreach(suite ${suites})
+  cmake_path(GET suite STEM name)
+  string(REPLACE test_ "" name ${name})
+  add_test(NAME ${name} COMMAND ${LODESTONE_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${suite})
+endforeach()
+
+get_property(tests DIRECTORY PROPERTY TESTS)
+set(environment
+  LODESTONE_BUILD=${PROJECT_BINARY_DIR} LODESTONE_MPIEXEC=${MPIEXEC_EXECUTABLE}
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none
+  OMPI_MCA_mpi_yield_when_idle=1 OMP_WAIT_POLICY=passive
+  ASAN_OPTIONS=detect_leaks=0) # MPI keeps memory until exit
+set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1500)

@@ -1,0 +1,87 @@
+#include <array>
+#include <cmath>
+
+#include "scheme/reconstruction.hpp"
+#include "support/catch.hpp"
+
+using namespace lodestone::mhd::detail;
+
+namespace test {
+namespace {
+
+using Row = std::array<double, 5>;
+using Method = FaceValues<double> (*)(const Row&);
+
+FaceValues<double> by_plm(const Row& q) { return plm(q[1], q[2], q[3]); }
+FaceValues<double> by_ppm(const Row& q) { return ppm(q[0], q[1], q[2], q[3], q[4]); }
+FaceValues<double> by_wenoz(const Row& q) { return wenoz(q[0], q[1], q[2], q[3], q[4]); }
+
+/// From exact cell averages of sin x around `centre`.
+double face_error(Method method, double centre, double width) {
+  Row q{};
+  for (int n = 0; n < 5; ++n) {
+    q.at(n) = std::sin(centre + (n - 2) * width) * std::sin(width / 2) / (width / 2);
+  }
+  const FaceValues<double> faces = method(q);
+  return std::abs(faces.lower - std::sin(centre - width / 2)) +
+         std::abs(faces.upper - std::sin(centre + width / 2));
+}
+
+double order(Method method, double centre) {
+  return std::log2(face_error(method, centre, 0.04) / face_error(method, centre, 0.02));
+}
+
+/// The upper face as Borges et al. write it.
+double textbook_wenoz(const Row& q) {
+  const auto square = [](double x) { return x * x; };
+  const std::array beta{
+      13.0 / 12 * square(q[0] - 2 * q[1] + q[2]) + square(q[0] - 4 * q[1] + 3 * q[2]) / 4,
+      13.0 / 12 * square(q[1] - 2 * q[2] + q[3]) + square(q[1] - q[3]) / 4,
+      13.0 / 12 * square(q[2] - 2 * q[3] + q[4]) + square(3 * q[2] - 4 * q[3] + q[4]) / 4};
+  const std::array value{2 * q[0] - 7 * q[1] + 11 * q[2], -q[1] + 5 * q[2] + 2 * q[3],
+                         2 * q[2] + 5 * q[3] - q[4]};
+  const std::array ideal{0.1, 0.6, 0.3};
+  double sum = 0;
+  double weights = 0;
+  for (std::size_t n = 0; n < 3; ++n) {
+    const double weight = ideal.at(n) * (1 + square((beta[0] - beta[2]) / beta.at(n)));
+    sum += weight * value.at(n) / 6;
+    weights += weight;
+  }
+  return sum / weights;
+}
+
+}  // namespace
+
+TEST_CASE("each reconstruction has its design order") {
+  CHECK(order(by_plm, 0.7) > 1.95);
+  CHECK(order(by_ppm, 0.7) > 3.9);
+  CHECK(order(by_ppm, M_PI / 2) > 3.9);
+  CHECK(order(by_wenoz, 0.7) > 4.9);
+  CHECK(order(by_wenoz, M_PI / 2) > 4.9);
+}
+
+TEST_CASE("WENO-Z equals the published formula in any units") {
+  Random random(7);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const double unit = std::pow(10.0, random.whole(-40, 40));
+    Row q{};
+    for (double& value : q) {
+      value = unit * random.real(-1, 1);
+    }
+    REQUIRE(std::abs(by_wenoz(q).upper - textbook_wenoz(q)) < 1e-13 * unit);
+    REQUIRE(std::abs(by_wenoz(q).lower - textbook_wenoz({q[4], q[3], q[2], q[1], q[0]})) <
+            1e-13 * unit);
+  }
+}
+
+TEST_CASE("no reconstruction overshoots at a step or changes a constant") {
+  for (const Method method : {by_plm, by_ppm, by_wenoz}) {
+    for (const Row& q :
+         {Row{1, 1, 1, 1, 1}, {0, 0, 0, 0, 0}, {1, 1, 1, 1, 9}, {1, 1, 1, 9, 9}, {1, 1, 9, 9, 9}}) {
+      CHECK(std::abs(method(q).lower - q[2]) + std::abs(method(q).upper - q[2]) < 1e-14);
+    }
+  }
+}
+
+}  // namespace test

@@ -1,0 +1,98 @@
+"""Runs the programs as a user would, and reads what they write."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("LODESTONE_BUILD", ROOT / "build"))
+MPIEXEC = os.environ.get("LODESTONE_MPIEXEC", "mpiexec")
+FIELDS = ["density", "pressure"] + [f"{v}_{a}" for v in ("velocity", "mag_field") for a in "xyz"]
+SMALL_VORTEX = ["problem.name=orszag_tang_3d", "mesh.cells=[14,12,10]"]
+
+
+def command(arguments, app="mhd", ranks=1, build=BUILD):
+    program = app if isinstance(app, Path) else build / "bin" / f"lodestone-{app}"
+    launcher = [MPIEXEC, "-n", str(ranks)] if ranks > 1 else []
+    return [*launcher, str(program), *map(str, arguments)]
+
+
+def launch(*arguments, app="mhd", ranks=1, build=BUILD, threads=1, status=0, **options):
+    """Returns all that the program printed, once it has exited with `status`."""
+    result = subprocess.run(
+        command(arguments, app, ranks, build),
+        env={**os.environ, "OMP_NUM_THREADS": str(threads)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        timeout=900,
+        **options,
+    )
+    assert result.returncode == status, result.stdout
+    return result.stdout
+
+
+class Run:
+    """An output folder."""
+
+    def __init__(self, path):
+        self.path = Path(path)
+        self.log = ""
+
+    def go(self, *arguments, **options):
+        self.log = launch(*arguments, f"output.directory={self.path}", **options)
+        return self
+
+    def files(self, series="snapshot"):
+        return sorted(self.path.glob(f"{series}.*.h5"))
+
+    def read(self, index=-1, series="snapshot"):
+        with h5py.File(self.files(series)[index]) as file:
+            return {
+                name: item[()]
+                for name, item in file.items()
+                if isinstance(item, h5py.Dataset) and not name.startswith("grid_")
+            }
+
+    def times(self, series="snapshot"):
+        return [attribute(path, "time") for path in self.files(series)]
+
+    def history(self):
+        return np.atleast_1d(read_csv(self.path / "history.csv"))
+
+
+def attribute(path, name):
+    with h5py.File(path) as file:
+        return file.attrs[name]
+
+
+def read_csv(path):
+    return np.genfromtxt(path, delimiter=",", names=True)
+
+
+def assert_identical(a, b):
+    assert a.keys() == b.keys()
+    for name in a:
+        assert a[name].shape == b[name].shape, name
+        assert a[name].tobytes() == b[name].tobytes(), name
+
+
+def largest_difference(a, b):
+    return np.max([np.abs(a[name] - b[name]).max() for name in FIELDS])
+
+
+def write_initial_file(path, cells, seed=0):
+    """Random gas in a field without divergence, for from_file. Returns the datasets."""
+    nx, ny, nz = cells
+    random = np.random.default_rng(seed)
+    data = {name: random.uniform(1, 2, (nz, ny, nx)) for name in FIELDS[:5]}
+    data["face_field_x"] = np.repeat(random.uniform(-1, 1, (nz, ny, 1)), nx + 1, axis=2)
+    data["face_field_y"] = np.repeat(random.uniform(-1, 1, (nz, 1, nx)), ny + 1, axis=1)
+    data["face_field_z"] = np.repeat(random.uniform(-1, 1, (1, ny, nx)), nz + 1, axis=0)
+    with h5py.File(path, "w") as file:
+        file.update(data)
+    return data

@@ -1,0 +1,114 @@
+// lodestone-mhd with the modules that the whole-program tests need.
+
+#include <cmath>
+#include <lodestone/mhd.hpp>
+
+namespace test {
+
+using namespace lodestone;
+
+/// The ideal gas, but only through virtual calls. With `stiffening` it is the stiffened gas, which
+/// moves like an ideal gas whose pressure is higher by that much.
+class OpaqueGas : public eos::EquationOfState {
+ public:
+  explicit OpaqueGas(const Section& keys)
+      : gamma_(keys.get("gamma", 5.0 / 3)), stiffening_(keys.get("stiffening", 0.0)) {}
+
+  KOKKOS_FUNCTION double pressure(double /*density*/, double energy) const override {
+    return (gamma_ - 1) * energy - gamma_ * stiffening_;
+  }
+  KOKKOS_FUNCTION double internal_energy(double /*density*/, double pressure) const override {
+    return (pressure + gamma_ * stiffening_) / (gamma_ - 1);
+  }
+  KOKKOS_FUNCTION double sound_speed_squared(double density, double energy) const override {
+    return gamma_ * (pressure(density, energy) + stiffening_) / density;
+  }
+
+ private:
+  double gamma_;
+  double stiffening_;
+};
+
+/// Heats at the rate t², which only the right stage times integrate exactly.
+class Heating : public mhd::Source {
+ public:
+  explicit Heating(const Section& /*keys*/) {}
+  KOKKOS_FUNCTION mhd::Conserved rate(const mhd::Cell& cell) const override {
+    return {.energy = cell.time * cell.time};
+  }
+};
+
+/// From t = 0.05, puts a NaN in the cell at `position`, or collapses its time step.
+class Sabotage : public mhd::Source {
+ public:
+  explicit Sabotage(const Section& keys)
+      : position_(keys.require<Vec3>("position")), collapse_(keys.get("collapse", false)) {}
+
+  KOKKOS_FUNCTION mhd::Conserved rate(const mhd::Cell& cell) const override {
+    return {.energy = strikes(cell) && !collapse_ ? std::numeric_limits<double>::quiet_NaN() : 0};
+  }
+  KOKKOS_FUNCTION double max_time_step(const mhd::Cell& cell) const override {
+    return strikes(cell) && collapse_ ? 1e-13 : 1;
+  }
+
+ private:
+  KOKKOS_FUNCTION bool strikes(const mhd::Cell& cell) const {
+    const Vec3 offset = cell.position - position_;
+    return cell.time > 0.05 && dot(offset, offset) < 1e-6;
+  }
+
+  Vec3 position_;
+  bool collapse_;
+};
+
+/// Blows in a supersonic entropy wave, of density 1 + 0.1 sin(2 pi (x - 4 t)).
+class Inflow : public mhd::Boundary {
+ public:
+  explicit Inflow(const Section& /*keys*/) {}
+  KOKKOS_FUNCTION mhd::Primitive state(const mhd::GhostCell& ghost) const override {
+    return {1 + 0.1 * std::sin(2 * M_PI * (ghost.position.x - 4 * ghost.time)),
+            1,
+            {4, 0, 0},
+            {0.5, 0, 0}};
+  }
+};
+
+/// Depends on everything that a boundary is told.
+class Blend : public mhd::Boundary {
+ public:
+  explicit Blend(const Section& /*keys*/) {}
+  KOKKOS_FUNCTION mhd::Primitive state(const mhd::GhostCell& ghost) const override {
+    return {ghost.mirror.density + 0.01 * (ghost.axis + ghost.side),
+            ghost.adjacent.pressure + ghost.time,
+            0.5 * ghost.mirror.velocity + 0.1 * ghost.position,
+            0.5 * (ghost.adjacent.field + ghost.mirror.field)};
+  }
+};
+
+/// Throws on the second rank alone, while the others go on to wait for it.
+class LoneFailure : public mhd::Problem {
+ public:
+  explicit LoneFailure(const Section& /*keys*/) {}
+  void initialize(const mhd::InitialState& initial) const override {
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank == 1) {
+      throw std::runtime_error("the second rank gave up");
+    }
+    initial.set(KOKKOS_LAMBDA(Vec3 /*r*/) { return mhd::Primitive{1, 1}; });
+  }
+};
+
+}  // namespace test
+
+int main(int argc, char** argv) {
+  lodestone::mhd::Modules modules = lodestone::mhd::builtin_modules();
+  modules.equations_of_state.add<test::OpaqueGas>("opaque");
+  modules.sources.add<test::Heating>("heating");
+  modules.sources.add<test::Sabotage>("sabotage");
+  modules.boundaries.add<test::Inflow>("inflow");
+  modules.boundaries.add<test::Blend>("blend");
+  modules.problems.add<test::LoneFailure>("lone_failure");
+  return lodestone::run_app(
+      argc, argv, lodestone::mhd::app("lodestone-test-modules", "orszag_tang_3d", modules));
+}
