@@ -49,3 +49,9 @@ set(environment
   OMPI_MCA_mpi_yield_when_idle=1 OMP_WAIT_POLICY=passive
   ASAN_OPTIONS=detect_leaks=0) # MPI keeps memory until exit
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1500)
+
+# The package test builds the examples. This target only tells clang-tidy how they are compiled.
+file(GLOB examples CONFIGURE_DEPENDS ../docs/examples/*.cpp)
+add_library(lodestone_examples OBJECT EXCLUDE_FROM_ALL ${examples})
+lodestone_configure(lodestone_examples)
+target_link_libraries(lodestone_examples PRIVATE lodestone::mhd)

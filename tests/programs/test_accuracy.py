@@ -33,7 +33,9 @@ def test_oblique_waves_converge_at_second_order(run, wave, reconstruction):
         problem = ["problem.name=circular_alfven_wave"]
     # The limiter of PLM clips the crests, so it reaches its order later.
     sizes = (32, 64) if reconstruction == "plm" else (16, 32)
-    coarse, fine = (error_after_one_period(run, n, *problem, *scheme(reconstruction)) for n in sizes)
+    coarse, fine = (
+        error_after_one_period(run, n, *problem, *scheme(reconstruction)) for n in sizes
+    )
     print(f"\n{wave} {reconstruction}: error {fine:.2e}, order {np.log2(coarse / fine):.2f}")
     assert np.log2(coarse / fine) > 1.9
     assert fine < 0.02
@@ -42,8 +44,13 @@ def test_oblique_waves_converge_at_second_order(run, wave, reconstruction):
 @pytest.mark.parametrize("wave", ["fast", "alfven", "slow", "entropy"])
 def test_waves_travel_forwards_at_their_own_speed(run, wave):
     quarter = 0.75 / {"fast": 2, "alfven": 1, "slow": 0.5, "entropy": 1}[wave]
-    result = run("problem.name=linear_wave", f"problem.wave={wave}", "mesh.cells=[128,1,1]",
-                 f"time.end={quarter}", *scheme("wenoz"))
+    result = run(
+        "problem.name=linear_wave",
+        f"problem.wave={wave}",
+        "mesh.cells=[128,1,1]",
+        f"time.end={quarter}",
+        *scheme("wenoz"),
+    )
     moved = {name: np.roll(values, 32) for name, values in result.read(0).items()}
     assert largest_difference(result.read(), moved) < 1e-9
     assert largest_difference(result.read(), result.read(0)) > 5e-7
@@ -51,15 +58,31 @@ def test_waves_travel_forwards_at_their_own_speed(run, wave):
 
 @pytest.mark.parametrize(
     ("reconstruction", "riemann", "boundary"),
-    [*itertools.product(SCHEMES, ["hlld", "hll", "llf"], ["periodic"]),
-     ("wenoz", "hlld", "[reflecting,reflecting,reflecting]")],
+    [
+        *itertools.product(SCHEMES, ["hlld", "hll", "llf"], ["periodic"]),
+        ("wenoz", "hlld", "[reflecting,reflecting,reflecting]"),
+    ],
 )
 def test_conservation_to_round_off(run, reconstruction, riemann, boundary):
     closed = boundary != "periodic"
-    problem = ["problem.name=field_loop", "problem.amplitude=0.5", "problem.velocity=[0.6,0.3,0.2]",
-               "mesh.cells=[24,14,6]", "problem.radius=0.1"] if closed else SMALL_VORTEX
-    history = run(*problem, *scheme(reconstruction), f"mhd.riemann={riemann}",
-                  f"mesh.boundary={boundary}", "time.end=0.4").history()
+    problem = (
+        [
+            "problem.name=field_loop",
+            "problem.amplitude=0.5",
+            "problem.velocity=[0.6,0.3,0.2]",
+            "mesh.cells=[24,14,6]",
+            "problem.radius=0.1",
+        ]
+        if closed
+        else SMALL_VORTEX
+    )
+    history = run(
+        *problem,
+        *scheme(reconstruction),
+        f"mhd.riemann={riemann}",
+        f"mesh.boundary={boundary}",
+        "time.end=0.4",
+    ).history()
     assert history["step"][-1] > 20
     for name in ["mass", "total_energy"] + ([] if closed else [f"momentum_{a}" for a in "xyz"]):
         assert np.ptp(history[name]) < 2e-14, name
@@ -78,8 +101,12 @@ def test_brio_wu_along_each_axis(run, axis):
 
 
 def test_sod_tube_has_the_exact_star_state(run):
-    ours = run("problem.left={density=1,pressure=1}", "problem.right={density=0.125,pressure=0.1}",
-               "mhd.gamma=1.4", "time.end=0.2").read()
+    ours = run(
+        "problem.left={density=1,pressure=1}",
+        "problem.right={density=0.125,pressure=0.1}",
+        "mhd.gamma=1.4",
+        "time.end=0.2",
+    ).read()
     star = (ours["x"] > 0.55) & (ours["x"] < 0.8)
     assert ours["pressure"][0, 0, star] == pytest.approx(0.30313, rel=3e-3)
     assert ours["velocity_x"][0, 0, star] == pytest.approx(0.92745, rel=3e-3)
@@ -97,7 +124,11 @@ def test_orszag_tang_2d(run):
 def test_orszag_tang_3d(run):
     reference = read_csv(DATA / "orszag_tang_3d_history.csv")
     ours = run("time.end=0.5", app="orszag-tang", threads=2).history()
-    for name, limit in [("kinetic_energy", 0.02), ("magnetic_energy", 0.08), ("total_energy", 1e-8)]:
+    for name, limit in [
+        ("kinetic_energy", 0.02),
+        ("magnetic_energy", 0.08),
+        ("total_energy", 1e-8),
+    ]:
         theirs = np.interp(ours["time"], reference["time"], reference[name])
         error = np.abs(ours[name] / theirs - 1).max()
         print(f"\nOrszag-Tang 3-D {name}: {error:.2%}")
@@ -106,8 +137,14 @@ def test_orszag_tang_3d(run):
 
 @pytest.mark.parametrize("reconstruction", SCHEMES)
 def test_blast_at_low_beta_finishes(run, reconstruction):
-    result = run("problem.name=blast", "problem.beta=1e-4", "problem.inner_pressure=1000",
-                 "mesh.cells=[64,64,1]", "time.end=0.01", *scheme(reconstruction))
+    result = run(
+        "problem.name=blast",
+        "problem.beta=1e-4",
+        "problem.inner_pressure=1000",
+        "mesh.cells=[64,64,1]",
+        "time.end=0.01",
+        *scheme(reconstruction),
+    )
     history = result.history()
     print(f"\nblast {reconstruction}: {history[-1]}")
     assert history["time"][-1] == 0.01
@@ -119,8 +156,13 @@ def test_blast_at_low_beta_finishes(run, reconstruction):
 
 def test_first_order_fallback_conserves(run):
     side = "{{density=1,pressure=1e-3,velocity=[{},0,0]}}"
-    history = run(f"problem.left={side.format(-4)}", f"problem.right={side.format(4)}",
-                  "mesh.boundary=periodic", "time.end=0.05", *scheme("wenoz")).history()
+    history = run(
+        f"problem.left={side.format(-4)}",
+        f"problem.right={side.format(4)}",
+        "mesh.boundary=periodic",
+        "time.end=0.05",
+        *scheme("wenoz"),
+    ).history()
     assert history["first_order_cells"][-1] > 0
     assert history["floored_cells"][-1] == 0
     assert np.ptp(history["total_energy"]) < 1e-13
@@ -128,7 +170,9 @@ def test_first_order_fallback_conserves(run):
 
 @pytest.mark.parametrize("amplitude", [1e-3, 1e-12, 0])
 def test_field_loop_raises_no_false_alarm(run, amplitude):
-    result = run("problem.name=field_loop", f"problem.amplitude={amplitude}", "problem.velocity=[2,1,1]")
+    result = run(
+        "problem.name=field_loop", f"problem.amplitude={amplitude}", "problem.velocity=[2,1,1]"
+    )
     history = result.history()
     assert "warning" not in result.log
     assert history["first_order_cells"][-1] == 0
@@ -147,7 +191,14 @@ def test_half_turn_symmetry(run, problem):
 
 @pytest.mark.parametrize("reconstruction", SCHEMES)
 def test_reflecting_wall_equals_a_mirror_image(run, reconstruction):
-    blast = ["problem.name=blast", "problem.field=[0,1,0.5]", "time.end=0.3", *scheme(reconstruction)]
+    blast = [
+        "problem.name=blast",
+        "problem.field=[0,1,0.5]",
+        "time.end=0.3",
+        *scheme(reconstruction),
+    ]
     periodic = run(*blast, "mesh.cells=[32,24,1]").read()
-    walled = run(*blast, "mesh.cells=[32,24,1]", "mesh.boundary=[reflecting,periodic,periodic]").read()
+    walled = run(
+        *blast, "mesh.cells=[32,24,1]", "mesh.boundary=[reflecting,periodic,periodic]"
+    ).read()
     assert largest_difference(periodic, walled) < 1e-9

@@ -21,9 +21,26 @@ REFUSALS = [
     (["mesh.boundary=[outflow,outflow]"], "one entry per axis"),
     (["mesh.cells=[2,1,1]"], "at least 3"),
     (["problem.left.density=1"], "problem.left.pressure: required"),
-    (["problem.left={density=1,pressure=1,field=[1,0,0]}", "problem.right={density=1,pressure=1}"], "div B"),
-    (["problem.name=field_loop", "problem.radius=0.6", "mesh.upper=[1,2,1]", "problem.amplitude=1e9"], "lost in the round-off"),
-    (["problem.name=from_file", "problem.path=absent.h5", "mesh.cells=[4,4,4]", "time.end=1"], "No such file"),
+    (
+        [
+            "problem.left={density=1,pressure=1,field=[1,0,0]}",
+            "problem.right={density=1,pressure=1}",
+        ],
+        "div B",
+    ),
+    (
+        [
+            "problem.name=field_loop",
+            "problem.radius=0.6",
+            "mesh.upper=[1,2,1]",
+            "problem.amplitude=1e9",
+        ],
+        "lost in the round-off",
+    ),
+    (
+        ["problem.name=from_file", "problem.path=absent.h5", "mesh.cells=[4,4,4]", "time.end=1"],
+        "No such file",
+    ),
     (["output.fields=[densty]"], "did you mean density?"),
     (["output.field.presure.absolute_error=1"], "did you mean pressure?"),
     (["output.coarsen=3"], "divisor of the 512"),
@@ -48,7 +65,10 @@ def test_bad_input_is_refused_before_anything_is_written(arguments, words):
 def test_an_error_in_a_file_is_told_once_with_its_line():
     Path("case.toml").write_text("[mhd]\n\nreconstrution = 'ppm'\n")
     log = launch("case.toml", ranks=3, status=2)
-    assert log.count("case.toml:3: unknown key mhd.reconstrution; did you mean mhd.reconstruction?") == 1
+    assert (
+        log.count("case.toml:3: unknown key mhd.reconstrution; did you mean mhd.reconstruction?")
+        == 1
+    )
 
 
 def test_oversized_input_is_refused():
@@ -67,11 +87,21 @@ def test_too_many_ranks_are_refused():
 
 @pytest.mark.parametrize(
     ("name", "spoil", "words"),
-    [("density", lambda a: a.T, "its shape is (6, 4, 3), but mesh.cells needs (z, y, x) = (3, 4, 6)"),
-     ("pressure", lambda a: None, "'pressure': it is missing"),
-     ("pressure", lambda a: np.where(np.arange(6) == 5, -a, a), "pressure is not a positive number in cell (5, 0, 0)"),
-     ("velocity_y", lambda a: a * np.nan, "velocity_y is not finite"),
-     ("face_field_x", lambda a: a * np.arange(7), "has a divergence")],
+    [
+        (
+            "density",
+            lambda a: a.T,
+            "its shape is (6, 4, 3), but mesh.cells needs (z, y, x) = (3, 4, 6)",
+        ),
+        ("pressure", lambda a: None, "'pressure': it is missing"),
+        (
+            "pressure",
+            lambda a: np.where(np.arange(6) == 5, -a, a),
+            "pressure is not a positive number in cell (5, 0, 0)",
+        ),
+        ("velocity_y", lambda a: a * np.nan, "velocity_y is not finite"),
+        ("face_field_x", lambda a: a * np.arange(7), "has a divergence"),
+    ],
 )
 def test_a_bad_initial_file_is_refused(name, spoil, words):
     values = spoil(write_initial_file("start.h5", (6, 4, 3))[name])
@@ -79,7 +109,14 @@ def test_a_bad_initial_file_is_refused(name, spoil, words):
         del file[name]
         if values is not None:
             file[name] = values
-    log = launch("problem.name=from_file", "problem.path=start.h5", "mesh.cells=[6,4,3]", "time.end=1", ranks=2, status=2)
+    log = launch(
+        "problem.name=from_file",
+        "problem.path=start.h5",
+        "mesh.cells=[6,4,3]",
+        "time.end=1",
+        ranks=2,
+        status=2,
+    )
     assert words in log
     assert "start.h5" in log
 
@@ -103,7 +140,9 @@ def test_help_version_and_modules():
 
 @pytest.mark.parametrize("name", ["stream", "mhd-plm", "mhd-wenoz", "dispatch", "io"])
 def test_benchmarks_report_json(name):
-    report = json.loads(launch(name, "--cells", 12, "--repeats", 2, "--seconds", 0, "--json", app="bench"))
+    report = json.loads(
+        launch(name, "--cells", 12, "--repeats", 2, "--seconds", 0, "--json", app="bench")
+    )
     assert report["cell_steps_per_second"] > 0
     assert report["bytes_per_cell"] >= 16
     assert report["spread"] >= 0
@@ -113,5 +152,9 @@ def test_benchmarks_report_json(name):
 
 def test_the_memory_forecast_is_what_a_run_takes():
     forecast = launch("--check", "mesh.cells=[96,96,96]", app="orszag-tang")
-    report = json.loads(launch("mhd-plm", "--cells", 96, "--repeats", 1, "--seconds", 0, "--json", app="bench"))
-    assert int(re.search(r"(\d+) bytes", forecast)[1]) / 96**3 == pytest.approx(report["bytes_per_cell"], rel=0.03)
+    report = json.loads(
+        launch("mhd-plm", "--cells", 96, "--repeats", 1, "--seconds", 0, "--json", app="bench")
+    )
+    assert int(re.search(r"(\d+) bytes", forecast)[1]) / 96**3 == pytest.approx(
+        report["bytes_per_cell"], rel=0.03
+    )

@@ -13,12 +13,20 @@ import pytest
 from support import SMALL_VORTEX, Run, assert_identical, command, launch
 
 ENDLESS = [*SMALL_VORTEX, "time.end=1e6"]
-WRITERS = {"synchronous": ["output.background=false"], "background": [], "io rank": ["output.io_ranks=1"]}
+WRITERS = {
+    "synchronous": ["output.background=false"],
+    "background": [],
+    "io rank": ["output.io_ranks=1"],
+}
 
 
 def start(result, *arguments, ranks=1):
-    return subprocess.Popen(command([*arguments, f"output.directory={result.path}"], ranks=ranks),
-                            env={**os.environ, "OMP_NUM_THREADS": "1"}, stdout=subprocess.PIPE, text=True)
+    return subprocess.Popen(
+        command([*arguments, f"output.directory={result.path}"], ranks=ranks),
+        env={**os.environ, "OMP_NUM_THREADS": "1"},
+        stdout=subprocess.PIPE,
+        text=True,
+    )
 
 
 def wait_for_first_step(process):
@@ -27,7 +35,13 @@ def wait_for_first_step(process):
 
 
 def test_kill_at_any_moment(run):
-    case = [*SMALL_VORTEX, "time.end=1.5", "output.interval=0.05", "output.checkpoint_interval=0.02", "output.picture=none"]
+    case = [
+        *SMALL_VORTEX,
+        "time.end=1.5",
+        "output.interval=0.05",
+        "output.checkpoint_interval=0.02",
+        "output.picture=none",
+    ]
     unbroken = run(*case)
     killed = Run("killed")
     moments = random.Random(1)
@@ -56,8 +70,12 @@ def flip_bit(data, position):
 
 @pytest.mark.parametrize(
     "damage",
-    [lambda data: data[: len(data) // 2], lambda data: b"", lambda data: flip_bit(data, 700),
-     lambda data: flip_bit(data, len(data) - 9000)],
+    [
+        lambda data: data[: len(data) // 2],
+        lambda data: b"",
+        lambda data: flip_bit(data, 700),
+        lambda data: flip_bit(data, len(data) - 9000),
+    ],
     ids=["truncated", "empty", "metadata", "values"],
 )
 def test_a_damaged_checkpoint_is_named_and_passed_over(run, damage):
@@ -80,7 +98,10 @@ def assert_resumes_bitwise(run, stopped):
     assert_identical(stopped.go("--restart", "auto", limit).read(), run(*ENDLESS, limit).read())
 
 
-@pytest.mark.parametrize(("number", "ranks"), [(signal.SIGTERM, 1), (signal.SIGUSR1, 1), (signal.SIGINT, 1), (signal.SIGUSR1, 3)])
+@pytest.mark.parametrize(
+    ("number", "ranks"),
+    [(signal.SIGTERM, 1), (signal.SIGUSR1, 1), (signal.SIGINT, 1), (signal.SIGUSR1, 3)],
+)
 def test_a_signal_writes_a_checkpoint(run, number, ranks):
     result = Run("out")
     with start(result, *ENDLESS, ranks=ranks) as process:
@@ -101,14 +122,25 @@ def test_a_wall_time_limit_writes_a_checkpoint(run):
 LARGE = ["problem.name=orszag_tang_3d", "mesh.cells=[64,64,48]", "mhd.reconstruction=plm"]
 
 
-@pytest.mark.parametrize(("writer", "ranks"), [("synchronous", 1), ("background", 1), ("background", 3), ("io rank", 3)])
+@pytest.mark.parametrize(
+    ("writer", "ranks"), [("synchronous", 1), ("background", 1), ("background", 3), ("io rank", 3)]
+)
 @pytest.mark.parametrize("file", ["snapshot", "checkpoint"])
 def test_a_file_size_limit(run, writer, ranks, file):
     result = run(*LARGE, "time.max_steps=1")
     last = result.files("checkpoint")[0].read_bytes()
     fields = ["output.fields=[density]"] if file == "checkpoint" else []
-    result.go("--restart", "auto", "time.max_steps=2", "output.staging_mib=1", *fields, *WRITERS[writer], ranks=ranks, status=1,
-              preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10 << 20, 10 << 20)))
+    result.go(
+        "--restart",
+        "auto",
+        "time.max_steps=2",
+        "output.staging_mib=1",
+        *fields,
+        *WRITERS[writer],
+        ranks=ranks,
+        status=1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10 << 20, 10 << 20)),
+    )
     assert f"{file}.00001.h5: File too large" in result.log
     assert [path.read_bytes() for path in result.files("checkpoint")] == [last]
     assert not list(result.path.glob("*.partial"))
@@ -118,28 +150,45 @@ def test_a_file_size_limit(run, writer, ranks, file):
 def small_disk(tmp_path):
     disk = tmp_path / "disk"
     disk.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", disk], capture_output=True).returncode:
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", disk], capture_output=True
+    ).returncode:
         pytest.skip("mounting a small disk needs root")
     yield disk
     subprocess.run(["umount", disk], check=True)
 
 
-@pytest.mark.parametrize(("writer", "ranks"), [("synchronous", 1), ("background", 1), ("background", 3), ("io rank", 3)])
+@pytest.mark.parametrize(
+    ("writer", "ranks"), [("synchronous", 1), ("background", 1), ("background", 3), ("io rank", 3)]
+)
 def test_a_full_disk(small_disk, writer, ranks):
-    result = Run(small_disk).go(*ENDLESS, "output.checkpoint_interval=0.05", *WRITERS[writer], ranks=ranks, status=1)
+    result = Run(small_disk).go(
+        *ENDLESS, "output.checkpoint_interval=0.05", *WRITERS[writer], ranks=ranks, status=1
+    )
     assert str(small_disk) in result.log.split("error:")[1]
     assert "No space left on device" in result.log
-    log = launch("--restart", result.files("checkpoint")[-1], "output.directory=elsewhere", "time.end=0.6")
+    log = launch(
+        "--restart", result.files("checkpoint")[-1], "output.directory=elsewhere", "time.end=0.6"
+    )
     assert "reached time.end" in log
 
 
-SABOTAGE = ["mesh.cells=[10,10,10]", "mhd.sources=[sabotage]", "source.sabotage.position=[0.25,0.45,0.85]"]
+SABOTAGE = [
+    "mesh.cells=[10,10,10]",
+    "mhd.sources=[sabotage]",
+    "source.sabotage.position=[0.25,0.45,0.85]",
+]
 
 
-@pytest.mark.parametrize(("ranks", "settings"), [(1, ["output.enabled=false"]), (3, []), (3, ["output.io_ranks=1"])])
+@pytest.mark.parametrize(
+    ("ranks", "settings"), [(1, ["output.enabled=false"]), (3, []), (3, ["output.io_ranks=1"])]
+)
 def test_nan_stops_with_its_place_and_a_dump(run, ranks, settings):
     result = run(*SABOTAGE, *settings, app="test-modules", ranks=ranks, status=1)
-    assert result.log.count("total_energy is NaN in cell (2, 4, 8) at position (0.25, 0.45, 0.85)") == 1
+    assert (
+        result.log.count("total_energy is NaN in cell (2, 4, 8) at position (0.25, 0.45, 0.85)")
+        == 1
+    )
     with h5py.File(result.path / "failure.h5") as dump:
         assert f"error: step {dump.attrs['step']}," in result.log
         assert np.argwhere(np.isnan(dump["total_energy"])).tolist() == [[8, 4, 2]]
@@ -156,5 +205,13 @@ def test_a_collapsing_time_step_stops_with_its_place(run):
 
 @pytest.mark.parametrize("settings", [[], ["output.io_ranks=1"]])
 def test_an_error_on_one_rank_ends_all(run, settings):
-    result = run("problem.name=lone_failure", "mesh.cells=[9,1,1]", "time.end=1", *settings, app="test-modules", ranks=3, status=1)
+    result = run(
+        "problem.name=lone_failure",
+        "mesh.cells=[9,1,1]",
+        "time.end=1",
+        *settings,
+        app="test-modules",
+        ranks=3,
+        status=1,
+    )
     assert "the second rank gave up" in result.log

@@ -10,13 +10,31 @@ LOWER, UPPER = np.array([-1, 2, 0]), np.array([2, 2.5, 7])
 FORMATS = {"plain": [], "compressed": ["output.compress=true", "output.precision=32"]}
 
 
-@pytest.fixture(params=[((6, 4, 3), "plain"), ((6, 4, 3), "compressed"), ((6, 4, 1), "plain"), ((64, 1, 1), "plain"), ((1, 64, 1), "plain")], ids=str)
+@pytest.fixture(
+    params=[
+        ((6, 4, 3), "plain"),
+        ((6, 4, 3), "compressed"),
+        ((6, 4, 1), "plain"),
+        ((64, 1, 1), "plain"),
+        ((1, 64, 1), "plain"),
+    ],
+    ids=str,
+)
 def moved(request):
     """A run with known first values, in a folder that has been moved to an awkward name."""
     cells, form = request.param
     given = write_initial_file("start.h5", cells)
-    result = Run("first <name>").go("problem.name=from_file", "problem.path=start.h5", f"mesh.cells={list(cells)}", f"mesh.lower={LOWER.tolist()}",
-                                    f"mesh.upper={UPPER.tolist()}", "time.end=0.002", "output.interval=0.001", *FORMATS[form], ranks=2)
+    result = Run("first <name>").go(
+        "problem.name=from_file",
+        "problem.path=start.h5",
+        f"mesh.cells={list(cells)}",
+        f"mesh.lower={LOWER.tolist()}",
+        f"mesh.upper={UPPER.tolist()}",
+        "time.end=0.002",
+        "output.interval=0.001",
+        *FORMATS[form],
+        ranks=2,
+    )
     return Run(shutil.move(result.path, "R&D runs")), given
 
 

@@ -31,7 +31,9 @@ def fingerprints(paths):
     return [(path.read_bytes(), path.stat().st_mtime_ns) for path in paths]
 
 
-@pytest.mark.parametrize("boundary", ['"periodic"', '["fixed", ["reflecting", "fixed"], "outflow"]'])
+@pytest.mark.parametrize(
+    "boundary", ['"periodic"', '["fixed", ["reflecting", "fixed"], "outflow"]']
+)
 @pytest.mark.parametrize("ranks", [1, 3, 6])
 def test_resuming_is_bitwise_on_other_ranks(run, boundary, ranks):
     case = case_file(boundary)
@@ -62,7 +64,12 @@ def test_stopped_between_snapshots_and_extended(run):
 
 
 def test_counters_and_the_fallback_survive_a_restart(run):
-    blast = ["problem.name=blast", "problem.beta=1e-4", "problem.inner_pressure=1000", "mesh.cells=[32,32,1]"]
+    blast = [
+        "problem.name=blast",
+        "problem.beta=1e-4",
+        "problem.inner_pressure=1000",
+        "mesh.cells=[32,32,1]",
+    ]
     unbroken = run(*blast, "time.max_steps=20")
     resumed = run(*blast, "time.max_steps=9").go("--restart", "auto", "time.max_steps=20")
     assert_identical(unbroken.read(), resumed.read())
@@ -130,7 +137,9 @@ def test_only_the_newest_checkpoints_are_kept_on_request(run):
 
 def test_a_checkpoint_is_exact_whatever_the_snapshots_are(run):
     exact = run(*SMALL_VORTEX, "time.max_steps=3")
-    lossy = run(*SMALL_VORTEX, "time.max_steps=3", "output.relative_error=0.01", "output.precision=32")
+    lossy = run(
+        *SMALL_VORTEX, "time.max_steps=3", "output.relative_error=0.01", "output.precision=32"
+    )
     assert_identical(exact.read(series="checkpoint"), lossy.read(series="checkpoint"))
     with h5py.File(exact.files("checkpoint")[0]) as file:
         assert file["face_field_y"].shape == (10, 13, 14)

@@ -94,7 +94,7 @@ struct MarchingSweep {
     Index at = range.begin + Index{item.x * group * width, item.y, item.z};
     std::array<typename Body::Memory, group> memory;  // NOLINT(*-member-init): cleared as needed
     if constexpr (Axis == 0) {
-      memory[0] = {};
+      memory[0] = typename Body::Memory{};
       for (at.x = start; at.x < stop; at.x += width) {
         body(Cursor<Axis>{at, start, stop}, memory[0]);
       }
@@ -102,7 +102,7 @@ struct MarchingSweep {
       const int packs =
           group == 1 ? 1 : std::min(int{group}, (range.end.x - at.x + width - 1) / width);
       for (int pack = 0; pack < packs; ++pack) {
-        memory[pack] = {};
+        memory[pack] = typename Body::Memory{};
       }
       LODESTONE_NO_UNROLL
       for (at[Axis] = start; at[Axis] < stop; ++at[Axis]) {

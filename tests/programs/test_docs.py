@@ -1,0 +1,115 @@
+"""Every shipped input and every snippet of the manual is run or checked."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import ROOT, launch
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+INPUTS = sorted(ROOT.glob("apps/*/inputs/*.toml"))
+
+
+def snippets(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def app_of(path):
+    return path.parts[-3].replace("_", "-")
+
+
+@pytest.mark.parametrize("path", INPUTS, ids=lambda path: path.name)
+def test_shipped_inputs_run_also_as_saved_on_windows(run, path):
+    assert run(path, "time.max_steps=2", app=app_of(path)).history()["step"][-1] == 2
+    Path("saved.toml").write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    assert launch("saved.toml", "--check", app=app_of(path)) == launch(
+        path, "--check", app=app_of(path)
+    )
+
+
+def check_command(line):
+    words = shlex.split(line, comments=True)
+    program = next(
+        (n for n, word in enumerate(words) if re.search(r"(^|/)lodestone-[a-z-]+$", word)), None
+    )
+    if "--preset" in words:
+        presets = json.loads((ROOT / "CMakePresets.json").read_text())["testPresets"]
+        assert words[words.index("--preset") + 1] in [preset["name"] for preset in presets]
+    elif words[:1] == ["./dev"]:
+        assert f"./dev {words[1]}" in launch("--help", app=ROOT / "dev")
+    elif program is not None:
+        app = words[program].split("lodestone-")[-1]
+        brief = ["--cells", 12, "--repeats", 1, "--seconds", 0] if app == "bench" else ["--check"]
+        given = re.sub(
+            r"--(cells|repeats|seconds) \S+|--check", "", shlex.join(words[program + 1 :])
+        )
+        launch(*shlex.split(given), *brief, app=app)
+    else:
+        assert not words or words[0] in ("cmake", "cpack", "ctest", "python3"), line
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_snippets(page):
+    known = {"", "text", "sh", "toml", "python", "cpp", "cmake"}
+    assert set(re.findall(r"^```(\w*)", page.read_text(), re.MULTILINE)) <= known
+    os.symlink(ROOT / "apps", "apps")
+    sources = "".join(path.read_text() for path in (ROOT / "docs/examples").iterdir())
+    for excerpt in snippets(page, "cpp") + snippets(page, "cmake"):
+        assert excerpt in sources
+    for text in snippets(page, "toml"):
+        Path("snippet.toml").write_text(text)
+        launch("snippet.toml", "--check")
+    for script in snippets(page, "python"):
+        pytest.importorskip(re.match(r"import (\w+)", script)[1])
+        launch("mesh.cells=[8,8,8]", "time.end=0.01", "output.overwrite=true", app="orszag-tang")
+        subprocess.run([sys.executable, "-c", script], check=True)
+    for line in "".join(snippets(page, "sh")).splitlines():
+        check_command(line.replace("--restart auto", "--restart auto output.directory=new"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for path, anchor in re.findall(r"\]\(([^)#:]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_manual_lists_exactly_the_keys_that_the_code_reads():
+    problems = re.search(r"^problem.name: (.*)", launch("--list-modules"), re.MULTILINE)[1].split(
+        ", "
+    )
+    optional = [
+        "mhd.sources=[uniform_gravity]",
+        "source.uniform_gravity.acceleration=[0,0,1]",
+        "output.field.density.relative_error=0",
+    ]
+    keys = {"problem.path"}  # from_file is run by the other tests
+    for problem in set(problems) - {"from_file"}:
+        report = launch(f"problem.name={problem}", *optional, "--check")
+        keys |= set(re.findall(r"^(?:# )?(\w+\.[\w.]+) (?:=|is not set)", report, re.MULTILINE))
+    page = (ROOT / "docs/input.md").read_text().replace("field.NAME", "field.density")
+    first_column = "".join(re.findall(r"^\|([^|]*)\|", page, re.MULTILINE))
+    assert set(re.findall(r"`(\w+\.[\w.]+)`", first_column)) == keys
+    assert set(problems) <= set(re.findall(r"`(\w+)`", first_column))
+
+
+def test_the_reference_names_every_public_class():
+    reference = (ROOT / "docs/api.md").read_text()
+    for header in [*ROOT.glob("lib/include/**/*.hpp"), *ROOT.glob("physics/*/include/**/*.hpp")]:
+        if "detail" not in header.relative_to(ROOT).parts:
+            public = re.sub(
+                r"namespace detail \{.*?\n\}(  // namespace detail)",
+                "",
+                header.read_text(),
+                flags=re.DOTALL,
+            )
+            for name in re.findall(r"^(?:class|struct) (\w+)[^;\n]*\{", public, re.MULTILINE):
+                assert re.search(rf"[`:]{name}\b", reference), name

@@ -1,0 +1,147 @@
+"""The installed package, and the examples built against it."""
+
+import os
+import re
+import shutil
+import subprocess
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import BUILD, ROOT, assert_identical, launch
+
+EXAMPLES = ROOT / "docs" / "examples"
+
+
+def cmake(*arguments, program="cmake"):
+    result = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def cached(name):
+    """An option that gives a variable the value that it has in this build."""
+    entry = re.search(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
+    return f"-D{name}={entry[1] if entry else ''}"
+
+
+def build(source, folder, *options, target="all"):
+    cmake(
+        "-S",
+        source,
+        "-B",
+        folder,
+        "-G",
+        "Ninja",
+        cached("CMAKE_BUILD_TYPE"),
+        cached("CMAKE_CXX_COMPILER"),
+        *options,
+    )
+    cmake("--build", folder, "--parallel", os.cpu_count(), "--target", target)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """Installed in one place and moved to another."""
+    folder = tmp_path_factory.mktemp("package")
+    cmake("--install", BUILD, "--prefix", folder / "first")
+    return shutil.move(folder / "first", folder / "moved prefix")
+
+
+@pytest.fixture(scope="module")
+def examples(prefix):
+    flags = (
+        "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror"
+        if cached("LODESTONE_WERROR").endswith("ON")
+        else "-Wdev"
+    )
+    return build(
+        prefix / "share/doc/Lodestone/examples",
+        prefix.parent / "examples",
+        f"-DCMAKE_PREFIX_PATH={prefix}",
+        flags,
+    )
+
+
+def test_the_installed_files_do_not_need_the_checkout(prefix, run):
+    # Kokkos's own folder is a hint, and ./dev puts it in the checkout.
+    kokkos = cached("Kokkos_DIR").split("=")[1]
+    for path in prefix.rglob("*.cmake"):
+        assert str(ROOT) not in path.read_text().replace(kokkos, ""), path
+    result = run(prefix / "share/lodestone/mhd/brio_wu.toml", app=prefix / "bin/lodestone-mhd")
+    assert result.times() == [0, 0.1]
+
+
+def test_cpack_makes_an_archive():
+    cmake("--config", BUILD / "CPackConfig.cmake", "-B", Path.cwd(), program="cpack")
+    with tarfile.open(next(Path().glob("lodestone-*.tar.gz"))) as archive:
+        names = {Path(name).name for name in archive.getnames()}
+    assert {"lodestone-mhd", "LodestoneConfig.cmake", "mhd.hpp", "LICENSE"} <= names
+
+
+def test_add_subdirectory(run):
+    Path("CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.25)
+        project(Host LANGUAGES CXX)
+        add_subdirectory("{ROOT}" lodestone)
+        add_subdirectory("{EXAMPLES}" examples)
+    """)
+    # With this build's flags, a compiler cache has the library's objects already.
+    same = map(
+        cached,
+        ["Kokkos_DIR", "CMAKE_CXX_COMPILER_LAUNCHER", "LODESTONE_WERROR", "HDF5_PREFER_PARALLEL"],
+    )
+    folder = build(
+        ".",
+        Path("build").resolve(),
+        *(option for option in same if not option.endswith("=")),
+        target="shallow_water",
+    )
+    assert run("time.max_steps=2", app=folder / "examples/shallow_water").history()["step"][-1] == 2
+
+
+def test_new_problem(examples, run):
+    at_rest = run("problem.push=0", "time.end=0.2", app=examples / "new_problem").history()
+    assert at_rest["magnetic_energy"] == pytest.approx(0.5, rel=2e-3)
+    assert at_rest["kinetic_energy"].max() < 1e-6
+    assert at_rest["max_div_b"].max() < 1e-12
+    merging = run(app=examples / "new_problem").history()
+    assert merging["kinetic_energy"].max() > 5 * merging["kinetic_energy"][0]
+
+
+def test_own_modules(examples, run):
+    app = examples / "own_modules"
+    assert "noble_abel" in launch("--list-modules", app=app)
+    result = run(EXAMPLES / "02_own_modules.toml", app=app, ranks=2)
+    state = result.read()
+    assert state["velocity_x"][0, 32, 2] == pytest.approx(8, rel=0.01)
+    assert state["pressure"][0, :, -1] == pytest.approx(np.exp(-0.3 / 0.5), rel=1e-5)
+    assert result.history()["total_energy"][0] == pytest.approx(2 * (0.98 / 0.4 + 0.125))
+
+
+def test_shallow_water(examples, run):
+    app = examples / "shallow_water"
+    unbroken = run("time.end=0.2", app=app)
+    resumed = run("time.end=0.2", "time.max_steps=50", app=app, ranks=3).go(
+        "--restart", "auto", app=app, ranks=2
+    )
+    assert_identical(unbroken.read(), resumed.read())
+    assert np.ptp(unbroken.history()["volume"]) < 1e-13
+    # Stoker's exact depth between the waves of a dam break from 2 to 1.
+    line = run("mesh.cells=[2000,1,1]", "time.end=0.03", app=app).read()
+    assert line["depth"][0, 0, 1420] == pytest.approx(1.45384, rel=1e-3)
+
+
+def test_host_program(examples):
+    def times(ranks):
+        return dict(
+            re.findall(
+                r"member (\d) doubled at t = (\S+)",
+                launch(app=examples / "host_program", ranks=ranks),
+            )
+        )
+
+    both = times(5)
+    assert 0 < float(both["1"]) < float(both["0"]) < 0.2
+    assert times(1) == {"0": both["0"]}
