@@ -121,7 +121,7 @@ TEST_CASE("ghosts are right on cells, faces and edges, also for thin blocks", "[
       CHECK(ghost_errors(cells, kinds) == 0);
     }
   }
-  CHECK(ghost_errors({2, 2, 2}, {0, 0, 0}) == 0);
+  CHECK(ghost_errors({2, 2, 6}, {0, 0, 0}) == 0);
 }
 
 }  // namespace test

@@ -7,7 +7,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from support import SMALL_VORTEX, Run, assert_identical, attribute, launch
+from support import ROOT, SMALL_VORTEX, Run, assert_identical, attribute, largest_difference, launch
 
 CASE = """
 [mesh]
@@ -143,3 +143,15 @@ def test_a_checkpoint_is_exact_whatever_the_snapshots_are(run):
     assert_identical(exact.read(series="checkpoint"), lossy.read(series="checkpoint"))
     with h5py.File(exact.files("checkpoint")[0]) as file:
         assert file["face_field_y"].shape == (10, 13, 14)
+
+
+def test_a_checkpoint_of_format_1_still_resumes(run):
+    old = ROOT / "tests" / "data" / "checkpoint_format_1.h5"
+    resumed = run("--restart", old, "time.max_steps=6")
+    assert "warning" not in resumed.log
+    unbroken = run("mesh.cells=[6,4,3]", "time.max_steps=6", app="orszag-tang")
+    assert largest_difference(resumed.read(), unbroken.read()) < 1e-12
+
+
+def test_without_snapshots_the_last_checkpoint_holds_the_end(run):
+    assert run("output.fields=[]").times("checkpoint") == [0.1]

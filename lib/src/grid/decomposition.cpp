@@ -126,8 +126,9 @@ std::vector<Range> Decomposition::inner_then_rim(int rank) const {
     const bool wraps = mesh_.periodic(axis) && shape_[axis] > 1;
     const int cells = inner.end[axis];
     const int begin = wraps || at[axis] > 0 ? std::min(ghosts_[axis], cells) : 0;
-    const int end =
-        wraps || at[axis] + 1 < shape_[axis] ? std::max(cells - ghosts_[axis], begin) : cells;
+    // One more at the top, since the last face there comes from the next block.
+    const bool above = wraps || at[axis] + 1 < shape_[axis];
+    const int end = above ? std::max(cells - ghosts_[axis] - 1, begin) : cells;
     for (const Range& rim : {inner.with(axis, 0, begin), inner.with(axis, end, cells)}) {
       if (!rim.empty()) {
         ranges.push_back(rim);

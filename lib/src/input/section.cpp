@@ -187,6 +187,9 @@ std::string Section::match(std::string_view key, std::string_view word, const Wo
     reject(key, fmt::format("'{:.100}' is not one of {}{}", word, fmt::join(names, ", "),
                             guess ? "; did you mean " + *guess + "?" : ""));
   }
+  if (auto& setting = store_->read[full_key(key)]) {
+    setting = detail::lower_case(*setting);
+  }
   return name;
 }
 
@@ -194,9 +197,7 @@ std::string Section::one_of(std::string_view key, const Words& names,
                             std::string_view fallback) const {
   const std::string word =
       fallback.empty() ? require<std::string>(key) : get(key, std::string(fallback));
-  std::string name = match(key, word, names);
-  store_->read[full_key(key)] = detail::to_toml({name});
-  return name;
+  return match(key, word, names);
 }
 
 bool Section::has(std::string_view key) const {

@@ -28,7 +28,7 @@ double control_group_limit() {
     }
     const std::filesystem::path root = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
     std::filesystem::path folder = root;
-    for (const auto& part : std::filesystem::path("." + line.substr(line.rfind(':') + 1))) {
+    for (const auto& part : std::filesystem::path(line.replace(0, line.rfind(':') + 1, 1, '.'))) {
       folder /= part;
       if (double bytes = 0;
           std::ifstream(folder / (unified ? "memory.max" : "memory.limit_in_bytes")) >> bytes) {

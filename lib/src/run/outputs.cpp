@@ -53,7 +53,8 @@ void Outputs::wait_for_other_ranks() {
 }
 
 double Outputs::next_landing(double time) const {
-  double landing = std::numeric_limits<double>::infinity();
+  double landing =
+      plan_->output.series.empty() ? plan_->time.end : std::numeric_limits<double>::infinity();
   for (const Series& series : plan_->output.series) {
     landing = std::min(landing, series.schedule.has_interval() ? series.schedule.next_after(time)
                                                                : plan_->time.end);

@@ -25,7 +25,7 @@ class Outputs {
   /// How files are written, for the log.
   const char* method() const { return method_; }
 
-  /// The next snapshot time after `time`, on which a step must land.
+  /// The next snapshot time after `time`, on which a step must land; the end if there are none.
   double next_landing(double time) const;
 
   void write_first(const Clock& clock);
