@@ -35,5 +35,7 @@ target_compile_options(lodestone_core PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-ffp-cont
 if(lodestone_backend STREQUAL CUDA AND NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   target_compile_options(lodestone_core PUBLIC
     $<$<COMPILE_LANGUAGE:CXX>:--expt-relaxed-constexpr --expt-extended-lambda>)
+  # Every kernel that calls a module has a stack of unknown size.
+  target_link_options(lodestone_core PUBLIC "SHELL:-Xnvlink --suppress-stack-size-warning")
 endif()
 lodestone_export(core ${CMAKE_CURRENT_SOURCE_DIR})

@@ -32,15 +32,15 @@ int main(int argc, char** argv) {
   Kokkos::initialize(argc, argv);
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  MPI_Comm half = MPI_COMM_NULL;
-  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
+  MPI_Comm group = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &group);
   try {
-    run_member(rank % 2, half);
+    run_member(rank % 2, group);
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     MPI_Abort(MPI_COMM_WORLD, 1);
   }
-  MPI_Comm_free(&half);
+  MPI_Comm_free(&group);
   Kokkos::finalize();
   MPI_Finalize();
 }
