@@ -1,6 +1,10 @@
-foreach(folder mhd orszag_tang)
+function(add_app folder physics)
   string(REPLACE _ - name lodestone-${folder})
   lodestone_add_program(${name} ${folder}/main.cpp)
-  target_link_libraries(${name} PRIVATE lodestone::mhd)
+  target_link_libraries(${name} PRIVATE lodestone::${physics})
   install(DIRECTORY ${folder}/inputs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/lodestone/${folder})
-endforeach()
+endfunction()
+
+add_app(mhd mhd)
+add_app(orszag_tang mhd)
+add_app(solar solar)

@@ -51,6 +51,8 @@ lodestone::Input vortex(const Options& options, int cells,
 Report stream(const Options& options);
 Report mhd_plm(const Options& options);
 Report mhd_wenoz(const Options& options);
+Report solar(const Options& options);
+Report solar_four_bin(const Options& options);
 Report dispatch(const Options& options);
 Report io(const Options& options);
 

@@ -11,6 +11,8 @@ using Benchmark = bench::Report (*)(const bench::Options&);
 const std::map<std::string, Benchmark> benchmarks{{"stream", bench::stream},
                                                   {"mhd-plm", bench::mhd_plm},
                                                   {"mhd-wenoz", bench::mhd_wenoz},
+                                                  {"solar", bench::solar},
+                                                  {"solar-four-bin", bench::solar_four_bin},
                                                   {"dispatch", bench::dispatch},
                                                   {"io", bench::io}};
 

@@ -6,7 +6,7 @@ add_library(lodestone_host OBJECT
   src/io/file_layout.cpp src/io/hdf5.cpp src/io/hdf5_queue.cpp src/io/history.cpp
   src/io/io_ranks.cpp src/io/local_writers.cpp src/io/picture.cpp src/io/plain_file.cpp
   src/io/plot.cpp src/io/quantize.cpp src/io/run_directory.cpp src/io/seal.cpp
-  src/io/write_file.cpp src/io/write_values.cpp src/io/xdmf.cpp
+  src/io/read_dataset.cpp src/io/write_file.cpp src/io/write_values.cpp src/io/xdmf.cpp
   src/run/command_line.cpp src/run/output_settings.cpp src/run/resume.cpp src/run/schedule.cpp)
 target_include_directories(lodestone_host SYSTEM PRIVATE
   ${LODESTONE_TOML_INCLUDE_DIR} ${LODESTONE_CLI11_INCLUDE_DIR} ${LODESTONE_STB_INCLUDE_DIR})

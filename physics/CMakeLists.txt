@@ -1,2 +1,4 @@
 add_subdirectory(eos)
 add_subdirectory(mhd)
+add_subdirectory(radiation)
+add_subdirectory(solar)

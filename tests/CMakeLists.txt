@@ -4,9 +4,10 @@ add_executable(lodestone-tests
   support/main.cpp
   lib/test_device_ptr.cpp lib/other_unit.cpp lib/test_grid.cpp lib/test_input.cpp lib/test_io.cpp
   lib/test_loops.cpp lib/test_simulation.cpp
-  physics/mhd/test_reconstruction.cpp physics/mhd/test_riemann.cpp)
+  physics/mhd/test_reconstruction.cpp physics/mhd/test_riemann.cpp
+  physics/radiation/test_transfer.cpp physics/solar/test_loss_table.cpp)
 target_include_directories(lodestone-tests PRIVATE . ../lib/src ../physics/mhd/src)
-target_link_libraries(lodestone-tests PRIVATE Catch2::Catch2)
+target_link_libraries(lodestone-tests PRIVATE Catch2::Catch2 lodestone::solar)
 
 add_executable(lodestone-test-modules support/modules_app.cpp)
 
@@ -17,7 +18,7 @@ endforeach()
 
 add_test(NAME unit COMMAND lodestone-tests ~[large])
 add_test(NAME large COMMAND lodestone-tests [large])
-foreach(ranks 2 3 8)
+foreach(ranks 2 3 4 8)
   add_test(NAME unit_on_${ranks}_ranks
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:lodestone-tests> [mpi])
 endforeach()

@@ -1,3 +1,5 @@
-add_library(lodestone_eos INTERFACE)
-target_link_libraries(lodestone_eos INTERFACE lodestone::core)
+add_library(lodestone_eos STATIC src/cache.cpp src/saha.cpp src/tables.cpp src/tabulated_gas.cpp)
+lodestone_configure(lodestone_eos)
+target_include_directories(lodestone_eos PRIVATE include src)
+target_link_libraries(lodestone_eos PUBLIC lodestone::core PRIVATE ZLIB::ZLIB)
 lodestone_export(eos ${CMAKE_CURRENT_SOURCE_DIR})

@@ -85,14 +85,16 @@ def largest_difference(a, b):
     return np.max([np.abs(a[name] - b[name]).max() for name in FIELDS])
 
 
-def write_initial_file(path, cells, seed=0):
-    """Random gas in a field without divergence, for from_file. Returns the datasets."""
+def write_initial_file(path, cells, seed=0, **given):
+    """For from_file: random gas in a field without divergence, bar what is given."""
     nx, ny, nz = cells
     random = np.random.default_rng(seed)
     data = {name: random.uniform(1, 2, (nz, ny, nx)) for name in FIELDS[:5]}
     data["face_field_x"] = np.repeat(random.uniform(-1, 1, (nz, ny, 1)), nx + 1, axis=2)
     data["face_field_y"] = np.repeat(random.uniform(-1, 1, (nz, 1, nx)), ny + 1, axis=1)
     data["face_field_z"] = np.repeat(random.uniform(-1, 1, (1, ny, nx)), nz + 1, axis=0)
+    for name, values in given.items():
+        data[name][...] = values
     with h5py.File(path, "w") as file:
         file.update(data)
     return data

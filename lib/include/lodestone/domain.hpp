@@ -66,6 +66,13 @@ class Domain {
 
   Fields make_fields(const std::string& label, int count) const;
 
+  /// Collective. A domain with the same blocks, for work fields that need other ghost layers.
+  std::unique_ptr<Domain> twin(int ghosts, std::vector<FieldInfo> fields) const;
+  /// Collective. As `twin`, but one cell high, and shared with the blocks at the same height.
+  std::unique_ptr<Domain> layer(int ghosts, std::vector<FieldInfo> fields) const;
+  /// Collective. The ranks whose blocks lie above and below each other, the lowest first.
+  Communicator column() const;
+
   /// Collective. Fills all ghost cells, treating field n of `fields` like saved field n.
   void fill_ghosts(const Fields& fields, const WallHook& hook = {});
 
@@ -85,6 +92,9 @@ class Domain {
   std::string layout() const;
 
  private:
+  Domain(const Mesh& mesh, Communicator communicator, std::vector<FieldInfo> saved,
+         const detail::Decomposition& decomposition);
+
   void fill_walls(const Fields& fields, const WallHook& hook) const;
 
   Mesh mesh_;

@@ -8,22 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "lodestone/declaration.hpp"
 #include "lodestone/domain.hpp"
-#include "lodestone/field_info.hpp"
 #include "lodestone/input.hpp"
 
 namespace lodestone {
-
-/// What the run loop must know of a solver before anything is allocated.
-struct Declaration {
-  std::vector<FieldInfo> fields{};
-  int ghosts = 1;
-  /// Names for `mesh.boundary` beyond periodic, outflow and reflecting.
-  std::vector<std::string> boundaries{};
-  /// True if max_time_step returns NaN for any state that is not finite. Otherwise the run loop
-  /// scans the state after each step.
-  bool detects_faults = false;
-};
 
 /// This rank's share of one column of history.csv.
 struct Diagnostic {
@@ -41,6 +30,9 @@ struct Fault {
 
 /// Running totals that checkpoints keep and history.csv shows. Equal on all ranks.
 using Counters = std::map<std::string, std::int64_t>;
+
+/// Numbers that belong to the state, and that checkpoints keep exactly. Equal on all ranks.
+using Scalars = std::map<std::string, double>;
 
 /// The physics of a run. The constructor reads the input and allocates no fields. Every rank makes
 /// the same calls in the same order, so any of them may communicate.
@@ -73,6 +65,10 @@ class Solver {
   /// Called when the state has been set by anything but `advance`.
   virtual void state_changed(Domain& /*domain*/, double /*time*/) {}
 
+  /// Called on every rank before each snapshot or map, for derived fields that must communicate:
+  /// `derive` itself reaches only the ranks that hold a part of the file.
+  virtual void prepare_output(const Domain& /*domain*/) {}
+
   /// Writes the derived field `name` to field 0 of `out`, over `out.range()`.
   virtual void derive(const Domain& /*domain*/, const std::string& name,
                       const Fields& /*out*/) const {
@@ -86,9 +82,12 @@ class Solver {
 
   Counters& counters() { return counters_; }
   const Counters& counters() const { return counters_; }
+  Scalars& scalars() { return scalars_; }
+  const Scalars& scalars() const { return scalars_; }
 
  private:
   Counters counters_;
+  Scalars scalars_;
 };
 
 using SolverFactory = std::function<std::unique_ptr<Solver>(const Input&)>;

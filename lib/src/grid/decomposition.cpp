@@ -67,6 +67,12 @@ Decomposition::Decomposition(const Mesh& mesh, int ranks, int ghosts, Index gran
   }
 }
 
+Decomposition Decomposition::like(const Mesh& mesh, int ghosts) const {
+  Decomposition result(mesh, 1, ghosts, {granule_.x, granule_.y, mesh.active(2) ? granule_.z : 1});
+  result.shape_ = {shape_.x, shape_.y, mesh.active(2) ? shape_.z : 1};
+  return result;
+}
+
 Index Decomposition::coordinates(int rank) const {
   return {rank % shape_.x, rank / shape_.x % shape_.y, rank / shape_.x / shape_.y};
 }

@@ -19,6 +19,9 @@ class Decomposition {
   /// Throws an InputError if the mesh cannot be split into `ranks` blocks.
   Decomposition(const Mesh& mesh, int ranks, int ghosts, Index granule = {1, 1, 1});
 
+  /// The same cuts with other ghost layers. `mesh` may differ only by a collapsed z axis.
+  Decomposition like(const Mesh& mesh, int ghosts) const;
+
   Index shape() const { return shape_; }
   Index coordinates(int rank) const;
   int rank_at(Index coordinates) const;

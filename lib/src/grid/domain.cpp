@@ -20,13 +20,18 @@ void copy_into(const Fields& fields, int field, const Fields& piece) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
 Domain::Domain(const Mesh& mesh, Communicator communicator, int ghosts,
                std::vector<FieldInfo> saved, Index granule)
+    : Domain(mesh, communicator, std::move(saved),
+             detail::Decomposition(mesh, communicator.size(), ghosts, granule)) {}
+
+Domain::Domain(const Mesh& mesh, Communicator communicator, std::vector<FieldInfo> saved,
+               const detail::Decomposition& decomposition)
     : mesh_(mesh),
       communicator_(std::move(communicator)),
       saved_(std::move(saved)),
-      decomposition_(
-          std::make_unique<detail::Decomposition>(mesh, communicator_.size(), ghosts, granule)),
+      decomposition_(std::make_unique<detail::Decomposition>(decomposition)),
       block_(decomposition_->block(communicator_.rank())),
       walls_(detail::find_walls(mesh, block_)),
       overlap_ranges_(decomposition_->inner_then_rim(communicator_.rank())),
@@ -40,6 +45,23 @@ Domain::~Domain() = default;
 
 Fields Domain::make_fields(const std::string& label, int count) const {
   return {label, count, block_.allocated()};
+}
+
+std::unique_ptr<Domain> Domain::twin(int ghosts, std::vector<FieldInfo> fields) const {
+  return std::unique_ptr<Domain>(new Domain(mesh_, communicator_.split(0), std::move(fields),
+                                            decomposition_->like(mesh_, ghosts)));
+}
+
+std::unique_ptr<Domain> Domain::layer(int ghosts, std::vector<FieldInfo> fields) const {
+  Mesh flat = mesh_;
+  flat.cells.z = 1;
+  return std::unique_ptr<Domain>(new Domain(flat, communicator_.split(block_.offset.z),
+                                            std::move(fields), decomposition_->like(flat, ghosts)));
+}
+
+Communicator Domain::column() const {
+  const Index at = decomposition_->coordinates(communicator_.rank());
+  return communicator_.split(decomposition_->rank_at({at.x, at.y, 0}));
 }
 
 void Domain::fill_walls(const Fields& fields, const WallHook& hook) const {

@@ -26,7 +26,8 @@ CheckpointHeader read_checkpoint_header(const std::filesystem::path& path) {
         {read_attribute<double>(file, "time"), read_attribute<std::int64_t>(file, "step"),
          read_attribute<std::string>(file, "input"), read_attribute<std::string>(file, "run_id")},
         h5::read_counts(file, "counters"),
-        h5::read_counts(file, "next_index")};
+        h5::read_counts(file, "next_index"),
+        h5::read_scalars(file, "scalars")};
   } catch (const RunError& error) {
     throw InputError(
         fmt::format("{}: cannot read the checkpoint: {}", path.string(), error.what()));

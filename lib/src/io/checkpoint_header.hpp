@@ -12,6 +12,7 @@ struct CheckpointHeader {
   Stamp stamp;
   Counts counters;
   Counts next_index;
+  std::map<std::string, double> scalars{};
 };
 
 /// Throws an InputError if the file is unreadable or of a later format.

@@ -44,19 +44,23 @@ class Archive {
     }
   }
 
-  void transfer(Counts& counts) {
-    std::vector<std::pair<std::string, std::int64_t>> entries(counts.begin(), counts.end());
+  template <class T>
+  void transfer(std::map<std::string, T>& named) {
+    std::vector<std::pair<std::string, T>> entries(named.begin(), named.end());
     transfer(entries);
-    counts = {entries.begin(), entries.end()};
+    named = {entries.begin(), entries.end()};
   }
 
-  void transfer(std::pair<std::string, std::int64_t>& entry) { (*this)(entry.first, entry.second); }
+  template <class T>
+  void transfer(std::pair<std::string, T>& entry) {
+    (*this)(entry.first, entry.second);
+  }
   void transfer(Dataset& set) { (*this)(set.name, set.unit, set.shape, set.error); }
   void transfer(Stamp& stamp) { (*this)(stamp.time, stamp.step, stamp.input, stamp.run_id); }
   void transfer(FileJob& job) {
     (*this)(job.kind, job.directory, job.series, job.index, job.stamp, job.geometry, job.datasets,
             job.pieces, job.single_precision, job.compress, job.chunk, job.picture, job.counters,
-            job.next_index, job.keep);
+            job.scalars, job.next_index, job.keep);
   }
 
   std::string bytes_;

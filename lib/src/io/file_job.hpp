@@ -73,6 +73,7 @@ struct FileJob {
   std::string picture{};  ///< the dataset to draw, if any
 
   Counts counters{};
+  std::map<std::string, double> scalars{};
   Counts next_index{};    ///< of each series, when a checkpoint was made
   std::int64_t keep = 0;  ///< checkpoints to keep; 0 for all
 

@@ -126,6 +126,7 @@ void create_layout(const FileJob& job, const std::filesystem::path& path) {
   }
   if (checkpoint) {
     h5::write_counts(file, "counters", job.counters);
+    h5::write_scalars(file, "scalars", job.scalars);
     h5::write_counts(file, "next_index", job.next_index);
   } else {
     attach_coordinates(file, job);

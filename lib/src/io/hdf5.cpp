@@ -159,6 +159,29 @@ Counts read_counts(hid_t file, const std::string& group) {
   return counts;
 }
 
+void write_scalars(hid_t file, const std::string& group,
+                   const std::map<std::string, double>& scalars) {
+  if (!scalars.empty()) {
+    const Handle holder = create_group(file, group);
+    for (const auto& [name, value] : scalars) {
+      write_attribute(holder, name, value);
+    }
+  }
+}
+
+std::map<std::string, double> read_scalars(hid_t file, const std::string& group) {
+  std::map<std::string, double> scalars;
+  if (H5Lexists(file, group.c_str(), H5P_DEFAULT) > 0) {
+    const Handle holder(H5Gopen2(file, group.c_str(), H5P_DEFAULT));
+    Counts names;
+    check(H5Aiterate2(holder, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect_name, &names));
+    for (const auto& entry : names) {
+      scalars[entry.first] = read_attribute<double>(holder, entry.first);
+    }
+  }
+  return scalars;
+}
+
 template Handle write_dataset(hid_t, const std::string&, const std::vector<hsize_t>&,
                               const std::vector<double>&);
 template Handle write_dataset(hid_t, const std::string&, const std::vector<hsize_t>&,

@@ -82,4 +82,9 @@ T read_attribute(hid_t object, const std::string& name);
 void write_counts(hid_t file, const std::string& group, const Counts& counts);
 Counts read_counts(hid_t file, const std::string& group);
 
+/// Likewise, in a group that is left out when there are none.
+void write_scalars(hid_t file, const std::string& group,
+                   const std::map<std::string, double>& scalars);
+std::map<std::string, double> read_scalars(hid_t file, const std::string& group);
+
 }  // namespace lodestone::detail::h5

@@ -57,9 +57,14 @@ void Log::progress(const Clock& clock, bool last) {
   if (const auto& most = plan_->time.max_steps) {
     steps_left = std::min(steps_left, static_cast<double>(*most - clock.step));
   }
-  line(fmt::format("step {:>7}  time {:<12.6g} dt {:<10.3e} {:8.4g} M cell-steps/s  {} left",
+  const std::string& unit = plan_->declaration.time_unit;
+  const std::string pace = unit.empty()
+                               ? ""
+                               : fmt::format("{:.4g} simulated {} per wall s  ",
+                                             (clock.time - reported_.time) / seconds, unit);
+  line(fmt::format("step {:>7}  time {:<12.6g} dt {:<10.3e} {:8.4g} M cell-steps/s  {}{} left",
                    clock.step, clock.time, clock.dt,
-                   1e-6 * steps * plan_->mesh.cell_count() / seconds,
+                   1e-6 * steps * plan_->mesh.cell_count() / seconds, pace,
                    hours_minutes_seconds(steps_left * seconds / steps)));
   reported_ = clock;
   since_report_ = {};

@@ -61,6 +61,9 @@ void Loop::set_state() {
     for (const auto& [name, count] : checkpoint->counters) {
       solver.counters()[name] = count;
     }
+    for (const auto& [name, value] : checkpoint->scalars) {
+      solver.scalars()[name] = value;
+    }
     clock_ = {checkpoint->stamp.time, checkpoint->stamp.step};
   } else {
     solver.initialize(domain_);

@@ -72,13 +72,18 @@ void read_region(const Section& keys, const Mesh& mesh, Series& series) {
   }
 }
 
+std::optional<double> read_interval(const Section& keys, const char* key, double end,
+                                    bool open_ended) {
+  const std::optional<double> interval = keys.find<double>(key, positive);
+  if (interval && !open_ended && end / *interval > most_snapshots) {
+    keys.reject(key, "this asks for over a million snapshots; lengthen it");
+  }
+  return interval;
+}
+
 Series read_series(const std::string& name, const Section& keys, const Mesh& mesh,
                    const std::vector<FieldInfo>& declared, double end, bool open_ended) {
-  const std::optional<double> interval = keys.find<double>("interval", positive);
-  if (interval && !open_ended && end / *interval > most_snapshots) {
-    keys.reject("interval", "this asks for over a million snapshots; lengthen it");
-  }
-  Series series{.name = name, .schedule = {interval, end}};
+  Series series{.name = name, .schedule = {read_interval(keys, "interval", end, open_ended), end}};
   Names pictures = read_fields(keys, declared, series);
   read_region(keys, mesh, series);
   const int bits = keys.get("precision", 64);
@@ -112,6 +117,31 @@ std::vector<Series> read_all_series(const Section& keys, const Mesh& mesh,
   }
   std::erase_if(all, [](const Series& series) { return series.fields.empty(); });
   return all;
+}
+
+std::optional<double> read_map_interval(const Section& keys, double end, bool open_ended) {
+  const std::optional<double> own = read_interval(keys, "map_interval", end, open_ended);
+  return own ? own : keys.find<double>("interval");
+}
+
+void add_maps(const Section& keys, const Mesh& mesh, const std::vector<MapInfo>& maps,
+              const Schedule& schedule, std::vector<Series>& all) {
+  Names names;
+  std::ranges::transform(maps, std::back_inserter(names), &MapInfo::name);
+  for (const std::string& word : keys.get("maps", names)) {
+    const MapInfo& map = *std::ranges::find(maps, keys.match("maps", word, names), &MapInfo::name);
+    if (std::ranges::count(all, map.name, &Series::name) > 0) {
+      keys.reject("maps", "list " + map.name + " only once, and give no other series its name");
+    }
+    Series series{.name = map.name,
+                  .schedule = schedule,
+                  .region = {{0, 0, mesh.cells.z - 1}, mesh.cells},
+                  .picture = map.fields.at(0).name};
+    for (const FieldInfo& field : map.fields) {
+      series.fields.push_back({.name = field.name, .unit = field.unit});
+    }
+    all.push_back(std::move(series));
+  }
 }
 
 }  // namespace
@@ -150,14 +180,17 @@ std::filesystem::path read_output_directory(const Input& input) {
 }
 
 OutputSettings read_output_settings(const Input& input, const Mesh& mesh,
-                                    const std::vector<FieldInfo>& fields, double end,
-                                    bool open_ended) {
+                                    const Declaration& declaration, double end, bool open_ended) {
   const Section keys = input.section("output");
   OutputSettings settings;
   settings.enabled = keys.get("enabled", true);
   settings.directory = read_output_directory(input);
   settings.overwrite = keys.get("overwrite", false);
-  settings.series = read_all_series(keys, mesh, fields, end, open_ended);
+  settings.series = read_all_series(keys, mesh, declaration.fields, end, open_ended);
+  if (!declaration.maps.empty()) {
+    add_maps(keys, mesh, declaration.maps, {read_map_interval(keys, end, open_ended), end},
+             settings.series);
+  }
   const double history = keys.find<double>("history_interval", at_least(0)).value_or(end / 100);
   settings.history = {std::max(history, std::numeric_limits<double>::min()), end};
   settings.checkpoints = keys.get("checkpoints", true) && settings.enabled;

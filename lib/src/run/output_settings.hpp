@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "io/file_job.hpp"
-#include "lodestone/field_info.hpp"
+#include "lodestone/declaration.hpp"
 #include "lodestone/mesh.hpp"
 #include "run/schedule.hpp"
 
@@ -49,8 +49,7 @@ std::filesystem::path read_output_directory(const Input& input);
 
 /// `open_ended` says that something other than `end` may stop the run.
 OutputSettings read_output_settings(const Input& input, const Mesh& mesh,
-                                    const std::vector<FieldInfo>& fields, double end,
-                                    bool open_ended);
+                                    const Declaration& declaration, double end, bool open_ended);
 
 /// Every field on cells, whole and exact.
 Series dump_of(const Mesh& mesh, const std::vector<FieldInfo>& fields);

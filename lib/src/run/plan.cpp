@@ -26,10 +26,15 @@ Declaration checked(Declaration declaration) {
                               "data",
                               "field_types",
                               "counters",
+                              "scalars",
                               "next_index",
                               "gridded_data_format",
                               "simulation_parameters"};
-  for (const FieldInfo& field : declaration.fields) {
+  std::vector<FieldInfo> fields = declaration.fields;
+  for (const MapInfo& map : declaration.maps) {
+    fields.insert(fields.end(), map.fields.begin(), map.fields.end());
+  }
+  for (const FieldInfo& field : fields) {
     if (!is_identifier(field.name) || field.name.starts_with("grid_") ||
         !taken.insert(field.name).second) {
       throw std::invalid_argument(fmt::format(
@@ -55,7 +60,7 @@ Plan::Plan(const Input& input, const SolverFactory& make_solver, const std::stri
       declaration(checked(solver->declare())),
       mesh(read_mesh(input, declaration.boundaries)),
       time(read_time(input)),
-      output(read_output_settings(input, mesh, declaration.fields, time.end,
+      output(read_output_settings(input, mesh, declaration, time.end,
                                   time.max_steps || time.wall_limit)),
       compute_ranks(world.size() - output.io_ranks),
       keys(input),

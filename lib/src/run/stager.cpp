@@ -85,6 +85,7 @@ void Stager::copy_field(const std::string& name, const Fields& out) const {
 
 void Stager::write_snapshot(Writer& writer, const Series& series, FileKind kind, std::int64_t index,
                             const Stamp& stamp) const {
+  plan_->solver->prepare_output(*domain_);
   const Block& block = domain_->block();
   FileJob job{
       .kind = kind,
@@ -127,6 +128,7 @@ void Stager::write_checkpoint(Writer& writer, std::int64_t index, const Stamp& s
               .index = index,
               .stamp = stamp,
               .counters = plan_->solver->counters(),
+              .scalars = plan_->solver->scalars(),
               .next_index = next_index,
               .keep = plan_->output.checkpoints_kept};
   for (const FieldInfo& field : domain_->saved()) {

@@ -1,3 +1,4 @@
+#include "lodestone/eos/tabulated_gas.hpp"
 #include "problems/problems.hpp"
 
 namespace lodestone::mhd {
@@ -30,6 +31,7 @@ Modules builtin_modules() {
     return copy_for_device(
         eos::IdealGas(keys.input().section("mhd").get("gamma", 5.0 / 3, above(1))));
   });
+  eos::add_tabulated_gases(modules.equations_of_state);
   modules.sources.add<detail::UniformGravity>("uniform_gravity");
   return modules;
 }

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lodestone/field_info.hpp"
+
+namespace lodestone {
+
+/// Quantities over x and y that are written together, as the series `name`, with a picture of the
+/// first. Solver::derive is asked for them on the uppermost layer of cells.
+struct MapInfo {
+  std::string name{};
+  std::vector<FieldInfo> fields{};
+};
+
+/// What the run loop must know of a solver before anything is allocated.
+struct Declaration {
+  std::vector<FieldInfo> fields{};
+  int ghosts = 1;
+  /// Names for `mesh.boundary` beyond periodic, outflow and reflecting.
+  std::vector<std::string> boundaries{};
+  /// True if max_time_step returns NaN for any state that is not finite. Otherwise the run loop
+  /// scans the state after each step.
+  bool detects_faults = false;
+  std::vector<MapInfo> maps{};
+  /// If not empty, the log also gives the time simulated per wall second, in this unit.
+  std::string time_unit{};
+};
+
+}  // namespace lodestone

@@ -1,0 +1,109 @@
+#pragma once
+
+// Elementary functions and table look-ups for Packs and single numbers alike. Each lane takes the
+// same arithmetic, so a result does not depend on the lane that computed it.
+
+#include <cstdint>
+
+#include "lodestone/detail/pack.hpp"
+
+namespace lodestone::simd {
+
+LODESTONE_INLINE double exp(double x) { return std::exp(x); }
+LODESTONE_INLINE double log(double x) { return std::log(x); }
+
+/// The whole part of a number from 0 to 2^31.
+LODESTONE_INLINE double whole_part(double x) { return static_cast<int>(x); }
+
+/// The element at a position that is a whole number.
+LODESTONE_INLINE double gather(const double* table, double position) {
+  return table[static_cast<int>(position)];
+}
+
+LODESTONE_INLINE int count_true(bool condition) { return condition ? 1 : 0; }
+
+#ifndef KOKKOS_ENABLE_CUDA
+
+using Positions = int __attribute__((vector_size(width * sizeof(int))));
+using Bits = std::uint64_t __attribute__((vector_size(width * sizeof(double))));
+
+inline constexpr double ln2_high = 0x1.62e42fee00000p-1;
+inline constexpr double ln2_low = 0x1.a39ef35793c76p-33;
+
+/// c0 + c1 x + c2 x^2 + ...
+template <class... Higher>
+LODESTONE_INLINE Pack polynomial(Pack x, double lowest, Higher... higher) {
+  if constexpr (sizeof...(higher) == 0) {
+    return splat<Pack>(lowest);
+  } else {
+    return mul_add(polynomial(x, higher...), x, splat<Pack>(lowest));
+  }
+}
+
+/// For |x| < 700, to a few units in the last place.
+LODESTONE_INLINE Pack exp(Pack x) {
+  constexpr double rounder = 0x1.8p52;  // adding it leaves the nearest integer in the low bits
+  const Pack shifted = mul_add(0x1.71547652b82fep0, x, splat<Pack>(rounder));
+  const Pack power = shifted - rounder;
+  const Pack r = mul_add(-ln2_low, power, mul_add(-ln2_high, power, x));
+  const Pack r2 = r * r;
+  const Pack even = polynomial(r2, 1.0, 1 / 2.0, 1 / 24.0, 1 / 720.0, 1 / 40320.0, 1 / 3628800.0,
+                               1 / 479001600.0);
+  const Pack odd =
+      polynomial(r2, 1.0, 1 / 6.0, 1 / 120.0, 1 / 5040.0, 1 / 362880.0, 1 / 39916800.0);
+  return mul_add(odd, r, even) *
+         reinterpret_cast<Pack>((reinterpret_cast<Bits>(shifted) + 1023) << 52);
+}
+
+/// For positive normal numbers, to a few units in the last place. Others give finite nonsense.
+LODESTONE_INLINE Pack log(Pack x) {
+  constexpr std::uint64_t one = 0x3ff0000000000000;
+  constexpr std::uint64_t root_half = 0x3fe6a09e667f3bcd;
+  constexpr std::uint64_t two_to_52 = 0x4330000000000000;
+  const Bits moved = reinterpret_cast<Bits>(x) + (one - root_half);
+  const Pack power = reinterpret_cast<Pack>((moved >> 52) | two_to_52) - (0x1p52 + 1023);
+  const Pack mantissa = reinterpret_cast<Pack>((moved & 0x000fffffffffffff) + root_half);
+  const Pack s = (mantissa - 1.0) / (mantissa + 1.0);
+  const Pack s2 = s * s;
+  const Pack s4 = s2 * s2;
+  const Pack series = mul_add(polynomial(s4, 2 / 3.0, 2 / 7.0, 2 / 11.0, 2 / 15.0, 2 / 19.0), s2,
+                              polynomial(s4, 2.0, 2 / 5.0, 2 / 9.0, 2 / 13.0, 2 / 17.0));
+  return mul_add(ln2_high, power, mul_add(series, s, ln2_low * power));
+}
+
+LODESTONE_INLINE Pack whole_part(Pack x) {
+  return __builtin_convertvector(__builtin_convertvector(x, Positions), Pack);
+}
+
+template <int... Lane>
+LODESTONE_INLINE Pack gather(const double* table, Positions at,
+                             std::integer_sequence<int, Lane...> /*all*/) {
+  return Pack{table[at[Lane]]...};
+}
+
+LODESTONE_INLINE Pack gather(const double* table, Pack position) {
+  return gather(table, __builtin_convertvector(position, Positions),
+                std::make_integer_sequence<int, width>{});
+}
+
+LODESTONE_INLINE int count_true(Mask mask) {
+  int count = 0;
+  for (int lane = 0; lane < width; ++lane) {
+    count += mask[lane] != 0 ? 1 : 0;
+  }
+  return count;
+}
+
+#endif
+
+template <class Real>
+LODESTONE_INLINE Real clamp(Real x, double lowest, double highest) {
+  return min(max(x, splat<Real>(lowest)), splat<Real>(highest));
+}
+
+template <class Real>
+LODESTONE_INLINE Real lerp(Real from, Real to, Real share) {
+  return mul_add(to - from, share, from);
+}
+
+}  // namespace lodestone::simd

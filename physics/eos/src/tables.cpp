@@ -1,0 +1,135 @@
+#include "cache.hpp"
+#include "lodestone/detail/binary_file.hpp"
+#include "lodestone/eos/detail/saha.hpp"
+#include "lodestone/eos/gas_table.hpp"
+
+namespace lodestone::eos {
+namespace {
+
+using namespace detail;
+using Functions = std::array<double, gas_function_count>;
+
+std::shared_ptr<const GasTable> make_table(TableAxis energy, TableAxis density, double energy_zero,
+                                           const std::vector<double>& values) {
+  return std::make_shared<const GasTable>(
+      GasTable{Table("lodestone::eos::table", energy, density, values), energy_zero});
+}
+
+/// Change the number in this name with anything that changes the table.
+constexpr const char* saha_cache_name = "saha-1.table";
+/// Just under the energy of cold atoms, which spreads out the points at low temperatures.
+constexpr double saha_energy_zero = 1.4e12;
+const TableAxis saha_energy{std::log(2e11), std::log(1e16), 1200};
+const TableAxis saha_density{std::log(1e-19), std::log(1e-2), 300};
+
+/// The cubic through four points, from `first` on, at `x`.
+Functions cubic_at(double x, const std::vector<double>& xs, const std::vector<Functions>& ys,
+                   std::size_t first) {
+  Functions result{};
+  for (std::size_t n = first; n < first + 4; ++n) {
+    double weight = 1;
+    for (std::size_t other = first; other < first + 4; ++other) {
+      weight *= other == n ? 1 : (x - xs[other]) / (xs[n] - xs[other]);
+    }
+    for (std::size_t function = 0; function < result.size(); ++function) {
+      result[function] += weight * ys[n][function];
+    }
+  }
+  return result;
+}
+
+/// The energy is an explicit function of the temperature, so each row is found along a list of
+/// temperatures and then moved to the table's energies.
+std::vector<double> compute_saha() {
+  const TableAxis temperatures{std::log(700.0), std::log(6e7), 1200};
+  std::vector<Isotherm> isotherms;
+  isotherms.reserve(temperatures.points);
+  for (int n = 0; n < temperatures.points; ++n) {
+    isotherms.emplace_back(std::exp(temperatures[n]));
+  }
+  const std::size_t size = std::size_t{1} * saha_energy.points * saha_density.points;
+  std::vector<double> values(gas_function_count * size);
+  std::vector<double> xs(isotherms.size());
+  std::vector<Functions> ys(isotherms.size());
+  for (std::size_t element = 0; element < size;) {
+    const double density = std::exp(saha_density[static_cast<int>(element / saha_energy.points)]);
+    for (int n = 0; n < temperatures.points; ++n) {
+      const Plasma plasma = isotherms[n].at_density(density);
+      xs[n] = std::log(plasma.energy - saha_energy_zero);
+      ys[n] = {std::log(plasma.pressure), temperatures[n], plasma.entropy,
+               std::log(plasma.electrons)};
+    }
+    for (int column = 0; column < saha_energy.points; ++column, ++element) {
+      const double x = saha_energy[column];
+      const auto above = std::upper_bound(xs.begin() + 2, xs.end() - 2, x);
+      const Functions found = cubic_at(x, xs, ys, static_cast<std::size_t>(above - xs.begin() - 2));
+      for (std::size_t function = 0; function < found.size(); ++function) {
+        values[function * size + element] = found[function];
+      }
+    }
+  }
+  return values;
+}
+
+std::shared_ptr<const GasTable> saha_table(const Section& keys) {
+  const auto choice = keys.get<std::string>("cache", "auto");
+  const std::filesystem::path folder =
+      choice == "auto" ? default_cache_folder() : std::filesystem::path(choice);
+  const std::size_t count =
+      std::size_t{gas_function_count} * saha_energy.points * saha_density.points;
+  return make_table(saha_energy, saha_density, saha_energy_zero,
+                    choice == "none" || folder.empty()
+                        ? compute_saha()
+                        : cached(folder / saha_cache_name, count, compute_saha));
+}
+
+std::shared_ptr<const GasTable> muram_table(const Section& keys) {
+  lodestone::detail::BinaryFile file(keys.require<std::string>("path"), keys, "path",
+                                     "a MURaM equation-of-state table");
+  const std::vector<double> header = file.read<float>(14);
+  const bool whole_sizes = std::all_of(header.begin(), header.begin() + 4, [](double size) {
+    return size >= 2 && size <= 3e4 && size == std::floor(size);
+  });
+  if (!whole_sizes || header[4] >= header[5] || header[6] >= header[7]) {
+    file.reject("does not begin with four sizes and rising ranges");
+  }
+  // The last four arrays, of ion properties and inverses, are not needed.
+  file.expect_bytes(sizeof(float) * (14 + 6 * header[0] * header[1] + 2 * header[2] * header[3]));
+  const TableAxis energy{header[4], header[5], static_cast<int>(header[0])};
+  const TableAxis density{header[6], header[7], static_cast<int>(header[1])};
+  const std::int64_t size = std::int64_t{energy.points} * density.points;
+  std::vector<double> values = file.read<float>(gas_function_count * size);
+  const auto entropies = values.begin() + specific_entropy * size;
+  std::for_each(entropies, entropies + size, [&](double& entropy) { entropy -= header[13]; });
+  return make_table(energy, density, -header[12], values);
+}
+
+/// Every function is linear in the logarithms, so four points give it exactly.
+std::shared_ptr<const GasTable> ideal_table(const Section& keys) {
+  const double gamma = keys.get("gamma", 5.0 / 3, above(1));
+  const double particle_mass = 1.66053906660e-24 * keys.get("molecular_weight", 0.6, positive);
+  const double heat_capacity = boltzmann / (particle_mass * (gamma - 1));
+  const TableAxis axis{-60, 60, 2};
+  std::vector<double> values(std::size_t{4} * gas_function_count);
+  for (int corner = 0; corner < 4; ++corner) {
+    const double x = axis[corner % 2];
+    const double y = axis[corner / 2];
+    values[4 * log_pressure + corner] = std::log(gamma - 1) + x + y;
+    values[4 * log_temperature + corner] = x - std::log(heat_capacity);
+    values[4 * specific_entropy + corner] = heat_capacity * (x - (gamma - 1) * y);
+    values[4 * log_electron_density + corner] = y - std::log(2 * particle_mass);
+  }
+  return make_table(axis, axis, 0, values);
+}
+
+}  // namespace
+
+GasTables builtin_gas_tables() {
+  GasTables tables;
+  tables.add("saha", saha_table);
+  tables.add("muram", muram_table);
+  tables.add("ideal", ideal_table);
+  return tables;
+}
+
+}  // namespace lodestone::eos

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "lodestone/detail/pack_math.hpp"
+#include "lodestone/domain.hpp"
+
+namespace lodestone::radiation {
+
+/// Rays that go up. As many go down, each opposite to one of these.
+inline constexpr int upward_rays = 12;
+
+/// The unit vectors of the upward rays, which have equal weights.
+std::array<Vec3, upward_rays> ray_directions();
+
+/// Radiative transfer by short characteristics, in a box that is periodic in x and y. Values live
+/// on cell corners, corner `at` being the lowest one of cell `at`. Nothing enters from above, and
+/// the intensity that enters from below is the source function. No state passes from one solution
+/// to the next.
+class Transfer {
+ public:
+  /// Collective. The mesh needs more than one cell along z.
+  Transfer(const Domain& domain, int bins);
+  ~Transfer();
+  Transfer(const Transfer&) = delete;
+  Transfer& operator=(const Transfer&) = delete;
+
+  /// Device memory that a Transfer takes.
+  static double bytes(const Block& block, int bins);
+
+  /// Set these fields of `medium()` on `medium_range()` before each solution.
+  static constexpr int extinction(int bin) { return 2 * bin; }  ///< per unit length
+  static constexpr int source(int bin) { return 2 * bin + 1; }
+  const Fields& medium() const;
+  Range medium_range() const;
+
+  /// Collective.
+  void solve();
+
+  /// Fields of `cells()`, on the block's own cells.
+  static constexpr int heating = 0;        ///< per unit volume, summed over the bins
+  static constexpr int optical_depth = 1;  ///< vertical, in the first bin
+  const Fields& cells() const;
+
+  /// Fields of `emergent()`, which are summed over the bins. They are set on the corners of the
+  /// upper face of the mesh, by the blocks that touch it. Fields 0 to 11 hold the upward rays.
+  static constexpr int vertical_intensity = upward_rays;
+  static constexpr int flux = upward_rays + 1;
+  const Fields& emergent() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+/// The intensity at the end of a path of this optical depth, along which the source is linear.
+template <class Real>
+LODESTONE_INLINE Real intensity_after(Real entering, Real depth, Real source_before,
+                                      Real source_after) {
+  // The cap keeps subnormal numbers, which are slow, out of the products.
+  const Real transmitted = simd::exp(-simd::min(depth, simd::splat<Real>(60)));
+  const Real series = simd::mul_add(depth, depth * (1 / 6.0) - 0.5, simd::splat<Real>(1));
+  const Real mean_transmitted =
+      depth < 1e-4 ? series : (1.0 - transmitted) * simd::reciprocal(depth);
+  return simd::mul_add(transmitted, entering - source_before,
+                       simd::mul_add(mean_transmitted, source_before - source_after, source_after));
+}
+
+}  // namespace lodestone::radiation

@@ -1,0 +1,208 @@
+#include "boundaries.hpp"
+
+#include "lodestone/loops.hpp"
+
+namespace lodestone::solar::detail {
+
+using Cell = ConservedOf<double>;
+
+KOKKOS_INLINE_FUNCTION eos::DensityAndEnergy gas_in(const Cell& cell) {
+  return {cell.density, cell.internal_energy(1 / cell.density) / cell.density};
+}
+
+KOKKOS_INLINE_FUNCTION TablePlace<double> locate(const eos::Gas& gas, const Cell& cell) {
+  return gas.locate(cell.density, gas_in(cell).energy);
+}
+
+KOKKOS_INLINE_FUNCTION void set_gas(const Fields& u, Index at, eos::DensityAndEnergy gas,
+                                    Vec3 momentum) {
+  u(state::density, at) = gas.density;
+  for (int axis = 0; axis < 3; ++axis) {
+    u(state::momentum + axis, at) = momentum[axis];
+  }
+  u(state::energy, at) = gas.density * gas.energy + 0.5 * dot(momentum, momentum) / gas.density;
+}
+
+/// Gas leaves as it is and enters with a set entropy. Departures from the mean pressure fade
+/// downward, which lets sound waves out.
+struct OpenBottom {
+  Wall wall;
+  Fields u;
+  eos::Gas gas;
+  double mean_pressure;  ///< of the first layer
+  double growth;         ///< of the mean pressure from one layer to the next below
+  double inflow_entropy;
+  DrivenValues driven;
+
+  KOKKOS_FUNCTION void operator()(Index at) const {
+    const Cell first = Cell::from(u, u.offset(wall.adjacent(at)));
+    const Cell mirror = Cell::from(u, u.offset(wall.mirror(at)));
+    const bool nearest = at.z == wall.face - 1;
+    const double fade = nearest ? 0.8 : 0.64;
+    const double mean = mean_pressure * (nearest ? growth : growth * growth);
+    const double pressure = mean + fade * (gas.pressure(locate(gas, first)) - mean_pressure) -
+                            (1 - fade) * 0.5 * first.field.z * first.field.z;
+    const double rise = driven.value_or(state::momentum + 2, at, first.momentum.z);
+    const double entropy = rise > 0 ? inflow_entropy : gas.entropy(locate(gas, mirror));
+    eos::DensityAndEnergy ghost =
+        gas.state_at(simd::max(pressure, 0.1 * mean), entropy, gas_in(mirror));
+    ghost.density = driven.value_or(state::density, at, ghost.density);
+    if (driven.given[state::energy]) {
+      const double temperature = driven.value_or(state::energy, at, 0);
+      ghost.energy = gas.energy_where(eos::log_temperature, std::log(temperature), ghost.density);
+    }
+    Vec3 momentum = mirror.momentum;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (driven.given[state::momentum + axis]) {
+        momentum[axis] = ghost.density * driven.value_or(state::momentum + axis, at, 0);
+      }
+    }
+    set_gas(u, at, ghost, momentum);
+  }
+};
+
+/// A wall that gas cannot cross, or can only leave by. With an `energy`, the gas beyond it has
+/// that.
+struct MirrorWall {
+  Wall wall;
+  Fields u;
+  bool lets_out;
+  double energy;
+
+  KOKKOS_FUNCTION void operator()(Index at) const {
+    Cell cell = Cell::from(u, u.offset(wall.mirror(at)));
+    cell.momentum.z = lets_out ? std::fabs(cell.momentum.z) : -cell.momentum.z;
+    set_gas(u, at, {cell.density, energy}, cell.momentum);
+    if (energy == 0) {
+      u(state::energy, at) = cell.energy;
+    }
+  }
+};
+
+namespace {
+
+/// Fields `first` to `first + count` of `u`, times `sign`.
+void mirror(const Wall& wall, const Fields& u, int first, int count, double sign) {
+  for_each(
+      "lodestone::solar::mirror", wall.ghosts, KOKKOS_LAMBDA(Index at) {
+        for (int field = first; field < first + count; ++field) {
+          u(field, at) = sign * u(field, wall.mirror(at));
+        }
+      });
+}
+
+void fill_potential(const Wall& wall, const Fields& field, const Fields& above) {
+  for_each(
+      "lodestone::solar::potential_top", wall.ghosts, KOKKOS_LAMBDA(Index at) {
+        for (int axis = 0; axis < 3; ++axis) {
+          field(axis, at) = above(0, {at.x, at.y, 3 * (at.z - wall.face) + axis});
+        }
+      });
+}
+
+/// `lean` is 1 to continue the horizontal field, and -1 to make the field vertical on the wall.
+void fill_mirrored(const Wall& wall, const Fields& field, double lean, const DrivenValues& driven) {
+  for_each(
+      "lodestone::solar::mirror_field", wall.ghosts, KOKKOS_LAMBDA(Index at) {
+        for (int axis = 0; axis < 3; ++axis) {
+          const double image = (axis < 2 ? lean : 1) * field(axis, wall.mirror(at));
+          field(axis, at) = driven.value_or(state::field + axis, at, image);
+        }
+      });
+}
+
+/// The block's share of the lowest `count` layers of the mesh.
+Range lowest_layers(const Block& block, int count) {
+  return block.interior().intersection(block.interior().with(2, 0, count - block.offset.z));
+}
+
+template <class Body>
+Vec3 sum_everywhere(const Domain& domain, const Range& range, const Body& body) {
+  const Vec3 own =
+      reduce("lodestone::solar::bottom_sums", range, Vec3{}, body, lodestone::detail::Add{});
+  std::array sums{own.x, own.y, own.z};
+  domain.communicator().reduce(sums, Reduction::sum);
+  return {sums[0], sums[1], sums[2]};
+}
+
+/// Of the first layer in x, and of the second in y.
+Vec3 mean_pressures(const Domain& domain, const eos::Gas& gas, const Fields& u) {
+  const Block& block = domain.block();
+  const int first = -block.offset.z;
+  const Vec3 sums = sum_everywhere(
+      domain, lowest_layers(block, 2), KOKKOS_LAMBDA(Index at) {
+        const double pressure = gas.pressure(locate(gas, Cell::from(u, u.offset(at))));
+        return at.z == first ? Vec3{pressure, 0, 0} : Vec3{0, pressure, 0};
+      });
+  return 1.0 / block.mesh_cells.x / block.mesh_cells.y * sums;
+}
+
+}  // namespace
+
+Inflow measure_inflow(const Domain& domain, const eos::Gas& gas) {
+  const Fields u = domain.state();
+  const Vec3 pressures = mean_pressures(domain, gas, u);
+  const Vec3 sums = sum_everywhere(
+      domain, lowest_layers(domain.block(), 1), KOKKOS_LAMBDA(Index at) {
+        const Cell cell = Cell::from(u, u.offset(at));
+        // Weighted by the rising mass, or evenly where none rises.
+        const double weight = simd::max(cell.momentum.z, 1e-100);
+        return Vec3{weight * gas.entropy(locate(gas, cell)), weight, 0};
+      });
+  return {pressures.x * std::sqrt(pressures.x / pressures.y), sums.x / sums.y};
+}
+
+Boundaries::Boundaries(const Settings& settings, const Domain& domain) : settings_(&settings) {
+  if (settings.potential_field) {
+    potential_.emplace(domain);
+  }
+  if (settings.driving && domain.block().offset.z < domain.block().ghosts.z) {
+    driver_.emplace(*settings.driving, domain.block());
+  }
+}
+
+void Boundaries::hold(const Domain& domain, const Scalars& scalars) {
+  const Routine routine("lodestone::solar::boundaries");
+  inflow_ = {settings_->bottom_pressure.value_or(scalars.at(bottom_pressure_name)),
+             settings_->bottom_entropy.value_or(scalars.at(bottom_entropy_name))};
+  if (potential_) {
+    potential_->update(domain);
+  }
+}
+
+WallHook Boundaries::hook(const Domain& domain, const Fields& u, double time) {
+  const bool open_bottom = settings_->bottom == End::open || settings_->bottom == End::driven;
+  const eos::Gas gas = settings_->gas->device();
+  const Vec3 means = open_bottom ? mean_pressures(domain, gas, u) : Vec3{};
+  if (driver_) {
+    driven_ = driver_->at(time);
+  }
+  return [=, this](const Wall& wall) {
+    const bool top = wall.side == 1;
+    const double hot = top ? settings_->top_energy : 0;
+    if (!top && open_bottom) {
+      const double growth = inflow_.pressure / std::sqrt(means.x * means.y);
+      for_each("lodestone::solar::open_bottom", wall.ghosts,
+               OpenBottom{wall, u, gas, means.x, growth, inflow_.entropy, driven_});
+    } else {
+      for_each("lodestone::solar::wall", wall.ghosts,
+               MirrorWall{wall, u, top && settings_->top == End::open, hot});
+    }
+    fill_field(wall, some_of(u, state::field, 3));
+    if (u.count() > state::heat_flux) {
+      mirror(wall, u, state::heat_flux, 1, hot > 0 ? 1 : -1);  // only a hot top conducts
+    }
+  };
+}
+
+void Boundaries::fill_field(const Wall& wall, const Fields& field) const {
+  if (wall.side == 0) {
+    fill_mirrored(wall, field, settings_->bottom == End::closed ? -1 : 1, driven_);
+  } else if (potential_) {
+    fill_potential(wall, field, potential_->values());
+  } else {
+    fill_mirrored(wall, field, -1, {});
+  }
+}
+
+}  // namespace lodestone::solar::detail

@@ -1,0 +1,78 @@
+#include "cleaning.hpp"
+
+#include "lodestone/loops.hpp"
+
+namespace lodestone::solar::detail {
+
+/// Returns |div B|.
+struct UpdatePotential {
+  Fields u;
+  Fields potential;
+  Vec3 per_length;
+  double gain;
+
+  LODESTONE_INLINE std::array<Pack, 1> operator()(const Lanes& lanes) const {
+    const std::int64_t at = u.offset(lanes.at());
+    const Pack error = divergence(u, state::field, at, per_length);
+    const Pack next = 0.35 * load(potential.data(0) + at) + gain * error;
+    lanes.store(potential.data(0) + at, next);
+    double* energy = u.data(state::energy) + at;
+    lanes.store(energy, load(energy) + next * error);
+    return {simd::abs(error)};
+  }
+};
+
+struct AddGradient {
+  Fields u;
+  Fields potential;
+  Vec3 per_length;
+
+  LODESTONE_INLINE void operator()(const Lanes& lanes) const {
+    const std::int64_t at = u.offset(lanes.at());
+    LODESTONE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      double* field = u.data(state::field + axis) + at;
+      lanes.store(field, load(field) +
+                             per_length[axis] * difference(potential.data(0) + at, u.stride(axis)));
+    }
+  }
+};
+
+void mirror_oddly(const Wall& wall, const Fields& potential) {
+  for_each(
+      "lodestone::solar::potential_wall", wall.ghosts,
+      KOKKOS_LAMBDA(Index at) { potential(0, at) = -potential(0, wall.mirror(at)); });
+}
+
+void clean_divergence(Domain& domain, const Boundaries& boundaries, int most) {
+  const Routine routine("lodestone::solar::cleaning");
+  const Block& block = domain.block();
+  const Fields& u = domain.state();
+  const Fields field = some_of(u, state::field, 3);
+  const Fields potential = some_of(u, u.count() - 1, 1);
+  const Vec3 per_length = block.inverse_spacing();
+  const double finest = finest_spacing(block);
+  double coarsest = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    coarsest = std::max(coarsest, block.active(axis) ? block.spacing[axis] : 0);
+  }
+  const UpdatePotential update{u, potential, per_length, finest * std::min(finest, 0.4 * coarsest)};
+  double first_error = 0;
+  for (int iteration = 0; iteration < most; ++iteration) {
+    domain.fill_ghosts(field, [&](const Wall& wall) { boundaries.fill_field(wall, field); });
+    const double error = maxima<1>("lodestone::solar::update_potential", domain, update)[0];
+    domain.fill_ghosts_during(
+        potential,
+        [&](const Range& part) {
+          simd::for_each_pack("lodestone::solar::add_gradient", part,
+                              AddGradient{u, potential, per_length});
+        },
+        [&](const Wall& wall) { mirror_oddly(wall, potential); });
+    first_error = iteration == 0 ? error : first_error;
+    if (error <= 0.2 * first_error) {
+      break;
+    }
+  }
+}
+
+}  // namespace lodestone::solar::detail

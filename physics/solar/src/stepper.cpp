@@ -1,0 +1,119 @@
+#include "stepper.hpp"
+
+#include "cleaning.hpp"
+#include "diffusion.hpp"
+#include "stage.hpp"
+
+namespace lodestone::solar::detail {
+
+Stepper::Stepper(const Settings& settings, const Domain& domain)
+    : settings_(&settings),
+      events_("lodestone::solar::events", event_names.size()),
+      work_{.block = domain.block(),
+            .gas = settings.gas->device(),
+            .limits = settings.limits,
+            .sponge = settings.sponge(domain.block()),
+            .tally = {events_.data()},
+            .thermal = domain.make_fields("lodestone::solar::thermal", thermal::count),
+            .held = domain.make_fields("lodestone::solar::held", held::count),
+            .drag = Fields("lodestone::solar::drag", 1, {{}, {1, 1, domain.block().cells.z}}),
+            .per_limit_squared = 0},
+      scratch_{domain.make_fields("lodestone::solar::stage", settings.evolved()),
+               domain.make_fields("lodestone::solar::stage", settings.evolved())},
+      boundaries_(settings, domain),
+      damping_(domain.block()),
+      losses_(settings.losses) {
+  if (settings.opacity) {
+    transfer_ = std::make_unique<radiation::Transfer>(domain, settings.opacity->bins);
+  } else {
+    Kokkos::deep_copy(work_.held.view(held::optical_depth), 1.0);
+  }
+}
+
+double Stepper::bytes(const Settings& settings, const Block& block) {
+  const int fields = 2 * settings.evolved() + thermal::count + held::count;
+  return sizeof(double) * static_cast<double>(fields * block.allocated().size()) +
+         (settings.opacity ? radiation::Transfer::bytes(block, settings.opacity->bins) : 0);
+}
+
+void Stepper::fill_ghosts(Domain& domain, int count, double time) {
+  const Routine routine("lodestone::solar::boundaries");
+  const Fields u = some_of(domain.state(), 0, count);
+  domain.fill_ghosts(u, boundaries_.hook(domain, u, time));
+}
+
+double Stepper::assess(Domain& domain, double time, const Scalars& scalars) {
+  const Fields& u = domain.state();
+  work_.per_limit_squared = std::pow(scalars.at(alfven_limit_name), -2);
+  boundaries_.hold(domain, scalars);
+  fill_ghosts(domain, settings_->evolved(), time);
+  find_thermal(work_, u, work_.block.with_ghosts(), true);
+  if (transfer_) {
+    find_radiative_heating(work_, settings_->opacity->device(), u, *transfer_);
+    const Routine routine("lodestone::solar::boundaries");
+    domain.fill_ghosts(some_of(work_.held, held::optical_depth, 1));
+  }
+  if (!settings_->losses.empty()) {
+    losses_.apply(work_, u, !transfer_);
+  }
+  const Routine routine("lodestone::solar::time_step");
+  extremes_ = find_extremes(work_, domain);
+  if (settings_->damping) {
+    damping_.update(domain, extremes_.density, work_.drag);
+  }
+  return stable_step(*settings_, work_.block, extremes_);
+}
+
+void Stepper::take_stages(Domain& domain, double time, double dt) {
+  const Fields start = some_of(domain.state(), 0, settings_->evolved());
+  Stage stage{dt,
+              0.25,
+              true,
+              settings_->gravity,
+              settings_->conductivity,
+              signal_reach(*settings_, work_.block)};
+  advance_stage(work_, stage, start, start, scratch_[0], work_.block.interior());
+  stage.first = false;
+  for (int left = 3; left >= 1; --left) {
+    const Fields& u = scratch_.at(left == 2 ? 1 : 0);
+    const Fields& out = left == 1 ? start : scratch_.at(left == 2 ? 0 : 1);
+    const Routine routine("lodestone::solar::boundaries");
+    const WallHook hook = boundaries_.hook(domain, u, time + stage.share * dt);
+    stage.share = 1.0 / left;
+    domain.fill_ghosts_during(
+        u,
+        [&](const Range& part) {
+          find_thermal(work_, u, part.grown(work_.block.ghosts), settings_->conducts());
+          advance_stage(work_, stage, start, u, out, part);
+        },
+        hook);
+  }
+}
+
+void Stepper::advance(Domain& domain, double time, double dt, Scalars& scalars) {
+  take_stages(domain, time, dt);
+  const int passes = settings_->diffusion ? diffusion_passes(work_.block, extremes_, dt) : 0;
+  for (int pass = 0; pass < passes; ++pass) {
+    fill_ghosts(domain, mhd_count, time + dt);
+    diffuse(work_, dt / passes, domain.state(), scratch_);
+  }
+  clean_divergence(domain, boundaries_, settings_->cleaning_iterations);
+  // In a corona the limit must stay well above the flows and the sound that it would distort.
+  double& limit = scalars.at(alfven_limit_name);
+  limit = !settings_->corona ? settings_->alfven_limit
+                             : std::max({settings_->alfven_limit, 3 * extremes_.flow_speed,
+                                         2 * extremes_.sound_speed, 0.99 * limit});
+}
+
+void Stepper::collect_events(const Communicator& ranks, Counters& counters) {
+  std::array<double, event_names.size()> counts{};
+  Kokkos::deep_copy(Kokkos::View<double*, Kokkos::HostSpace>(counts.data(), counts.size()),
+                    events_);
+  Kokkos::deep_copy(events_, 0.0);
+  ranks.reduce(counts, Reduction::sum);
+  for (std::size_t event = 0; event < counts.size(); ++event) {
+    counters[event_names.at(event)] += static_cast<std::int64_t>(counts.at(event));
+  }
+}
+
+}  // namespace lodestone::solar::detail

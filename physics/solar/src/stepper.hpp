@@ -1,0 +1,48 @@
+#pragma once
+
+#include "boundaries.hpp"
+#include "damping.hpp"
+#include "heating.hpp"
+#include "thin_losses.hpp"
+#include "time_step.hpp"
+
+namespace lodestone::solar::detail {
+
+/// Takes steps. All that it holds between them follows from the state and the solver's scalars, so
+/// a restart continues exactly. Every call is collective.
+class Stepper {
+ public:
+  Stepper(const Settings& settings, const Domain& domain);
+  static double bytes(const Settings& settings, const Block& block);
+
+  /// Fills the state's ghosts, and finds its heating and its longest stable step, which it returns.
+  double assess(Domain& domain, double time, const Scalars& scalars);
+
+  /// The state must have been assessed, and must be again afterwards.
+  void advance(Domain& domain, double time, double dt, Scalars& scalars);
+
+  /// Moves the events since the last call into `counters`.
+  void collect_events(const Communicator& ranks, Counters& counters);
+
+  const Work& work() const { return work_; }
+  /// Null without radiation.
+  const radiation::Transfer* transfer() const { return transfer_.get(); }
+  /// Free for any use between steps.
+  const Fields& scratch() const { return scratch_[0]; }
+
+ private:
+  void take_stages(Domain& domain, double time, double dt);
+  void fill_ghosts(Domain& domain, int count, double time);
+
+  const Settings* settings_;
+  Kokkos::View<double*> events_;
+  Work work_;
+  std::array<Fields, 2> scratch_;
+  Boundaries boundaries_;
+  Damping damping_;
+  ThinLosses losses_;
+  std::unique_ptr<radiation::Transfer> transfer_;
+  Extremes extremes_{};
+};
+
+}  // namespace lodestone::solar::detail

@@ -1,0 +1,116 @@
+#pragma once
+
+#include "settings.hpp"
+
+namespace lodestone::solar::detail {
+
+/// What the kernels of a step share. It is copied into them.
+struct Work {
+  Block block;
+  eos::Gas gas;
+  Limits limits;
+  Sponge sponge;
+  Tally tally;
+  Fields thermal;  ///< of the state that was last given to find_thermal
+  Fields held;
+  Fields drag;               ///< the damping force on each layer
+  double per_limit_squared;  ///< 1 / (the limit of the Alfven speed)^2
+};
+
+/// The shortest side of a cell, leaving out collapsed axes.
+inline double finest_spacing(const Block& block) {
+  const Vec3 per_length = block.inverse_spacing();
+  return 1 / std::max({per_length.x, per_length.y, per_length.z});
+}
+
+/// Names a part of the step for profilers.
+class Routine {
+ public:
+  explicit Routine(const char* name) { Kokkos::Profiling::pushRegion(name); }
+  ~Routine() { Kokkos::Profiling::popRegion(); }
+  Routine(const Routine&) = delete;
+  Routine& operator=(const Routine&) = delete;
+};
+
+template <std::size_t N>
+struct EachLarger {
+  constexpr std::array<double, N> operator()(std::array<double, N> a,
+                                             const std::array<double, N>& b) const {
+    for (std::size_t n = 0; n < N; ++n) {
+      a[n] = std::max(a[n], b[n]);
+    }
+    return a;
+  }
+};
+
+template <std::size_t N, class Body>
+struct MaximaOfRun {
+  lodestone::detail::Runs runs;
+  Body body;
+
+  KOKKOS_FUNCTION std::array<double, N> operator()(std::int64_t item) const {
+    const lodestone::detail::Run run = runs[item];
+    std::array<Pack, N> largest{};
+    for (Index at = run.first; at.x < run.end_x; at.x += simd::width) {
+      const Lanes lanes(at, at.x, run.end_x);
+      const std::array<Pack, N> values = body(lanes);
+      for (std::size_t n = 0; n < N; ++n) {
+        largest[n] = lanes.mask() ? simd::max(values[n], largest[n]) : largest[n];
+      }
+    }
+    std::array<double, N> result{};
+    for (std::size_t n = 0; n < N; ++n) {
+      result[n] = simd::largest_lane(largest[n]);
+    }
+    return result;
+  }
+};
+
+/// Over all ranks, the largest of each of `body(Lanes) -> array<Pack, N>`, and at least 0. A NaN is
+/// passed over.
+template <std::size_t N, class Body>
+std::array<double, N> maxima(const char* label, const Domain& domain, const Body& body) {
+  const lodestone::detail::Runs runs(domain.block().interior());
+  auto result = lodestone::detail::reduce_items(label, runs.count(), std::array<double, N>{},
+                                                MaximaOfRun<N, Body>{runs, body}, EachLarger<N>{});
+  domain.communicator().reduce(result, Reduction::max);
+  return result;
+}
+
+/// Fields that both the host and kernels can reach, for what MPI must add up.
+class SharedFields {
+ public:
+  SharedFields(const std::string& label, int count, const Range& range)
+      : size_(static_cast<std::size_t>(count * range.size())),
+        storage_(label, size_ + simd::width),
+        fields_(storage_.data(), count, range) {}
+
+  const Fields& fields() const { return fields_; }
+
+  /// Waits for the kernels.
+  std::span<double> on_host() const {
+    Kokkos::fence();
+    return {storage_.data(), size_};
+  }
+
+  void sum_over(const Communicator& ranks) const {
+    if (ranks.size() > 1) {
+      ranks.reduce(on_host(), Reduction::sum);
+    }
+  }
+
+ private:
+  std::size_t size_;
+  Kokkos::View<double*, lodestone::detail::PinnedSpace> storage_;
+  Fields fields_;
+};
+
+/// Fills one field, over its whole range, from host memory.
+inline void upload(const std::vector<double>& values, const Fields& fields, int field) {
+  const Fields::View target = fields.view(field);
+  Kokkos::deep_copy(target,
+                    Kokkos::View<const double***, Kokkos::LayoutRight, Kokkos::HostSpace>(
+                        values.data(), target.extent(0), target.extent(1), target.extent(2)));
+}
+
+}  // namespace lodestone::solar::detail

@@ -1,0 +1,112 @@
+"""The solar gas solved another way than the library's, and files in MURaM's layouts."""
+
+from pathlib import Path
+
+import numpy as np
+
+BOLTZMANN, PLANCK, VOLT = 1.380649e-16, 6.62607015e-27, 1.602176634e-12
+ELECTRON_MASS, ATOMIC_MASS, STEFAN_BOLTZMANN = 9.1093837015e-28, 1.6605390666e-24, 5.670374419e-5
+GAUSS_PER_UNIT = np.sqrt(4 * np.pi)
+
+# Logarithmic abundance, mass, and the weight and energy of each stage of ionisation.
+ELEMENTS = [
+    (12.00, 1.008, [(2, 0), (1, 13.598)]),
+    (11.00, 4.003, [(1, 0), (2, 24.587), (1, 24.587 + 54.418)]),
+    (8.43, 12.01, [(9.3, 0), (6, 11.260)]),
+    (7.83, 14.01, [(4.1, 0), (9, 14.534)]),
+    (8.69, 16.00, [(8.7, 0), (4, 13.618)]),
+    (7.93, 20.18, [(1, 0), (5.4, 21.565)]),
+    (6.24, 22.99, [(2.1, 0), (1, 5.139)]),
+    (7.60, 24.31, [(1.03, 0), (2, 7.646)]),
+    (6.45, 26.98, [(5.9, 0), (1, 5.986)]),
+    (7.51, 28.09, [(9.5, 0), (5.7, 8.152)]),
+    (7.12, 32.06, [(8.3, 0), (4.2, 10.360)]),
+    (5.03, 39.10, [(2.2, 0), (1, 4.341)]),
+    (6.34, 40.08, [(1.2, 0), (2.2, 6.113)]),
+    (7.50, 55.85, [(28, 0), (43, 7.902)]),
+]
+
+
+def saha(density, temperature):
+    """The snapshot fields of this gas, by bisection and a sum over every species."""
+    density, temperature = np.broadcast_arrays(density, temperature)
+    kt = BOLTZMANN * temperature
+    hydrogen = density / sum(10 ** (a - 12) * mass * ATOMIC_MASS for a, mass, _ in ELEMENTS)
+
+    def states(mass):
+        return (2 * np.pi * mass * kt / PLANCK**2) ** 1.5
+
+    def species(electrons):
+        room = 2 * states(ELECTRON_MASS) / electrons
+        for abundance, mass, stages in ELEMENTS:
+            odds = [u * room**z * np.exp(-e * VOLT / kt) for z, (u, e) in enumerate(stages)]
+            for z, (u, e) in enumerate(stages):
+                count = 10 ** (abundance - 12) * hydrogen * odds[z] / sum(odds)
+                yield count + 1e-200, z, e * VOLT, u, mass * ATOMIC_MASS
+
+    low, high = 1e-30 * hydrogen, 2 * hydrogen
+    for _ in range(36):
+        middle = np.sqrt(low * high)
+        more = sum(count * z for count, z, *_ in species(middle)) > middle
+        low, high = np.where(more, middle, low), np.where(more, high, middle)
+    everything = [*species(low), (low, 0, 0, 2, ELECTRON_MASS)]
+    pressure = kt * sum(count for count, *_ in everything)
+    binding = sum(count * energy for count, _, energy, *_ in everything)
+    entropy = sum(n * (2.5 + np.log(u * states(mass) / n)) for n, _, _, u, mass in everything)
+    return {
+        "density": density,
+        "temperature": temperature,
+        "pressure": pressure,
+        "internal_energy": 1.5 * pressure + binding + 1.5146e12 * density,
+        "entropy": BOLTZMANN * entropy / density,
+        "electron_density": low,
+    }
+
+
+def write_muram_eos(path, densities=(1e-12, 1e-4), energies=(1.7e12, 1e14), shape=(60, 400)):
+    """The inverse tables and those of the ions, which Lodestone does not read, are zeros."""
+    energy_offset, entropy_offset = -1.4e12, 1e9
+    xs = np.linspace(*np.log(np.add(energies, energy_offset)), shape[1])
+    ys = np.linspace(*np.log(densities), shape[0])
+    gas = saha(np.exp(ys)[:, None], np.geomspace(1500, 1e6, 600))
+    along = np.log(gas["internal_energy"] / gas["density"] + energy_offset)
+    functions = [
+        np.log(gas["pressure"]),
+        np.log(gas["temperature"]),
+        gas["entropy"] + entropy_offset,
+        np.log(gas["electron_density"]),
+    ]
+    tables = [[np.interp(xs, x, f) for x, f in zip(along, rows, strict=True)] for rows in functions]
+    sizes = [shape[1], shape[0], 3, 2]
+    header = [*sizes, xs[0], xs[-1], ys[0], ys[-1], 0, 1, 0, 1, energy_offset, entropy_offset]
+    unused = np.zeros(2 * xs.size * ys.size + 2 * 3 * 2)
+    np.concatenate([header, np.ravel(tables), unused]).astype("<f4").tofile(path)
+
+
+def write_muram_opacity(path, opacity, shares):
+    """`opacity(temperature, pressure)` in every bin, each with its share of the Planck function."""
+    log_t, log_p = np.array([3.3, 3.5, 3.6, 3.65, 3.7, 3.9, 4.3, 5]), np.linspace(-4, 8, 7)
+    kappa = np.log(opacity(10 ** log_t[:, None], 10**log_p))
+    planck = np.log(STEFAN_BOLTZMANN / np.pi * 10 ** (4 * log_t))
+    arrays = [kappa, planck, *[kappa] * len(shares), *[planck + np.log(s) for s in shares]]
+    Path(path).write_bytes(
+        np.array([1, log_t.size, log_p.size, len(shares), 0, 0, 0, 0], "<i4").tobytes()
+        + np.concatenate([log_t, log_p]).astype("<f8").tobytes()
+        + b"".join(array.astype("<f4").tobytes() for array in arrays)
+    )
+
+
+def write_muram_snapshot(folder, fields, spacing):
+    """`fields` are named and shaped as in Lodestone's snapshots."""
+    folder = Path(folder)
+    folder.mkdir()
+    nz, ny, nx = fields["density"].shape
+    (folder / "Header.000120").write_text(
+        f"{nz} {nx} {ny} {spacing[2]} {spacing[0]} {spacing[1]} 0 0 0"
+    )
+    names = ["density", *(f"velocity_{a}" for a in "zxy"), "internal_energy"]
+    values = [fields[name] for name in names] + [
+        fields[f"mag_field_{a}"] / GAUSS_PER_UNIT for a in "zxy"
+    ]
+    for number, array in enumerate(values):
+        array.transpose(1, 2, 0).astype("<f4").tofile(folder / f"result_prim_{number}.000120")
