@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <lodestone/input.hpp>
+#include <lodestone/simulation.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -44,9 +44,27 @@ std::vector<double> sample_rates(const Options& options, const std::function<voi
 /// The bytes that `work` leaves allocated where kernels run, over all ranks.
 double bytes_allocated_by(const std::function<void()>& work);
 
-/// The three-dimensional Orszag-Tang vortex with these settings, and then the user's.
-lodestone::Input vortex(const Options& options, int cells,
-                        const std::vector<std::string>& settings);
+/// A run that does not end by itself, with these settings and then the user's.
+lodestone::Input endless_run(const Options& options, const std::vector<std::string>& settings);
+
+/// An endless run of the three-dimensional Orszag-Tang vortex.
+lodestone::Input vortex(const Options& options, int cells, std::vector<std::string> settings);
+
+/// A simulation whose steps are timed.
+class TimedRun {
+ public:
+  TimedRun(const lodestone::Input& input, const lodestone::SolverFactory& solver);
+
+  void step();
+  double time() const { return run_->time(); }
+
+  /// Reports the rate and the memory, and returns the wall time of one step.
+  double measure(const Options& options, Report& report);
+
+ private:
+  std::optional<lodestone::Simulation> run_;
+  double bytes_;
+};
 
 Report stream(const Options& options);
 Report mhd_plm(const Options& options);

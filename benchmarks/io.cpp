@@ -49,20 +49,10 @@ class IoBenchmark {
       : options_(&options), cells_(options.cells_or(64, 128)) {}
 
   void measure_solver(Report& report) {
-    std::optional<Simulation> run;
-    const double bytes = bytes_allocated_by(
-        [&] { run.emplace(input({"output.enabled=false"}), lodestone::mhd::solver(), quiet_); });
-    run->step();
-    dt_ = run->time();
-    std::vector<double> rates = sample_rates(*options_, [&] { run->step(); });
-    step_seconds_ = 1 / median(rates);
-    const double cells = run->domain().mesh().cell_count();
-    for (double& rate : rates) {
-      rate *= cells;
-    }
-    report.add("cells", cells_);
-    report.add_samples("cell_steps_per_second", rates);
-    report.add("bytes_per_cell", bytes / cells);
+    TimedRun run(input({"output.enabled=false"}), lodestone::mhd::solver());
+    run.step();
+    dt_ = run.time();
+    step_seconds_ = run.measure(*options_, report);
   }
 
   /// Spaces the snapshots so that writing them in the step loop takes about 40% of the run.
@@ -99,10 +89,9 @@ class IoBenchmark {
 
  private:
   lodestone::Input input(Settings settings) const {
-    settings.insert(
-        settings.begin(),
-        {"time.end=1e30", "time.max_steps=1e9", "output.checkpoints=false", "output.overwrite=true",
-         "output.history_interval=1e30", "output.directory=" + scratch_.path().string()});
+    settings.insert(settings.begin(), {"output.checkpoints=false", "output.overwrite=true",
+                                       "output.history_interval=1e30",
+                                       "output.directory=" + scratch_.path().string()});
     return vortex(*options_, cells_, settings);
   }
 

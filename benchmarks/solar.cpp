@@ -50,49 +50,22 @@ class RoutineTimes {
 
 /// A box as deep as MURaM's sample, with its cells: half as wide again as they are high.
 lodestone::Input granulation(const Options& options, const std::string& opacity) {
-  lodestone::Input input;
-  input.set("output.enabled=false");
-  input.set("time.end=1e30");
-  input.set("radiation.opacity=" + opacity);
-  for (const std::string& assignment : options.overrides) {
-    input.set(assignment);
-  }
+  lodestone::Input input =
+      endless_run(options, {"output.enabled=false", "radiation.opacity=" + opacity});
   if (!input.section("problem").has("name")) {
     input.add_defaults(
         fmt::format("mesh.cells = [{0}, {0}, {0}]\nmesh.upper = [4.608e8, 4.608e8, "
                     "3.072e8]\nbottom.pressure = 3e7",
                     options.cells_or(64, 288)));
   }
-  if (input.section("output").get("io_ranks", 0) > 0) {
-    input.section("output").reject("io_ranks", "the benchmarks time every rank, so leave it out");
-  }
   return input;
 }
 
 Report time_steps(const Options& options, const std::string& opacity) {
-  const lodestone::Input input = granulation(options, opacity);
-  std::optional<lodestone::Simulation> run;
-  const double bytes = bytes_allocated_by([&] {
-    run.emplace(input, lodestone::solar::solver(), lodestone::RunOptions{.log = nullptr});
-  });
-  const auto step = [&] {
-    if (run->finished()) {
-      throw lodestone::InputError(
-          "the run ended while it was being timed; remove the override that ends it");
-    }
-    run->step();
-  };
-  std::vector<double> rates = sample_rates(options, step);
-  const double cells = run->domain().mesh().cell_count();
-  for (double& rate : rates) {
-    rate *= cells;
-  }
+  TimedRun run(granulation(options, opacity), lodestone::solar::solver());
   Report report;
-  report.add("cells", std::cbrt(cells));
-  report.add_samples("cell_steps_per_second", rates);
-  report.add("bytes_per_cell", bytes / cells);
-  report.add("steps", static_cast<double>(run->steps()));
-  const auto times = RoutineTimes::of([&] { seconds_for(3, step); });
+  run.measure(options, report);
+  const auto times = RoutineTimes::of([&] { seconds_for(3, [&] { run.step(); }); });
   double total = 0;
   for (const auto& entry : times) {
     total += entry.second;

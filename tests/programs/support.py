@@ -29,7 +29,7 @@ def launch(*arguments, app="mhd", ranks=1, build=BUILD, threads=1, status=0, **o
         stderr=subprocess.STDOUT,
         text=True,
         errors="replace",
-        timeout=900,
+        timeout=400,
         **options,
     )
     assert result.returncode == status, result.stdout

@@ -8,7 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+from solar_support import start_from, write_driver
+from solar_tables import saha, write_muram_eos, write_muram_opacity, write_muram_snapshot
 from support import ROOT, launch
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -25,7 +28,8 @@ def app_of(path):
 
 @pytest.mark.parametrize("path", INPUTS, ids=lambda path: path.name)
 def test_shipped_inputs_run_also_as_saved_on_windows(run, path):
-    assert run(path, "time.max_steps=2", app=app_of(path)).history()["step"][-1] == 2
+    smaller = ["mesh.cells=[24,24,96]"] if app_of(path) == "solar" else []
+    assert run(path, *smaller, "time.max_steps=2", app=app_of(path)).history()["step"][-1] == 2
     Path("saved.toml").write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
     assert launch("saved.toml", "--check", app=app_of(path)) == launch(
         path, "--check", app=app_of(path)
@@ -82,6 +86,20 @@ def test_links(page):
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
+def keys_read(*settings, app="mhd"):
+    report = launch(*settings, "--check", app=app)
+    return set(re.findall(r"^(?:# )?(\w+\.[\w.]+) (?:=|is not set)", report, re.MULTILINE))
+
+
+def first_column(page):
+    text = (ROOT / "docs" / page).read_text().replace("field.NAME", "field.density")
+    return "".join(re.findall(r"^\|([^|]*)\|", text, re.MULTILINE))
+
+
+def keys_listed(page):
+    return set(re.findall(r"`(\w+\.[\w.]+)`", first_column(page)))
+
+
 def test_the_manual_lists_exactly_the_keys_that_the_code_reads():
     problems = re.search(r"^problem.name: (.*)", launch("--list-modules"), re.MULTILINE)[1].split(
         ", "
@@ -93,12 +111,33 @@ def test_the_manual_lists_exactly_the_keys_that_the_code_reads():
     ]
     keys = {"problem.path"}  # from_file is run by the other tests
     for problem in set(problems) - {"from_file"}:
-        report = launch(f"problem.name={problem}", *optional, "--check")
-        keys |= set(re.findall(r"^(?:# )?(\w+\.[\w.]+) (?:=|is not set)", report, re.MULTILINE))
-    page = (ROOT / "docs/input.md").read_text().replace("field.NAME", "field.density")
-    first_column = "".join(re.findall(r"^\|([^|]*)\|", page, re.MULTILINE))
-    assert set(re.findall(r"`(\w+\.[\w.]+)`", first_column)) == keys
-    assert set(problems) <= set(re.findall(r"`(\w+)`", first_column))
+        keys |= keys_read(f"problem.name={problem}", *optional)
+    assert keys_listed("input.md") == keys
+    assert set(problems) <= set(re.findall(r"`(\w+)`", first_column("input.md")))
+
+
+def test_the_manual_lists_exactly_the_solar_keys():
+    write_muram_eos("eos.dat", shape=(5, 9))
+    write_muram_opacity("opacity.dat", lambda t, p: t + p, [1])
+    moving = {
+        f"{name}_{axis}": np.zeros((4, 4, 4))
+        for name in ("velocity", "mag_field")
+        for axis in "xyz"
+    }
+    write_muram_snapshot("saved", saha(np.full((4, 4, 4), 1e-7), 6e3) | moving, (1e6,) * 3)
+    Path("losses.dat").write_text("2\n1e4 1\n1e5 1\n")
+    from_files = [
+        "problem={name='muram_snapshot',path='saved'}",
+        *("solar.eos=muram", "eos.muram.path=eos.dat"),
+        *("radiation.opacity=muram", "opacity.muram.path=opacity.dat"),
+        *("corona={enabled=true,losses='table'}", "losses.table.path=losses.dat"),
+        *write_driver([0], density=np.ones((1, 4, 4))),
+    ]
+    ideal = [*start_from((4, 4, 4), density=1, internal_energy=1), "solar.eos=ideal", "time.end=1"]
+    cases = [["corona.enabled=true"], from_files, ideal]
+    keys = set().union(*(keys_read(*case, app="solar") for case in cases))
+    shared = {key for key in keys_listed("input.md") if not key.startswith("problem.")}
+    assert keys - shared <= keys_listed("solar_input.md") <= keys
 
 
 def test_the_reference_names_every_public_class():

@@ -30,7 +30,7 @@ def assert_close(a, b, limit):
 
 @pytest.mark.parametrize(("name", "ranks"), [("quiet", 1), ("corona", 2), ("driven", 3)])
 def test_restart_is_bitwise(run, name, ranks):
-    settings = [*case(name), "time.end=2" if name == "corona" else "time.end=30"]
+    settings = [*case(name), "time.end=4" if name == "corona" else "time.end=50"]
     unbroken = run(*settings, app="solar", ranks=ranks)
     resumed = run(*settings, "time.max_steps=4", app="solar", ranks=ranks)
     resumed.go("--restart", "auto", app="solar", ranks=ranks)

@@ -56,7 +56,7 @@ def test_oblique_waves_converge_at_fourth_order(solar, wave, diffusion):
 
     order = np.log2(error(20) / error(40))
     print(f"\n{wave} with diffusion {diffusion}: order {order:.2f}")
-    assert order > (3.9 if diffusion == "false" else 2.5)
+    assert order > 3.9
 
 
 @pytest.mark.parametrize("ratio", [0.1, 1, 30])
@@ -129,12 +129,12 @@ def test_the_cleaner_removes_divergence(solar):
 
 def test_the_stratification_is_hydrostatic(solar):
     result = solar(
-        "mesh.cells=[1,1,120]", "problem.noise=0", "radiation.enabled=false", "time.end=0"
+        "mesh.cells=[1,1,960]", "problem.noise=0", "radiation.enabled=false", "time.end=0"
     )
     gas = {name: values.ravel() for name, values in result.read().items()}
     weight = 2.74e4 * np.sqrt(gas["density"][1:] * gas["density"][:-1]) * np.diff(gas["z"])
     assert -np.diff(gas["pressure"]) == pytest.approx(weight, rel=5e-3)
-    assert gas["entropy"][:50] == pytest.approx(1.7205e9, rel=1e-6)
+    assert gas["entropy"][:400] == pytest.approx(1.7205e9, rel=1e-6)
     assert gas["temperature"][-1] == pytest.approx(4400)
     assert gas["pressure"][0] + 2.74e4 * gas["density"][0] * gas["z"][0] == pytest.approx(
         6.3e6, rel=1e-3

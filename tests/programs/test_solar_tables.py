@@ -54,17 +54,20 @@ def test_the_photospheric_check_point(run):
 @NEEDS_REFERENCE
 def test_the_reference_points(run):
     columns = {"temperature": "T_K", "pressure": "p_dyn_cm2", "electron_density": "ne_cm3"}
-    for source, limit in [("wittmann", 0.025), ("recipe", 0.005)]:
-        table = read_csv(REFERENCE / f"eos_reference_{source}.csv")
-        if source == "wittmann":  # it has molecules, which matter in cool dense gas
-            table = table[(table["T_K"] >= 6000) & (table["rho_g_cm3"] <= 1e-6)]
-        found = look_up(run, table["rho_g_cm3"], table["rho_g_cm3"] * table["e_erg_g"])
-        for name, column in columns.items():
-            error = np.abs(found[name] / table[column] - 1).max()
-            print(f"\n{source} {name}: {error:.2%}")
-            assert error < limit
-    assert found["entropy"] == pytest.approx(table["s_erg_g_K"], rel=1e-4)
-    assert opacity_at_500_nm(found) == pytest.approx(table["kappa500_cm2_g"], rel=0.04)
+    recipe = read_csv(REFERENCE / "eos_reference_recipe.csv")
+    found = look_up(run, recipe["rho_g_cm3"], recipe["rho_g_cm3"] * recipe["e_erg_g"])
+    # These are the same densities and temperatures, with molecules, which matter in cool dense gas.
+    wittmann = read_csv(REFERENCE / "eos_reference_wittmann.csv")
+    atomic = (wittmann["T_K"] >= 5000) & (wittmann["rho_g_cm3"] <= 1e-6)
+    for name, column in columns.items():
+        errors = [np.abs(found[name] / table[column] - 1) for table in (recipe, wittmann)]
+        print(f"\n{name}: {errors[0].max():.2%} and {errors[1][atomic].max():.2%}")
+        assert errors[0].max() < 0.005
+        assert errors[1][atomic].max() < 0.02
+    assert found["entropy"] == pytest.approx(recipe["s_erg_g_K"], rel=1e-4)
+    coronal = (found["temperature"] > 2e4) & (found["pressure"] < 1e5)
+    expected = np.where(coronal, 0, recipe["kappa500_cm2_g"])
+    assert opacity_at_500_nm(found) == pytest.approx(expected, rel=0.04)
 
 
 def test_murams_equation_of_state_file(run):

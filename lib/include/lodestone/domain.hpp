@@ -67,9 +67,9 @@ class Domain {
   Fields make_fields(const std::string& label, int count) const;
 
   /// Collective. A domain with the same blocks, for work fields that need other ghost layers.
-  std::unique_ptr<Domain> twin(int ghosts, std::vector<FieldInfo> fields) const;
+  std::unique_ptr<Domain> twin(Index ghosts, std::vector<FieldInfo> fields) const;
   /// Collective. As `twin`, but one cell high, and shared with the blocks at the same height.
-  std::unique_ptr<Domain> layer(int ghosts, std::vector<FieldInfo> fields) const;
+  std::unique_ptr<Domain> layer(Index ghosts, std::vector<FieldInfo> fields) const;
   /// Collective. The ranks whose blocks lie above and below each other, the lowest first.
   Communicator column() const;
 

@@ -67,8 +67,9 @@ Decomposition::Decomposition(const Mesh& mesh, int ranks, int ghosts, Index gran
   }
 }
 
-Decomposition Decomposition::like(const Mesh& mesh, int ghosts) const {
-  Decomposition result(mesh, 1, ghosts, {granule_.x, granule_.y, mesh.active(2) ? granule_.z : 1});
+Decomposition Decomposition::like(const Mesh& mesh, Index ghosts) const {
+  Decomposition result(mesh, 1, 1, {granule_.x, granule_.y, mesh.active(2) ? granule_.z : 1});
+  result.ghosts_ = {ghosts.x, mesh.active(1) ? ghosts.y : 0, mesh.active(2) ? ghosts.z : 0};
   result.shape_ = {shape_.x, shape_.y, mesh.active(2) ? shape_.z : 1};
   return result;
 }

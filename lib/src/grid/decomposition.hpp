@@ -20,7 +20,7 @@ class Decomposition {
   Decomposition(const Mesh& mesh, int ranks, int ghosts, Index granule = {1, 1, 1});
 
   /// The same cuts with other ghost layers. `mesh` may differ only by a collapsed z axis.
-  Decomposition like(const Mesh& mesh, int ghosts) const;
+  Decomposition like(const Mesh& mesh, Index ghosts) const;
 
   Index shape() const { return shape_; }
   Index coordinates(int rank) const;

@@ -47,12 +47,12 @@ Fields Domain::make_fields(const std::string& label, int count) const {
   return {label, count, block_.allocated()};
 }
 
-std::unique_ptr<Domain> Domain::twin(int ghosts, std::vector<FieldInfo> fields) const {
+std::unique_ptr<Domain> Domain::twin(Index ghosts, std::vector<FieldInfo> fields) const {
   return std::unique_ptr<Domain>(new Domain(mesh_, communicator_.split(0), std::move(fields),
                                             decomposition_->like(mesh_, ghosts)));
 }
 
-std::unique_ptr<Domain> Domain::layer(int ghosts, std::vector<FieldInfo> fields) const {
+std::unique_ptr<Domain> Domain::layer(Index ghosts, std::vector<FieldInfo> fields) const {
   Mesh flat = mesh_;
   flat.cells.z = 1;
   return std::unique_ptr<Domain>(new Domain(flat, communicator_.split(block_.offset.z),

@@ -9,6 +9,12 @@ namespace detail {
 /// All the corners of the block's cells.
 Range corners_of(const Block& block) { return {{}, block.cells + block.margin(1)}; }
 
+Index ghosts_of(const Block& block) {
+  Index ghosts = block.margin(sideways_reach(block));
+  ghosts.z = 1;
+  return ghosts;
+}
+
 void copy_fields(const Fields& from, int first_from, const Fields& to, int first_to, int count,
                  const Range& range) {
   for_each(
@@ -57,7 +63,11 @@ class Relay {
         size_(column_.size() > 1 ? static_cast<int>(fields_ * level_.size()) : 0),
         buffers_("lodestone::radiation::relay", std::size_t{3} * size_) {}
 
-  bool has_next(int way) const { return next(way) >= 0 && next(way) < column_.size(); }
+  int blocks() const { return column_.size(); }
+  int blocks_before(int way) const {
+    return way == up ? column_.rank() : blocks() - 1 - column_.rank();
+  }
+  bool has_next(int way) const { return blocks_before(1 - way) > 0; }
 
   void send(int way, const Fields& plane) {
     copy_fields(plane, way * fields_, {buffer(way), fields_, level_}, 0, fields_, level_);
@@ -106,9 +116,9 @@ struct Transfer::Parts {
   Parts(const Domain& domain, int bin_count)
       : block(checked(domain, bin_count).block()),
         bins(bin_count),
-        volume(domain.twin(sideways_reach(block),
+        volume(domain.twin(ghosts_of(block),
                            std::vector(std::size_t{2} * bins, FieldInfo{.place = Place::face_z}))),
-        layer(domain.layer(sideways_reach(block),
+        layer(domain.layer(ghosts_of(block),
                            std::vector<FieldInfo>(std::size_t{2} * bins * carried))),
         before(layer->state()),
         after(layer->make_fields("lodestone::radiation::plane", before.count())),
@@ -118,15 +128,19 @@ struct Transfer::Parts {
         wavefronts(block, bins, volume->state(), moments, before),
         relay(domain, bins) {}
 
-  /// The fronts start from the two ends of the mesh, and move one level in each tick.
+  /// The fronts start from the two ends of the mesh, and move one level in each tick. Passing to
+  /// the next block takes a tick too, so that two blocks never wait for each other.
   void tick(int ticks) {
+    const std::array levels{
+        ticks - relay.blocks_before(up) - block.offset.z,
+        block.mesh_cells.z - ticks + relay.blocks_before(down) - block.offset.z};
     std::array<Front, 2> fronts{};
     int count = 0;
     for (const int way : {up, down}) {
-      const int level = (way == up ? ticks : block.mesh_cells.z - ticks) - block.offset.z;
+      const int level = levels.at(way);
       if (level >= 0 && level <= block.cells.z) {
         fronts.at(count++) = {way, level, level == (way == up ? 0 : block.cells.z),
-                              2 * ticks > block.mesh_cells.z};
+                              levels[up] > levels[down]};
       }
     }
     const std::span active(fronts.data(), static_cast<std::size_t>(count));
@@ -195,7 +209,7 @@ Transfer::Transfer(const Domain& domain, int bins)
 Transfer::~Transfer() = default;
 
 double Transfer::bytes(const Block& block, int bins) {
-  const Range wide = corners_of(block).grown(block.margin(sideways_reach(block)));
+  const Range wide = corners_of(block).grown(ghosts_of(block));
   const std::int64_t per_bin = 2 * wide.size() + moment_count * corners_of(block).size() +
                                std::int64_t{4} * carried * wide.with(2, 0, 1).size();
   return sizeof(double) * static_cast<double>(bins * per_bin + 2 * block.allocated().size());
@@ -209,7 +223,7 @@ const Fields& Transfer::emergent() const { return parts_->emergent; }
 void Transfer::solve() {
   Parts& parts = *parts_;
   parts.volume->fill_ghosts(medium());
-  for (int ticks = 0; ticks <= parts.block.mesh_cells.z; ++ticks) {
+  for (int ticks = 0; ticks < parts.block.mesh_cells.z + parts.relay.blocks(); ++ticks) {
     parts.tick(ticks);
   }
   find_heating(parts.block, parts.bins, parts.moments, parts.cells);

@@ -30,6 +30,7 @@ struct OpenBottom {
   Fields u;
   eos::Gas gas;
   double mean_pressure;  ///< of the first layer
+  double mean_magnetic;  ///< the pressure of its vertical field
   double growth;         ///< of the mean pressure from one layer to the next below
   double inflow_entropy;
   DrivenValues driven;
@@ -41,7 +42,7 @@ struct OpenBottom {
     const double fade = nearest ? 0.8 : 0.64;
     const double mean = mean_pressure * (nearest ? growth : growth * growth);
     const double pressure = mean + fade * (gas.pressure(locate(gas, first)) - mean_pressure) -
-                            (1 - fade) * 0.5 * first.field.z * first.field.z;
+                            (1 - fade) * (0.5 * first.field.z * first.field.z - mean_magnetic);
     const double rise = driven.value_or(state::momentum + 2, at, first.momentum.z);
     const double entropy = rise > 0 ? inflow_entropy : gas.entropy(locate(gas, mirror));
     eos::DensityAndEnergy ghost =
@@ -125,14 +126,16 @@ Vec3 sum_everywhere(const Domain& domain, const Range& range, const Body& body) 
   return {sums[0], sums[1], sums[2]};
 }
 
-/// Of the first layer in x, and of the second in y.
+/// Of the gas in the first layer and in the second, and of the vertical field in the first.
 Vec3 mean_pressures(const Domain& domain, const eos::Gas& gas, const Fields& u) {
   const Block& block = domain.block();
   const int first = -block.offset.z;
   const Vec3 sums = sum_everywhere(
       domain, lowest_layers(block, 2), KOKKOS_LAMBDA(Index at) {
-        const double pressure = gas.pressure(locate(gas, Cell::from(u, u.offset(at))));
-        return at.z == first ? Vec3{pressure, 0, 0} : Vec3{0, pressure, 0};
+        const Cell cell = Cell::from(u, u.offset(at));
+        const double pressure = gas.pressure(locate(gas, cell));
+        return at.z == first ? Vec3{pressure, 0, 0.5 * cell.field.z * cell.field.z}
+                             : Vec3{0, pressure, 0};
       });
   return 1.0 / block.mesh_cells.x / block.mesh_cells.y * sums;
 }
@@ -183,7 +186,7 @@ WallHook Boundaries::hook(const Domain& domain, const Fields& u, double time) {
     if (!top && open_bottom) {
       const double growth = inflow_.pressure / std::sqrt(means.x * means.y);
       for_each("lodestone::solar::open_bottom", wall.ghosts,
-               OpenBottom{wall, u, gas, means.x, growth, inflow_.entropy, driven_});
+               OpenBottom{wall, u, gas, means.x, means.z, growth, inflow_.entropy, driven_});
     } else {
       for_each("lodestone::solar::wall", wall.ghosts,
                MirrorWall{wall, u, top && settings_->top == End::open, hot});

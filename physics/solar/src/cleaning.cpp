@@ -51,12 +51,8 @@ void clean_divergence(Domain& domain, const Boundaries& boundaries, int most) {
   const Fields field = some_of(u, state::field, 3);
   const Fields potential = some_of(u, u.count() - 1, 1);
   const Vec3 per_length = block.inverse_spacing();
-  const double finest = finest_spacing(block);
-  double coarsest = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    coarsest = std::max(coarsest, block.active(axis) ? block.spacing[axis] : 0);
-  }
-  const UpdatePotential update{u, potential, per_length, finest * std::min(finest, 0.4 * coarsest)};
+  // The iteration is stable up to a factor of 1.43, for cells of any shape.
+  const UpdatePotential update{u, potential, per_length, 1.2 / dot(per_length, per_length)};
   double first_error = 0;
   for (int iteration = 0; iteration < most; ++iteration) {
     domain.fill_ghosts(field, [&](const Wall& wall) { boundaries.fill_field(wall, field); });

@@ -80,12 +80,14 @@ Driving read_driving(const Section& keys, const Mesh& mesh) {
   return driving;
 }
 
-void check_inflow(const Section& keys, const eos::Gas& gas, double pressure, double entropy) {
-  const auto [density, energy] = gas.state_at(pressure, entropy, {1e-6, 5e12});
-  if (!std::isfinite(density + energy) || eos::Gas::outside(gas.locate(density, energy))) {
+void check_inflow(const Section& keys, const Settings& settings) {
+  const eos::Gas gas = settings.gas->host();
+  const auto [density, energy] =
+      gas.state_at(*settings.bottom_pressure, *settings.bottom_entropy, {1e-6, 5e12});
+  if (!(energy > settings.limits.energy_floor) || eos::Gas::outside(gas.locate(density, energy))) {
     keys.reject("entropy",
-                "with bottom.pressure this lies outside the equation of state's table; each table "
-                "has its own zero of entropy, and the Sun has 1.7205e9 in 'saha'");
+                "at bottom.pressure this gas is below limits.energy_floor or outside its table; "
+                "each table has its own zero of entropy, and the Sun has 1.7205e9 in 'saha'");
   }
 }
 
@@ -96,7 +98,7 @@ void read_boundaries(const Input& input, Settings& settings) {
   settings.bottom_pressure = bottom.find<double>("pressure", positive);
   settings.bottom_entropy = bottom.find<double>("entropy");
   if (settings.bottom_pressure && settings.bottom_entropy) {
-    check_inflow(bottom, settings.gas->host(), *settings.bottom_pressure, *settings.bottom_entropy);
+    check_inflow(bottom, settings);
   }
   if (settings.bottom == End::driven) {
     settings.driving = read_driving(bottom, settings.mesh);
@@ -164,6 +166,7 @@ Settings::Settings(const Input& input, const Modules& modules)
   const std::string eos_name = keys.one_of("eos", modules.equations_of_state.names(), "saha");
   gas = modules.equations_of_state.make(eos_name, input.section("eos").section(eos_name));
   read_corona(input, modules, *this);
+  limits = read_limits(input.section("limits"), corona);
   read_boundaries(input, *this);
   read_radiation(input, modules, *this);
   cfl = input.section("time").get("cfl", 1.5, {.lowest = 0, .highest = 2, .excludes_lowest = true});
@@ -172,7 +175,6 @@ Settings::Settings(const Input& input, const Modules& modules)
   diffusion = keys.get("diffusion", true);
   damping = keys.get("damping", true);
   cleaning_iterations = keys.get("cleaning_iterations", 5, between(0, 100));
-  limits = read_limits(input.section("limits"), corona);
 }
 
 Sponge Settings::sponge(const Block& block) const {
