@@ -98,18 +98,32 @@ def test_sod_tube_has_the_exact_star_state(solar, axis):
 
 
 def test_the_field_that_diffuses_becomes_heat(solar):
-    x, y, _ = centres((64, 64, 4))
-    start = start_from(
-        (64, 64, 4),
-        density=25 / 36 / np.pi,
-        internal_energy=5 / 8 / np.pi,
-        velocity=(-np.sin(TURN * y), np.sin(TURN * x), 0),
-        field=(-np.sin(TURN * y), np.sin(2 * TURN * x), 0),
-    )
-    history = solar(*start, *IDEAL_PERIODIC, "time.end=1", "time.cfl=0.8").history()
-    assert np.ptp(history["mass"]) < 1e-14
-    assert history["kinetic_energy"][-1] < 0.4 * history["kinetic_energy"][0]
-    assert np.ptp(history["total_energy"]) < 3e-3 * history["total_energy"][0]
+    angle = np.random.default_rng(0).uniform(0, TURN, 64)  # a field without force
+    field = (0, 1e-2 * np.cos(angle), 1e-2 * np.sin(angle))
+    start = start_from((64, 1, 4), density=1, internal_energy=1, field=field)
+    # The diffusion is of first order in time, so the steps are short.
+    first, *_, last = solar(*start, *IDEAL_PERIODIC, "time.end=1", "time.cfl=0.05").history()
+    lost = first["magnetic_energy"] - last["magnetic_energy"]
+    assert lost > 0.5 * first["magnetic_energy"]
+    assert abs(last["total_energy"] - first["total_energy"]) < 0.01 * lost
+
+
+def test_the_energy_error_of_a_vortex_falls_with_the_spacing(solar):
+    def drift(n):
+        x, y, _ = centres((n, n, 4))
+        start = start_from(
+            (n, n, 4),
+            density=25 / 36 / np.pi,
+            internal_energy=5 / 8 / np.pi,
+            velocity=(-np.sin(TURN * y), np.sin(TURN * x), 0),
+            field=(-np.sin(TURN * y), np.sin(2 * TURN * x), 0),
+        )
+        history = solar(*start, *IDEAL_PERIODIC, "time.end=1", "time.cfl=0.8").history()
+        assert np.ptp(history["mass"]) < 1e-14
+        assert history["kinetic_energy"][-1] < 0.4 * history["kinetic_energy"][0]
+        return np.ptp(history["total_energy"]) / history["total_energy"][0]
+
+    assert drift(128) < 0.5 * drift(32) < 0.01
 
 
 def test_the_cleaner_removes_divergence(solar):

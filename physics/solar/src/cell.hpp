@@ -57,6 +57,17 @@ LODESTONE_INLINE void store_vector(const Lanes& lanes, const Fields& fields, int
   lanes.store(fields.data(first + 2) + offset, value.z);
 }
 
+/// A CPU's own prefetcher follows fewer streams than these kernels read.
+template <int Count>
+LODESTONE_INLINE void prefetch(const Fields& fields, std::int64_t offset) {
+  LODESTONE_UNROLL
+  for (int field = 0; field < Count; ++field) {
+    if constexpr (!lodestone::detail::on_gpu) {
+      simd::prefetch(fields.data(field) + offset);
+    }
+  }
+}
+
 template <class Real>
 struct ConservedOf {
   Real density;

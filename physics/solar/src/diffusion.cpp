@@ -184,6 +184,11 @@ struct Diffuse {
   }
 
   LODESTONE_INLINE void operator()(const Cursor& cursor, Memory& memory) const {
+    const std::int64_t ahead = in.offset(cursor.at) + (Axis == 0 ? 32 : in.stride(Axis));
+    prefetch<mhd_count>(in, ahead);
+    prefetch<2>(work.thermal, ahead);
+    prefetch<1>(work.held, ahead);
+    prefetch<mhd_count>(out, ahead - 2 * in.stride(Axis));
     const Pair pair = next_pair(cursor, memory);
     if (!cursor.primed(depth - 1)) {
       return;

@@ -4,6 +4,11 @@ namespace lodestone::solar::detail {
 
 using radiation::Transfer;
 
+/// Rays interpolate extinction and source apart, so across the unresolved transition region they
+/// would pair a cool cell's extinction with a hot cell's source, and gain light that no gas lost.
+/// There the source is capped at this temperature, and the extinction raised to keep the emission.
+constexpr double warmest_source = 1e4;
+
 struct FillMedium {
   Work work;
   radiation::Opacity opacity;
@@ -17,12 +22,19 @@ struct FillMedium {
     const Pack density = at_corner(u, state::density, at);
     const TablePlace<Pack> place = opacity.locate(temperature, pressure);
     const Mask clear = is_coronal(temperature, pressure);
+    const Mask transitional = temperature > warmest_source && pressure < 100.0 && !clear;
     work.tally.add(Event::outside_opacity, radiation::Opacity::outside(place) && !clear &&
                                                lanes.within(work.block.interior()).mask());
     for (int bin = 0; bin < opacity.bins(); ++bin) {
-      lanes.store(&medium(Transfer::extinction(bin), at),
-                  clear ? Pack{} : density * opacity.opacity(bin, place));
-      lanes.store(&medium(Transfer::source(bin), at), clear ? Pack{} : opacity.source(bin, place));
+      Pack extinction = density * opacity.opacity(bin, place);
+      Pack source = opacity.source(bin, place);
+      if (simd::any(transitional)) {
+        const double capped = opacity.source(bin, opacity.locate(warmest_source, 1.0));
+        extinction = transitional ? extinction * source * (1 / capped) : extinction;
+        source = transitional ? splat<Pack>(capped) : source;
+      }
+      lanes.store(&medium(Transfer::extinction(bin), at), clear ? Pack{} : extinction);
+      lanes.store(&medium(Transfer::source(bin), at), clear ? Pack{} : source);
     }
   }
 };

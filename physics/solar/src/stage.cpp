@@ -116,8 +116,18 @@ struct AdvanceStage {
     return -rate * (saturated * gradient * per_field + load(fluxes)) - 0.02 * per_step * ripple;
   }
 
+  LODESTONE_INLINE void prefetch_row(std::int64_t at) const {
+    constexpr int evolved = mhd_count + (Conducts ? 1 : 0);
+    prefetch<evolved>(u, at + 2 * u.stride(2));
+    prefetch<Conducts ? 3 : 2>(work.thermal, at + 2 * u.stride(2));
+    prefetch<evolved>(start, at);
+    prefetch<evolved>(out, at);
+    prefetch<held::count>(work.held, at);
+  }
+
   LODESTONE_INLINE void operator()(const Lanes& lanes) const {
     const std::int64_t at = u.offset(lanes.at());
+    prefetch_row(at + u.stride(1));
     const Conserved cell = Conserved::from(u, at);
     Derivatives sums{};
     add_axis<0>(sums, at, cell.field);
