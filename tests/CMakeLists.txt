@@ -55,4 +55,5 @@ set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 15
 file(GLOB examples CONFIGURE_DEPENDS ../docs/examples/*.cpp)
 add_library(lodestone_examples OBJECT EXCLUDE_FROM_ALL ${examples})
 lodestone_configure(lodestone_examples)
+set_target_properties(lodestone_examples PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(lodestone_examples PRIVATE lodestone::mhd)
