@@ -17,6 +17,7 @@ struct App {
   std::string defaults{};
   /// For `--list-modules`: the names that each key accepts.
   std::map<std::string, std::vector<std::string>> modules{};
+  std::optional<ForeignInput> foreign_input{};
 };
 
 /// A whole program with the standard command line. Returns the exit status for `main`.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,12 @@ struct Declaration {
   std::vector<MapInfo> maps{};
   /// If not empty, the log also gives the time simulated per wall second, in this unit.
   std::string time_unit{};
+  /// The length of every step. Outputs then come with the first step that reaches their time.
+  std::optional<double> fixed_dt{};
+  /// True if no block may begin or end part of the way along z.
+  bool whole_columns = false;
+  /// About how many values per cell Solver::own_state holds, to size the staging memory.
+  int own_values_per_cell = 0;
 };
 
 }  // namespace lodestone

@@ -81,6 +81,12 @@ class Domain {
   void fill_ghosts_during(const Fields& fields, const std::function<void(const Range&)>& work,
                           const WallHook& hook = {});
 
+  /// Collective. As fill_ghosts_during, for any number of fields over `block().allocated()` in
+  /// either precision, and with the ghosts beyond walls left alone. `work` may be empty.
+  template <class Real>
+  void exchange_ghosts(const BasicFields<Real>& fields,
+                       const std::function<void(const Range&)>& work = {});
+
   /// Reads this block's part of an HDF5 dataset that covers the mesh, shaped (z, y, x) and one
   /// longer on the axes where saved field `field` lies between cells.
   void load(const std::filesystem::path& file, const std::string& dataset, const Fields& fields,

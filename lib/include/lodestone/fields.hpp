@@ -10,22 +10,23 @@ namespace lodestone {
 
 /// Several fields over one range of indices in one device View, each a block with x fastest.
 /// Copies share the data. On a y or z axis of extent 1 every index names the same element, so one
-/// stencil serves in one, two and three dimensions.
-class Fields {
+/// stencil serves in one, two and three dimensions. `Real` is double or float.
+template <class Real>
+class BasicFields {
  public:
-  using View = Kokkos::View<double***, Kokkos::LayoutRight, Kokkos::MemoryUnmanaged>;
+  using View = Kokkos::View<Real***, Kokkos::LayoutRight, Kokkos::MemoryUnmanaged>;
 
-  Fields() = default;
+  BasicFields() = default;
 
   /// Allocates `count` fields, filled with zeros.
-  Fields(const std::string& label, int count, const Range& range);
+  BasicFields(const std::string& label, int count, const Range& range);
 
   /// Wraps memory that kernels can reach and the caller owns.
-  Fields(double* data, int count, const Range& range) { arrange(data, count, range); }
+  BasicFields(Real* data, int count, const Range& range) { arrange(data, count, range); }
 
   /// The same memory laid out over another range, which must be no larger.
-  Fields reshaped(const Range& range) const {
-    Fields result = *this;
+  BasicFields reshaped(const Range& range) const {
+    BasicFields result = *this;
     result.arrange(data_, count_, range);
     return result;
   }
@@ -43,9 +44,9 @@ class Fields {
     return origin_ + at.x + at.y * row_ + at.z * plane_;
   }
 
-  LODESTONE_INLINE double* data(int field) const { return data_ + field * size_; }
+  LODESTONE_INLINE Real* data(int field) const { return data_ + field * size_; }
 
-  LODESTONE_INLINE double& operator()(int field, Index at) const {
+  LODESTONE_INLINE Real& operator()(int field, Index at) const {
 #ifdef LODESTONE_BOUNDS_CHECK
     const Index stored{at.x, row_ == 0 ? range_.begin.y : at.y,
                        plane_ == 0 ? range_.begin.z : at.z};
@@ -66,7 +67,7 @@ class Fields {
   /// Vector loads may run this far past either end.
   static constexpr std::int64_t padding = 32;
 
-  void arrange(double* data, int count, const Range& range) {
+  void arrange(Real* data, int count, const Range& range) {
     const Index n = range.extent();
     data_ = data;
     count_ = count;
@@ -77,8 +78,8 @@ class Fields {
     origin_ = -(range.begin.x + range.begin.y * row_ + range.begin.z * plane_);
   }
 
-  Kokkos::View<double*> storage_;
-  double* data_ = nullptr;
+  Kokkos::View<Real*> storage_;
+  Real* data_ = nullptr;
   std::int64_t origin_ = 0;
   std::int64_t row_ = 0;
   std::int64_t plane_ = 0;
@@ -86,5 +87,7 @@ class Fields {
   Range range_;
   int count_ = 0;
 };
+
+using Fields = BasicFields<double>;
 
 }  // namespace lodestone

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -96,8 +97,13 @@ class Input {
   static Input from_file(const std::filesystem::path& path);
   static Input from_text(std::string_view toml, std::string_view origin = "input");
 
-  /// Applies `section.key=value`. The value is TOML; a bare word is a string.
-  void set(std::string_view assignment);
+  /// Applies `section.key=value`. The value is TOML; a bare word is a string. Errors in the value
+  /// will name `origin`.
+  void set(std::string_view assignment, std::string_view origin = "command line");
+
+  /// Notes something in the input that the log and `--check` should point out.
+  void warn(std::string warning) const;
+  const std::vector<std::string>& warnings() const;
 
   /// Values for keys that the user leaves out. The first default given for a key holds.
   void add_defaults(std::string_view toml);
@@ -116,6 +122,13 @@ class Input {
   explicit Input(std::shared_ptr<detail::InputStore> store);
 
   std::shared_ptr<detail::InputStore> store_;
+};
+
+/// Another program's input file, which an app takes in place of TOML.
+struct ForeignInput {
+  std::string flag{};  ///< such as "-i"
+  std::string help{};
+  std::function<Input(const std::filesystem::path&)> read{};
 };
 
 }  // namespace lodestone

@@ -34,6 +34,19 @@ using Counters = std::map<std::string, std::int64_t>;
 /// Numbers that belong to the state, and that checkpoints keep exactly. Equal on all ranks.
 using Scalars = std::map<std::string, double>;
 
+/// State that a solver stores in its own way, and that checkpoints keep as one dataset.
+struct OwnArray {
+  std::string name{};
+  Index shape{};
+  /// The boxes of the dataset that this rank holds.
+  std::vector<Range> parts{};
+  /// Copy to and from field 0 of a piece of a part. Kernels and the host can both reach the piece.
+  std::function<void(const Fields& piece)> save{};
+  std::function<void(const Fields& piece)> restore{};
+  /// True if 32 bits hold every value exactly.
+  bool single_precision = false;
+};
+
 /// The physics of a run. The constructor reads the input and allocates no fields. Every rank makes
 /// the same calls in the same order, so any of them may communicate.
 class Solver {
@@ -61,6 +74,16 @@ class Solver {
 
   /// Called once, before `initialize` or before a checkpoint is read.
   virtual void allocate(Domain& /*domain*/) {}
+
+  /// The state at `time` that is not in `domain.state()`. A restart asks for it once `counters` and
+  /// `scalars` are restored.
+  virtual std::vector<OwnArray> own_state(const Domain& /*domain*/, double /*time*/) { return {}; }
+
+  /// Lines for the log once the state is set, and for `--check`.
+  virtual std::vector<std::string> remarks() const { return {}; }
+
+  /// Called when the run stops cleanly, to complete any files that the solver writes itself.
+  virtual void finish(const Domain& /*domain*/) {}
 
   /// Called when the state has been set by anything but `advance`.
   virtual void state_changed(Domain& /*domain*/, double /*time*/) {}

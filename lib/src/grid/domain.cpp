@@ -93,6 +93,25 @@ void Domain::fill_ghosts_during(const Fields& fields, const std::function<void(c
   }
 }
 
+template <class Real>
+void Domain::exchange_ghosts(const BasicFields<Real>& fields,
+                             const std::function<void(const Range&)>& work) {
+  halo_->reserve(static_cast<int>(detail::divide_up(fields.count() * sizeof(Real), sizeof(double))));
+  halo_->start(fields);
+  if (work && !overlap_ranges_.front().empty()) {
+    work(overlap_ranges_.front());
+  }
+  halo_->finish(fields);
+  if (work) {
+    std::for_each(overlap_ranges_.begin() + 1, overlap_ranges_.end(), std::cref(work));
+  }
+}
+
+template void Domain::exchange_ghosts(const BasicFields<float>&,
+                                      const std::function<void(const Range&)>&);
+template void Domain::exchange_ghosts(const BasicFields<double>&,
+                                      const std::function<void(const Range&)>&);
+
 void Domain::load(const std::filesystem::path& file, const std::string& dataset,
                   const Fields& fields, int field) const {
   const Place place = saved_.at(static_cast<std::size_t>(field)).place;

@@ -18,7 +18,8 @@ void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_
 }
 
 /// By the threads that will use each part of each field, which places it in memory near them.
-void clear(double* data, int count, std::int64_t size) {
+template <class Real>
+void clear(Real* data, int count, std::int64_t size) {
   Kokkos::parallel_for(
       "lodestone::fields::clear", detail::flat_policy(size), KOKKOS_LAMBDA(std::int64_t n) {
         for (int field = 0; field < count; ++field) {
@@ -29,14 +30,18 @@ void clear(double* data, int count, std::int64_t size) {
 
 }  // namespace
 
-Fields::Fields(const std::string& label, int count, const Range& range)
+template <class Real>
+BasicFields<Real>::BasicFields(const std::string& label, int count, const Range& range)
     : storage_(Kokkos::view_alloc(label, Kokkos::WithoutInitializing),
                static_cast<std::size_t>(count * range.size() + 2 * padding)) {
-  ask_for_huge_pages(storage_.data(), storage_.size() * sizeof(double));
+  ask_for_huge_pages(storage_.data(), storage_.size() * sizeof(Real));
   arrange(storage_.data() + padding, count, range);
   clear(storage_.data(), 1, padding);
   clear(data_, count, size_);
   clear(data_ + count * size_, 1, padding);
 }
+
+template BasicFields<float>::BasicFields(const std::string&, int, const Range&);
+template BasicFields<double>::BasicFields(const std::string&, int, const Range&);
 
 }  // namespace lodestone

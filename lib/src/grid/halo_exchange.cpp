@@ -9,7 +9,6 @@ namespace lodestone::detail {
 namespace {
 
 using Offsets = Kokkos::View<std::int64_t*>;
-using Buffer = Kokkos::View<double*>;
 
 Offsets to_device(const std::vector<std::int64_t>& offsets) {
   const Offsets result("lodestone::halo::offsets", offsets.size());
@@ -18,7 +17,8 @@ Offsets to_device(const std::vector<std::int64_t>& offsets) {
   return result;
 }
 
-void wrap(const Fields& fields, const Offsets& from, const Offsets& to) {
+template <class Real>
+void wrap(const BasicFields<Real>& fields, const Offsets& from, const Offsets& to) {
   // A processor streams best through one field at a time; a GPU wants one launch.
   const int together = on_gpu ? fields.count() : 1;
   for (int first = 0; first < fields.count(); first += together) {
@@ -34,29 +34,33 @@ void wrap(const Fields& fields, const Offsets& from, const Offsets& to) {
   }
 }
 
-void pack(const Fields& fields, const Offsets& offsets, const Buffer& buffer) {
+template <class Real>
+void pack(const BasicFields<Real>& fields, const Offsets& offsets, Real* buffer) {
   Kokkos::parallel_for(
       "lodestone::halo::pack", flat_policy(static_cast<std::int64_t>(offsets.size())),
       KOKKOS_LAMBDA(std::int64_t n) {
         for (int field = 0; field < fields.count(); ++field) {
-          buffer(n * fields.count() + field) = fields.data(field)[offsets(n)];
+          buffer[n * fields.count() + field] = fields.data(field)[offsets(n)];
         }
       });
 }
 
-void unpack(const Fields& fields, const Offsets& offsets, const Buffer& buffer) {
+template <class Real>
+void unpack(const BasicFields<Real>& fields, const Offsets& offsets, const Real* buffer) {
   Kokkos::parallel_for(
       "lodestone::halo::unpack", flat_policy(static_cast<std::int64_t>(offsets.size())),
       KOKKOS_LAMBDA(std::int64_t n) {
         for (int field = 0; field < fields.count(); ++field) {
-          fields.data(field)[offsets(n)] = buffer(n * fields.count() + field);
+          fields.data(field)[offsets(n)] = buffer[n * fields.count() + field];
         }
       });
 }
 
-template <class To, class From>
+/// The first `count` values of type Real, between buffers that are declared as double.
+template <class Real, class To, class From>
 void copy_leading(const To& to, const From& from, std::size_t count) {
-  const std::pair<std::size_t, std::size_t> used{0, count};
+  const std::pair<std::size_t, std::size_t> used{
+      0, (count * sizeof(Real) + sizeof(double) - 1) / sizeof(double)};
   Kokkos::deep_copy(ExecutionSpace(), Kokkos::subview(to, used), Kokkos::subview(from, used));
 }
 
@@ -64,57 +68,76 @@ void copy_leading(const To& to, const From& from, std::size_t count) {
 
 HaloExchange::HaloExchange(const HaloPlan& plan, Communicator communicator, int most_fields)
     : communicator_(std::move(communicator)),
-      most_fields_(most_fields),
       stages_through_host_(on_gpu && communicator_.size() > 1 && !mpi_accepts_device_pointers()),
       send_(open_channel(plan.send)),
       receive_(open_channel(plan.receive)),
       wrap_from_(to_device(plan.wrap_from)),
       wrap_to_(to_device(plan.wrap_to)),
-      requests_(send_.messages.size() + receive_.messages.size(), MPI_REQUEST_NULL) {}
+      requests_(send_.messages.size() + receive_.messages.size(), MPI_REQUEST_NULL) {
+  reserve(most_fields);
+}
 
-HaloExchange::Channel HaloExchange::open_channel(const HaloRoute& route) const {
-  for (const HaloRoute::Message& message : route.messages) {
-    if (!std::in_range<int>(message.count * most_fields_)) {
+HaloExchange::Channel HaloExchange::open_channel(const HaloRoute& route) {
+  return {route.messages, to_device(route.offsets), {}, {}};
+}
+
+void HaloExchange::allocate_buffers(Channel& channel) const {
+  for (const HaloRoute::Message& message : channel.messages) {
+    if (!std::in_range<int>(2 * message.count * most_fields_)) {
       throw InputError(
           "mesh.cells: a halo message would pass MPI's limit of 2^31 values; use more ranks");
     }
   }
-  const std::size_t values = route.offsets.size() * static_cast<std::size_t>(most_fields_);
-  return {route.messages, to_device(route.offsets), Buffer("lodestone::halo::buffer", values),
-          Kokkos::View<double*, PinnedSpace>("lodestone::halo::host_buffer",
-                                             stages_through_host_ ? values : 0)};
+  const std::size_t values = channel.offsets.size() * static_cast<std::size_t>(most_fields_);
+  channel.buffer = Kokkos::View<double*>("lodestone::halo::buffer", values);
+  channel.host_buffer = Kokkos::View<double*, PinnedSpace>("lodestone::halo::host_buffer",
+                                                           stages_through_host_ ? values : 0);
 }
 
-double* HaloExchange::address_for_mpi(const Channel& channel) const {
-  return stages_through_host_ ? channel.host_buffer.data() : channel.buffer.data();
+void HaloExchange::reserve(int most_fields) {
+  if (most_fields > most_fields_) {
+    most_fields_ = most_fields;
+    ExecutionSpace().fence();
+    allocate_buffers(send_);
+    allocate_buffers(receive_);
+  }
 }
 
-void HaloExchange::start(const Fields& fields) {
+template <class Real>
+Real* HaloExchange::address_for_mpi(const Channel& channel) const {
+  return reinterpret_cast<Real*>(stages_through_host_ ? channel.host_buffer.data()
+                                                      : channel.buffer.data());
+}
+
+template <class Real>
+void HaloExchange::start(const BasicFields<Real>& fields) {
   const int count = fields.count();
-  if (count > most_fields_) {
+  if (count * sizeof(Real) > most_fields_ * sizeof(double)) {
     throw std::invalid_argument("cannot fill the ghosts of more fields than the solver saves");
   }
   if (has_neighbours()) {
-    pack(fields, send_.offsets, send_.buffer);
+    pack(fields, send_.offsets, reinterpret_cast<Real*>(send_.buffer.data()));
     if (stages_through_host_) {
-      copy_leading(send_.host_buffer, send_.buffer, send_.offsets.size() * count);
+      copy_leading<Real>(send_.host_buffer, send_.buffer, send_.offsets.size() * count);
     }
     // The last exchange's unpacking is also over after this, so its buffer is free.
     ExecutionSpace().fence();
+    MPI_Datatype type = std::is_same_v<Real, float> ? MPI_FLOAT : MPI_DOUBLE;
     MPI_Request* request = requests_.data();
     for (const auto& [rank, first, elements] : receive_.messages) {
-      MPI_Irecv(address_for_mpi(receive_) + first * count, static_cast<int>(elements * count),
-                MPI_DOUBLE, rank, 0, communicator_.handle(), request++);
+      MPI_Irecv(address_for_mpi<Real>(receive_) + first * count, static_cast<int>(elements * count),
+                type, rank, 0, communicator_.handle(), request++);
     }
     for (const auto& [rank, first, elements] : send_.messages) {
-      MPI_Isend(address_for_mpi(send_) + first * count, static_cast<int>(elements * count),
-                MPI_DOUBLE, rank, 0, communicator_.handle(), request++);
+      MPI_Isend(address_for_mpi<Real>(send_) + first * count, static_cast<int>(elements * count),
+                type, rank, 0, communicator_.handle(), request++);
     }
   }
   wrap(fields, wrap_from_, wrap_to_);
 }
 
-void HaloExchange::finish(const Fields& fields) {
+template <class Real>
+void HaloExchange::finish(const BasicFields<Real>& fields) {
   if (!has_neighbours()) {
     return;
   }
@@ -123,9 +146,14 @@ void HaloExchange::finish(const Fields& fields) {
     MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
   }
   if (stages_through_host_) {
-    copy_leading(receive_.buffer, receive_.host_buffer, receive_.offsets.size() * fields.count());
+    copy_leading<Real>(receive_.buffer, receive_.host_buffer, receive_.offsets.size() * fields.count());
   }
-  unpack(fields, receive_.offsets, receive_.buffer);
+  unpack(fields, receive_.offsets, reinterpret_cast<const Real*>(receive_.buffer.data()));
 }
+
+template void HaloExchange::start(const BasicFields<float>&);
+template void HaloExchange::start(const BasicFields<double>&);
+template void HaloExchange::finish(const BasicFields<float>&);
+template void HaloExchange::finish(const BasicFields<double>&);
 
 }  // namespace lodestone::detail

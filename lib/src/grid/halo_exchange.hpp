@@ -13,10 +13,15 @@ class HaloExchange {
  public:
   HaloExchange(const HaloPlan& plan, Communicator communicator, int most_fields);
 
+  /// Grows the buffers, if they cannot yet hold this many 64-bit fields.
+  void reserve(int most_fields);
+
   /// Posts the messages and fills the ghosts that this rank owns itself.
-  void start(const Fields& fields);
+  template <class Real>
+  void start(const BasicFields<Real>& fields);
   /// Waits for the messages and fills the other ghosts.
-  void finish(const Fields& fields);
+  template <class Real>
+  void finish(const BasicFields<Real>& fields);
 
   bool has_neighbours() const { return !receive_.messages.empty() || !send_.messages.empty(); }
   bool stages_through_host() const { return stages_through_host_; }
@@ -31,11 +36,13 @@ class HaloExchange {
     Kokkos::View<double*, PinnedSpace> host_buffer;
   };
 
-  Channel open_channel(const HaloRoute& route) const;
-  double* address_for_mpi(const Channel& channel) const;
+  static Channel open_channel(const HaloRoute& route);
+  void allocate_buffers(Channel& channel) const;
+  template <class Real>
+  Real* address_for_mpi(const Channel& channel) const;
 
   Communicator communicator_;
-  int most_fields_;
+  int most_fields_ = 0;
   bool stages_through_host_;
   Channel send_;
   Channel receive_;

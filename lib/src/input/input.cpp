@@ -85,11 +85,20 @@ Input Input::from_text(std::string_view toml, std::string_view origin) {
   return input;
 }
 
-void Input::set(std::string_view assignment) {
+void Input::set(std::string_view assignment, std::string_view origin) {
   for (auto& [key, entry] : detail::parse_override(assignment)) {
+    entry.origin = origin;
     store_->given.insert_or_assign(key, std::move(entry));
   }
 }
+
+void Input::warn(std::string warning) const {
+  if (std::ranges::count(store_->warnings, warning) == 0) {
+    store_->warnings.push_back(std::move(warning));
+  }
+}
+
+const std::vector<std::string>& Input::warnings() const { return store_->warnings; }
 
 void Input::add_defaults(std::string_view toml) {
   for (auto& [key, entry] : detail::parse_toml(toml, "defaults")) {

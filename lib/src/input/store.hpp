@@ -41,6 +41,7 @@ class InputStore {
   Entries given;
   Entries carried;  ///< from a checkpoint
   Entries defaults;
+  std::vector<std::string> warnings;
   bool has_document = false;  ///< the user gave a whole input, not only overrides
   /// Each key read, with its value as TOML; none for an optional key left out.
   std::map<std::string, std::optional<std::string>> read;

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "lodestone/detail/whole_file.hpp"
+
 namespace lodestone::detail {
 
 /// An open file whose every failure is a RunError that names it.
@@ -35,8 +37,5 @@ class PlainFile {
 
 /// The name under which a file is written, until it is whole.
 std::filesystem::path partial_path(const std::filesystem::path& path);
-
-std::string read_text(const std::filesystem::path& path);
-void write_atomically(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace lodestone::detail

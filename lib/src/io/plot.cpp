@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "io/canvas.hpp"
+#include "lodestone/detail/trace_plot.hpp"
 
 namespace lodestone::detail {
 namespace {
@@ -76,8 +77,7 @@ void label_upright(Canvas& canvas, const PlotAxis& axis, int x, int direction, i
   }
 }
 
-Canvas framed(const std::string& title, const PlotAxis& across, const PlotAxis& up, int width,
-              int height) {
+Canvas framed(const std::string& title, const PlotAxis& across, int width, int height) {
   Canvas canvas(canvas_width, top + height + bottom_margin);
   canvas.text(canvas_width / 2, top / 2, 0.5, title);
   canvas.fill(left - 1, top, 1, height + 1, Canvas::ink);
@@ -89,6 +89,12 @@ Canvas framed(const std::string& title, const PlotAxis& across, const PlotAxis& 
   }
   canvas.text(left + width / 2, top + height + bottom_margin - Canvas::text_height - tick, 0.5,
               across.label);
+  return canvas;
+}
+
+Canvas framed(const std::string& title, const PlotAxis& across, const PlotAxis& up, int width,
+              int height) {
+  Canvas canvas = framed(title, across, width, height);
   label_upright(canvas, up, left, -1, height);
   canvas.text(Canvas::text_height, top + height * 3 / 8, 0, up.label);
   return canvas;
@@ -135,6 +141,39 @@ std::string plot_curve(const std::string& title, const PlotAxis& across,
   for (int x = 1; x < longest_side; ++x) {
     canvas.fill(left + x - 1, std::min(row_at(x - 1), row_at(x)), 2,
                 std::abs(row_at(x) - row_at(x - 1)) + 2, colour_at(0.4));
+  }
+  return canvas.png();
+}
+
+std::string plot_traces(const std::string& title, double first_time, double last_time,
+                        const std::vector<Trace>& traces) {
+  const int count = static_cast<int>(traces.size());
+  const int pitch = std::clamp(longest_side / count, Canvas::text_height + 4, 120);
+  Canvas canvas = framed(title, {"time (s)", first_time, last_time, 0}, longest_side, pitch * count);
+  for (int middle = top + pitch / 2; const Trace& trace : traces) {
+    const PlotAxis span = span_of(trace.values);
+    const double peak = std::max(std::abs(span.lower), std::abs(span.upper));
+    const auto last = static_cast<std::int64_t>(trace.values.size()) - 1;
+    const auto row_at = [&](std::int64_t sample, double onward) {
+      const double value =
+          std::lerp(trace.values[sample], trace.values[std::min(sample + 1, last)], onward);
+      return middle - static_cast<int>(std::lround(0.48 * pitch * value / peak));
+    };
+    // Each column of pixels spans all the samples in it, so that no peak is lost.
+    for (std::int64_t x = 0; x < longest_side; ++x) {
+      const auto edge = [&](std::int64_t n) {
+        return row_at(n * last / longest_side, static_cast<double>(n * last % longest_side) / longest_side);
+      };
+      std::vector<int> rows{edge(x), edge(x + 1)};
+      for (auto n = x * last / longest_side + 1; n <= (x + 1) * last / longest_side; ++n) {
+        rows.push_back(row_at(n, 0));
+      }
+      const auto [high, low] = std::ranges::minmax(rows);
+      canvas.fill(left + static_cast<int>(x), high, 1, low - high + 1, colour_at(0.25));
+    }
+    canvas.text(left - tick, middle, 1, trace.name);
+    canvas.text(left + longest_side + tick, middle, 0, trace.note);
+    middle += pitch;
   }
   return canvas.png();
 }

@@ -14,15 +14,21 @@ bool is_override(const std::string& argument) {
 
 }  // namespace
 
-Input CommandLine::input() const {
+Input CommandLine::input(const std::optional<ForeignInput>& foreign) const {
   std::vector<std::string> files = arguments;
   std::erase_if(files, is_override);
+  if (!foreign_file.empty()) {
+    files.push_back(foreign_file);
+  }
   if (files.size() > 1) {
     throw InputError("command line: '" + files[0] + "' and '" + files[1] +
                      "' both look like input files; give one, and write overrides as "
                      "section.key=value without spaces");
   }
-  Input result = files.empty() ? Input() : Input::from_file(files.front());
+  Input result;
+  if (!files.empty()) {
+    result = foreign_file.empty() ? Input::from_file(files.front()) : foreign->read(foreign_file);
+  }
   for (const std::string& argument : arguments) {
     if (is_override(argument)) {
       result.set(argument);
@@ -32,7 +38,7 @@ Input CommandLine::input() const {
 }
 
 CommandLine parse_command_line(int argc, char** argv, const std::string& name,
-                               const std::string& summary) {
+                               const std::string& summary, const std::optional<ForeignInput>& foreign) {
   CommandLine line;
   CLI::App parser(summary, name);
   parser
@@ -40,6 +46,9 @@ CommandLine parse_command_line(int argc, char** argv, const std::string& name,
           "input", line.arguments,
           "A TOML file, and overrides as section.key=value. Without a file the built-in case runs")
       ->type_name("[case.toml] [section.key=value ...]");
+  if (foreign) {
+    parser.add_option(foreign->flag, line.foreign_file, foreign->help)->type_name("FILE");
+  }
   const CLI::Option* restart = parser
                                    .add_option("--restart", line.restart,
                                                "Resume from a checkpoint, or the newest whole one")

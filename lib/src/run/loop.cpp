@@ -32,7 +32,7 @@ Loop::Loop(const Plan& plan, const IoGroups& groups, const RunOptions& options, 
       started_(started),
       memory_(admit(plan, groups.peers())),
       domain_(plan.mesh, groups.peers(), plan.declaration.ghosts, plan.saved_fields(),
-              plan.output.granule()),
+              plan.granule()),
       outputs_(plan, domain_, groups),
       log_(groups.peers().rank() == 0 ? options.log : nullptr, plan),
       times_{{"set-up", started.seconds()}},
@@ -64,11 +64,15 @@ void Loop::set_state() {
     for (const auto& [name, value] : checkpoint->scalars) {
       solver.scalars()[name] = value;
     }
+    restore_own_state(solver.own_state(domain_, checkpoint->stamp.time), checkpoint->path);
     clock_ = {checkpoint->stamp.time, checkpoint->stamp.step};
   } else {
     solver.initialize(domain_);
   }
   solver.state_changed(domain_, clock_.time);
+  for (const std::string& remark : solver.remarks()) {
+    log_.line(remark);
+  }
 }
 
 void Loop::begin() {
@@ -89,7 +93,11 @@ void Loop::step() {
     const Stopwatch watch;
     const Phase phase("stepping", &times_);
     const double before = clock_.time;
-    advance();
+    if (const auto dt = plan_->declaration.fixed_dt) {
+      advance_by(*dt);
+    } else {
+      advance();
+    }
     assess();
     outputs_.write_due(before, clock_);
     if (reason_to_stop().empty() && plan_->output.checkpoint.falls_in(before, clock_.time)) {
@@ -117,6 +125,13 @@ void Loop::advance() {
   plan_->solver->advance(domain_, clock_.time, clock_.dt);
   clock_.time = lands ? landing : clock_.time + clock_.dt;
   ++clock_.step;
+}
+
+void Loop::advance_by(double dt) {
+  clock_.dt = dt;
+  plan_->solver->advance(domain_, clock_.time, dt);
+  const double time = as_typed(static_cast<double>(++clock_.step) * dt);
+  clock_.time = std::abs(time - plan_->time.end) <= 1e-6 * dt ? plan_->time.end : time;
 }
 
 void Loop::assess() {
@@ -182,6 +197,7 @@ void Loop::finish() {
       outputs_.write_checkpoint(clock_);
     }
     outputs_.flush();
+    plan_->solver->finish(domain_);
   }
   log_.closing(clock_, reason_to_stop(), times_);
 }

@@ -30,6 +30,8 @@ class Loop {
   void set_state();
   void begin();
   void advance();
+  /// A fixed step, which never lands short.
+  void advance_by(double dt);
   /// Agrees on the next step and on whether to stop early, and throws if the state is unsound.
   void assess();
   [[noreturn]] void fail(const std::string& symptom);

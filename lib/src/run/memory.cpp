@@ -29,6 +29,7 @@ Staging staging_for(const Plan& plan, const Block& block) {
   for (const FieldInfo& saved : plan.saved_fields()) {
     wanted += output.checkpoints ? Range{{}, block.cells + stagger(saved.place)}.size() : 0;
   }
+  wanted += output.checkpoints ? plan.declaration.own_values_per_cell * block.interior().size() : 0;
   for (const Series& series : output.series) {
     wanted +=
         std::ssize(series.fields) * series.coarse(block.interior().shifted(block.offset)).size();

@@ -68,6 +68,7 @@ Plan::Plan(const Input& input, const SolverFactory& make_solver, const std::stri
       run_id(resumed ? resumed->stamp.run_id
                      : fmt::format("{:016x}", std::hash<std::string>()(settings))) {
   input.reject_unknown_keys();
+  warnings.insert(warnings.end(), input.warnings().begin(), input.warnings().end());
   if (output.io_ranks > compute_ranks) {
     input.section("output").reject(
         "io_ranks",
@@ -87,8 +88,13 @@ std::vector<FieldInfo> Plan::saved_fields() const {
   return saved;
 }
 
+Index Plan::granule() const {
+  const Index coarse = output.granule();
+  return {coarse.x, coarse.y, declaration.whole_columns ? mesh.cells.z : coarse.z};
+}
+
 Block Plan::block_of(int rank) const {
-  return Decomposition(mesh, compute_ranks, declaration.ghosts, output.granule()).block(rank);
+  return Decomposition(mesh, compute_ranks, declaration.ghosts, granule()).block(rank);
 }
 
 }  // namespace lodestone::detail

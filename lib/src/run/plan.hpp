@@ -25,6 +25,8 @@ struct Plan {
        const Communicator& world);
 
   std::vector<FieldInfo> saved_fields() const;
+  /// Blocks begin on multiples of this.
+  Index granule() const;
   /// The block of a compute rank. Throws if the mesh cannot be split among them.
   Block block_of(int rank) const;
 

@@ -45,7 +45,7 @@ std::string obey(const detail::CommandLine& line, const App& app) {
   if (line.list_modules) {
     return list_modules(app);
   }
-  Input input = line.input();
+  Input input = line.input(app.foreign_input);
   input.add_defaults(app.defaults);
   const RunOptions options{.restart = line.restart,
                            .stop_requested = [] { return stop_signalled.load(); }};
@@ -62,7 +62,7 @@ int run_app(int argc, char** argv, const App& app) {
   catch_stop_signals();
   return run_main(argc, argv, [&] {
     const std::string text =
-        obey(detail::parse_command_line(argc, argv, app.name, app.summary), app);
+        obey(detail::parse_command_line(argc, argv, app.name, app.summary, app.foreign_input), app);
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (rank == 0) {

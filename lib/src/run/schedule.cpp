@@ -6,9 +6,7 @@
 #include <limits>
 
 namespace lodestone::detail {
-namespace {
 
-/// To 15 digits, so that 3 times 0.1 is the 0.3 that a user would type.
 double as_typed(double value) {
   std::array<char, 32> text{};
   const auto written = std::to_chars(text.data(), text.data() + text.size(), value,
@@ -16,8 +14,6 @@ double as_typed(double value) {
   std::from_chars(text.data(), written.ptr, value);
   return value;
 }
-
-}  // namespace
 
 double Schedule::next_after(double time) const {
   constexpr double never = std::numeric_limits<double>::infinity();

@@ -4,6 +4,9 @@
 
 namespace lodestone::detail {
 
+/// To 15 digits, so that 3 times 0.1 is the 0.3 that a user would type.
+double as_typed(double value);
+
 /// The multiples of an interval. It holds no state, so a changed interval takes effect at once.
 class Schedule {
  public:

@@ -46,6 +46,9 @@ std::string Simulation::check(const Input& input, const SolverFactory& make_solv
   report += fmt::format("\n# memory per rank, on {} rank(s): {} of fields, {} of output staging\n",
                         plan.compute_ranks, detail::describe_bytes(need.fields),
                         detail::describe_bytes(need.staging));
+  for (const std::string& remark : plan.solver->remarks()) {
+    report += "# " + remark + "\n";
+  }
   // Only a warning: a job is often checked on a smaller machine than it will run on.
   std::vector<std::string> warnings = plan.warnings;
   if (const std::string shortage = find_memory_shortage(need, Communicator()); !shortage.empty()) {

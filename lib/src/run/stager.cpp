@@ -1,5 +1,6 @@
 #include "run/stager.hpp"
 
+#include "io/dataset_reader.hpp"
 #include "io/run_directory.hpp"
 #include "lodestone/loops.hpp"
 
@@ -55,9 +56,11 @@ Index chunk_for(Index block) {
   return chunk;
 }
 
-void add_dataset(FileJob& job, Dataset dataset, const Range& own, std::int64_t most) {
-  for (const Range& box : cut(own, most)) {
-    job.pieces.push_back({job.datasets.size(), box});
+void add_dataset(FileJob& job, Dataset dataset, const std::vector<Range>& own, std::int64_t most) {
+  for (const Range& part : own) {
+    for (const Range& box : cut(part, most)) {
+      job.pieces.push_back({job.datasets.size(), box});
+    }
   }
   job.datasets.push_back(std::move(dataset));
 }
@@ -101,7 +104,7 @@ void Stager::write_snapshot(Writer& writer, const Series& series, FileKind kind,
       .picture = series.picture};
   for (Dataset field : series.fields) {
     field.shape = job.geometry.cells;
-    add_dataset(job, field, series.coarse(block.interior().shifted(block.offset)),
+    add_dataset(job, field, {series.coarse(block.interior().shifted(block.offset))},
                 std::max<std::int64_t>(piece_size_ / volume(series.coarsen), 1));
   }
   writer.write(job, [&](const Piece& piece, std::span<double> values) {
@@ -137,13 +140,38 @@ void Stager::write_checkpoint(Writer& writer, std::int64_t index, const Stamp& s
     for (int axis = 0; axis < 3; ++axis) {
       own.end[axis] += own.end[axis] == block.mesh_cells[axis] ? extra[axis] : 0;
     }
-    add_dataset(job, {field.name, field.unit, block.mesh_cells + extra}, own, piece_size_);
+    add_dataset(job, {field.name, field.unit, block.mesh_cells + extra}, {own}, piece_size_);
   }
+  const std::size_t saved = job.datasets.size();
+  const std::vector<OwnArray> arrays = plan_->solver->own_state(*domain_, stamp.time);
+  for (const OwnArray& array : arrays) {
+    add_dataset(job, {array.name, "", array.shape}, array.parts, piece_size_);
+  }
+  job.single_precision = saved == 0 && std::ranges::all_of(arrays, &OwnArray::single_precision);
   writer.write(job, [&](const Piece& piece, std::span<double> values) {
-    copy_saved(domain_->state(), static_cast<int>(piece.dataset),
-               Fields(values.data(), 1, piece.box.shifted(Index{} - block.offset)));
+    if (piece.dataset < saved) {
+      copy_saved(domain_->state(), static_cast<int>(piece.dataset),
+                 Fields(values.data(), 1, piece.box.shifted(Index{} - block.offset)));
+    } else {
+      arrays[piece.dataset - saved].save(Fields(values.data(), 1, piece.box));
+    }
     Kokkos::fence();
   });
+}
+
+void restore_own_state(const std::vector<OwnArray>& arrays, const std::filesystem::path& file) {
+  const Kokkos::View<double*, PinnedSpace> buffer("lodestone::restore::buffer",
+                                                  arrays.empty() ? 0 : largest_piece);
+  for (const OwnArray& array : arrays) {
+    const DatasetReader reader(file, array.name, array.shape);
+    for (const Range& part : array.parts) {
+      for (const Range& box : cut(part, largest_piece)) {
+        reader.read(box, buffer.data());
+        array.restore(Fields(buffer.data(), 1, box));
+        Kokkos::fence();
+      }
+    }
+  }
 }
 
 }  // namespace lodestone::detail

@@ -27,4 +27,7 @@ class Stager {
   Fields fine_;  ///< a piece before it is coarsened
 };
 
+/// Reads this rank's parts of `arrays` from a checkpoint.
+void restore_own_state(const std::vector<OwnArray>& arrays, const std::filesystem::path& file);
+
 }  // namespace lodestone::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "medium/earth.hpp"
+#include "output/section_file.hpp"
+#include "output/stations.hpp"
+#include "settings.hpp"
+#include "sources.hpp"
+
+namespace lodestone::seismic::detail {
+
+/// The whole input, read and checked. It needs no device, and is the same on every rank.
+struct Case {
+  Case(const Input& input, const std::function<std::unique_ptr<Medium>()>& make_medium)
+      : settings(input),
+        earth(input.section("medium"), settings, make_medium()),
+        sources(input.section("source"), settings, earth),
+        stations(input.section("stations"), settings, earth),
+        sections(input.section("sections"), settings.grid) {}
+
+  Settings settings;
+  Earth earth;
+  Sources sources;
+  Stations stations;
+  Sections sections;
+};
+
+}  // namespace lodestone::seismic::detail

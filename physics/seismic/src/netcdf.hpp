@@ -1,0 +1,33 @@
+#pragma once
+
+// All that needs the netCDF library. In a build without it, each function throws an InputError.
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "output/section_file.hpp"
+
+namespace lodestone::seismic::detail {
+
+bool has_netcdf();
+
+/// Dimensions are listed slowest first.
+struct NetcdfVariable {
+  std::string name;
+  std::vector<std::string> dimensions;
+  std::vector<std::size_t> shape;
+};
+
+std::vector<NetcdfVariable> list_netcdf(const std::filesystem::path& path);
+
+/// Packed values are unpacked, and missing ones are NaN.
+std::vector<double> read_netcdf(const std::filesystem::path& path, const std::string& name,
+                                const std::vector<std::size_t>& start,
+                                const std::vector<std::size_t>& count);
+
+/// `resume` keeps the frames of a file that is there.
+std::unique_ptr<SectionFile> open_netcdf_section(const SectionHeader& header, bool resume);
+
+}  // namespace lodestone::seismic::detail

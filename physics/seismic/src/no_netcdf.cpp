@@ -1,0 +1,27 @@
+#include "netcdf.hpp"
+
+namespace lodestone::seismic::detail {
+namespace {
+
+[[noreturn]] void refuse(const std::filesystem::path& path) {
+  throw InputError(path.string() + " needs netCDF, which this build lacks; install the netCDF C "
+                                   "library and build again");
+}
+
+}  // namespace
+
+bool has_netcdf() { return false; }
+
+std::vector<NetcdfVariable> list_netcdf(const std::filesystem::path& path) { refuse(path); }
+
+std::vector<double> read_netcdf(const std::filesystem::path& path, const std::string& /*name*/,
+                                const std::vector<std::size_t>& /*start*/,
+                                const std::vector<std::size_t>& /*count*/) {
+  refuse(path);
+}
+
+std::unique_ptr<SectionFile> open_netcdf_section(const SectionHeader& header, bool /*resume*/) {
+  refuse(header.path);
+}
+
+}  // namespace lodestone::seismic::detail

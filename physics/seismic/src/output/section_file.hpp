@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sources.hpp"
+
+namespace lodestone::seismic::detail {
+
+template <class T>
+std::string bytes_of(std::span<const T> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
+enum class Level : std::uint8_t { fixed, below_air, below_fluid };
+enum class Motion : std::uint8_t { velocity, displacement, divergence_and_rotation };
+
+/// The cells that a section samples. Its own points are numbered in x and y of an Index.
+struct SectionCells {
+  int across;  ///< the mesh axis of its x
+  int up;      ///< and of its y
+  Index stride;
+  Level level;
+  int layer;  ///< on the third axis, if `level` is fixed
+
+  constexpr Index cell(Index point) const {
+    return along(across, point.x * stride.x + (stride.x - 1) / 2) +
+           along(up, point.y * stride.y + (stride.y - 1) / 2) + along(3 - across - up, layer);
+  }
+};
+
+struct SectionPlan {
+  /// `name` is a plane and a motion, such as "xz.v". `layers` and `strides` are by mesh axis.
+  SectionPlan(std::string section_name, const Mesh& mesh, Index layers, Index strides);
+
+  int components() const { return motion == Motion::divergence_and_rotation ? 4 : 3; }
+  bool has_peaks() const { return cells.level != Level::fixed && components() == 3; }
+  /// The points whose cells lie in a block of whole columns.
+  Range points_in(const Range& block) const;
+
+  std::string name;
+  SectionCells cells{};
+  Index points;
+  Motion motion;
+};
+
+/// What [sections] asks for.
+struct Sections {
+  Sections(const Section& keys, const Grid& grid);
+
+  std::vector<SectionPlan> list;
+  int every;
+  bool netcdf;
+};
+
+/// All that a section's file holds besides its frames.
+struct SectionHeader {
+  static constexpr const char* code_type = "SWPC_3D ";
+  static constexpr int version = 6;
+
+  /// `sampled` is density, lambda, rigidity and the height of the ground at each point.
+  SectionHeader(const SectionPlan& section, const Sections& all, const Settings& settings,
+                Event first_source, std::span<const float> sampled);
+
+  bool horizontal() const { return plan.cells.up == 1; }
+  std::size_t points() const { return coordinates[0].size() * coordinates[1].size(); }
+  std::string axis_name(int n) const { return {"xyz"[n == 0 ? plan.cells.across : plan.cells.up]}; }
+  std::vector<std::string> components() const;
+  std::string unit() const;
+  std::string data_type() const;
+
+  SectionPlan plan;
+  std::filesystem::path path;
+  std::string title;
+  Event event;
+  MapProjection map;
+  double interval;
+  std::array<std::vector<float>, 2> coordinates;
+  std::array<double, 2> spacing{};
+  std::array<int, 2> absorber{};
+  /// Density, lambda and rigidity; on a horizontal section also height, longitude and latitude.
+  std::vector<std::vector<float>> medium;
+};
+
+/// Values come a component at a time. Each failure is a RunError.
+class SectionFile {
+ public:
+  virtual ~SectionFile() = default;
+  virtual void write_frame(std::size_t frame, double time, std::span<const float> values) = 0;
+  /// The vertical peak, the horizontal one, and the root of the sum of their squares.
+  virtual void write_peaks(std::span<const float> values) = 0;
+};
+
+/// Keeps the first `frames_kept` frames of the file, if it is there.
+std::unique_ptr<SectionFile> open_section(const SectionHeader& header, bool netcdf,
+                                          std::size_t frames_kept);
+
+}  // namespace lodestone::seismic::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "case.hpp"
+#include "lodestone/communicator.hpp"
+
+namespace lodestone::seismic::detail {
+
+/// What one rank has recorded, in the units of the stored fields.
+struct Seismograms {
+  std::vector<int> stations;  ///< positions in Stations::list
+  int samples;
+  std::vector<float> values;  ///< by station, then channel, then sample
+};
+
+/// Collective. Writes this rank's SAC files and the record section, each whole or not at all.
+void write_seismograms(const Case& run, const Seismograms& own, const Communicator& ranks);
+
+}  // namespace lodestone::seismic::detail

@@ -1,0 +1,138 @@
+#include "output/stations.hpp"
+
+#include <set>
+
+#include "placement.hpp"
+
+namespace lodestone::seismic::detail {
+namespace {
+
+constexpr std::size_t longest_name = 8;  // SAC's limit
+
+/// A station, with the rule for its depth.
+struct Request : Station {
+  std::string rule;
+};
+
+std::vector<Channel> read_channels(const Section& keys) {
+  const std::vector<std::string> names{"velocity", "displacement", "stress", "strain"};
+  std::set<std::ptrdiff_t> chosen;
+  for (const std::string& word : keys.get<std::vector<std::string>>("quantities", {names[0]})) {
+    chosen.insert(std::ranges::find(names, keys.match("quantities", word, names)) - names.begin());
+  }
+  if (chosen.empty()) {
+    keys.reject("quantities", "list at least one, or give no stations");
+  }
+  std::vector<Channel> channels;
+  for (const std::ptrdiff_t quantity : chosen) {
+    for (int component = 0; component < (quantity < 2 ? 3 : 6); ++component) {
+      channels.push_back({static_cast<Quantity>(quantity), component});
+    }
+  }
+  return channels;
+}
+
+Request read_request(const Row& row, bool geographic, const Grid& grid) {
+  const Vec3 position = read_position(row, geographic, grid.map);
+  const std::string name = row.word(3).substr(0, longest_name);
+  if (name.empty() || name.find_first_of(std::string("/\0", 2)) != std::string::npos) {
+    row.reject(3, "it is part of a file name, so it may not be empty or hold a /");
+  }
+  const std::string rule = lower_case(row.word(4));
+  const bool interface = rule.size() == 3 && rule.starts_with("bd") && std::isdigit(rule[2]) != 0;
+  if (!interface && rule != "dep" && rule != "fsb" && rule != "obb" && rule != "oba") {
+    row.reject(4, "expected dep, fsb, obb, oba, or one of bd0 to bd9");
+  }
+  const LonLat place = geographic ? LonLat{row.number(0), row.number(1)} : grid.map.place(position);
+  return {{name, position, place, grid.cell_of(position)}, rule};
+}
+
+/// The outermost half cells at the sides, and whole cells at the top and bottom, do not count.
+bool is_on_grid(const Station& station, const Grid& grid) {
+  bool inside = station.cell.z > 0 && station.cell.z + 1 < grid.mesh.cells.z;
+  for (int axis = 0; axis < 2; ++axis) {
+    const double at = station.position[axis];
+    const int cells = grid.mesh.cells[axis];
+    inside &= grid.mesh.periodic(axis) ? station.cell[axis] >= 0 && station.cell[axis] < cells
+                                       : at > grid.centre(axis, 0) && at < grid.centre(axis, cells - 1);
+  }
+  return inside;
+}
+
+std::optional<int> level_of(const Request& request, const Grid& grid, const Profile& profile) {
+  if (request.rule.starts_with("bd")) {
+    const std::optional<double> z = profile.interfaces.at(request.rule[2] - '0');
+    return z ? std::optional(grid.cell_of(2, *z)) : std::nullopt;
+  }
+  if (request.rule == "dep") {
+    return request.cell.z;
+  }
+  return request.rule == "fsb" ? profile.last_air + 1 : profile.last_fluid + (request.rule == "obb" ? 1 : -1);
+}
+
+std::vector<Request> read_requests(const Section& keys, const Grid& grid) {
+  const bool geographic = keys.one_of("coordinates", {"xy", "ll"}, "xy") == "ll";
+  std::vector<Request> requests;
+  std::vector<std::string> outside;
+  std::set<std::string> names;
+  const int count = for_each_row(
+      keys, geographic ? "longitude latitude z name rule" : "x y z name rule", [&](const Row& row) {
+        const Request request = read_request(row, geographic, grid);
+        if (!is_on_grid(request, grid)) {
+          outside.push_back(request.name);
+        } else if (names.insert(request.name).second) {
+          requests.push_back(request);
+        } else {
+          row.reject(3, "an earlier station has the same first 8 characters; rename one");
+        }
+      });
+  if (count == 0 && keys.has("file")) {
+    keys.input().warn("the station file lists no station");
+  }
+  warn_of(keys.input(), outside, "station(s) outside the grid, and left out", 10000);
+  return requests;
+}
+
+}  // namespace
+
+std::string name_of(Channel channel) {
+  const auto quantity = static_cast<std::size_t>(channel.quantity);
+  const std::array<const char*, 9> parts{"x", "y", "z", "xx", "yy", "zz", "yz", "xz", "xy"};
+  return "VUSE"[quantity] + std::string(parts.at(channel.component + (quantity < 2 ? 0 : 3)));
+}
+
+Stations::Stations(const Section& keys, const Settings& settings, const Earth& earth)
+    : channels(read_channels(keys)),
+      every(keys.get("every", 1, at_least(1))),
+      write_every(keys.get("write_every", 0, at_least(0))),
+      packing(keys.choose<Packing>("format",
+                                   {{"sac", Packing::sac},
+                                    {"tar_st", Packing::tar_per_station},
+                                    {"tar_node", Packing::tar_per_rank}},
+                                   "sac")) {
+  const Grid& grid = settings.grid;
+  std::vector<Request> requests = read_requests(keys, grid);
+  std::vector<std::string> absorbed;
+  std::vector<std::string> airborne;
+  for (const std::size_t n : row_by_row(requests)) {
+    Request& request = requests[n];
+    const Profile& profile = earth.column(request.cell.x, request.cell.y);
+    const std::optional<int> level = level_of(request, grid, profile);
+    if (!level || *level < 0 || *level >= grid.mesh.cells.z) {
+      keys.reject(keys.has("file") ? "file" : "rows",
+                  fmt::format("the grid holds no level {} at station {}; choose another rule",
+                              request.rule, request.name));
+    }
+    request.cell.z = *level;
+    if (!grid.inner().contains(request.cell)) {
+      absorbed.push_back(request.name);
+    } else if (profile.cells[*level][property::p_modulus] == 0) {
+      airborne.push_back(request.name);
+    }
+    list.push_back(static_cast<const Station&>(request));
+  }
+  warn_of(keys.input(), absorbed, "station(s) in the absorber", 10000);
+  warn_of(keys.input(), airborne, "station(s) in the air", 10000);
+}
+
+}  // namespace lodestone::seismic::detail
