@@ -7,4 +7,5 @@ endfunction()
 
 add_app(mhd mhd)
 add_app(orszag_tang mhd)
+add_app(seismic seismic)
 add_app(solar solar)

@@ -1,3 +1,3 @@
-lodestone_add_program(lodestone-bench main.cpp measure.cpp dispatch.cpp io.cpp mhd.cpp solar.cpp stream.cpp)
+lodestone_add_program(lodestone-bench main.cpp measure.cpp dispatch.cpp io.cpp mhd.cpp seismic.cpp solar.cpp stream.cpp)
 target_include_directories(lodestone-bench SYSTEM PRIVATE ${LODESTONE_CLI11_INCLUDE_DIR})
-target_link_libraries(lodestone-bench PRIVATE lodestone::mhd lodestone::solar fmt::fmt)
+target_link_libraries(lodestone-bench PRIVATE lodestone::mhd lodestone::seismic lodestone::solar fmt::fmt)

@@ -53,6 +53,7 @@ Report mhd_plm(const Options& options);
 Report mhd_wenoz(const Options& options);
 Report solar(const Options& options);
 Report solar_four_bin(const Options& options);
+Report seismic(const Options& options);
 Report dispatch(const Options& options);
 Report io(const Options& options);
 

@@ -13,6 +13,7 @@ const std::map<std::string, Benchmark> benchmarks{{"stream", bench::stream},
                                                   {"mhd-wenoz", bench::mhd_wenoz},
                                                   {"solar", bench::solar},
                                                   {"solar-four-bin", bench::solar_four_bin},
+                                                  {"seismic", bench::seismic},
                                                   {"dispatch", bench::dispatch},
                                                   {"io", bench::io}};
 

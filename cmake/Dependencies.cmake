@@ -40,3 +40,8 @@ find_package(fmt 8 REQUIRED)
 find_path(LODESTONE_TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 find_path(LODESTONE_CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
 find_path(LODESTONE_STB_INCLUDE_DIR stb_easy_font.h PATH_SUFFIXES stb REQUIRED)
+
+if(LODESTONE_NETCDF)
+  find_path(LODESTONE_NETCDF_INCLUDE_DIR netcdf.h)
+  find_library(LODESTONE_NETCDF_LIBRARY netcdf)
+endif()

@@ -1,4 +1,5 @@
 add_subdirectory(eos)
 add_subdirectory(mhd)
 add_subdirectory(radiation)
+add_subdirectory(seismic)
 add_subdirectory(solar)

@@ -18,6 +18,8 @@ struct App {
   /// For `--list-modules`: the names that each key accepts.
   std::map<std::string, std::vector<std::string>> modules{};
   std::optional<ForeignInput> foreign_input{};
+  /// As `defaults`, but only for a run that names no input file.
+  std::string defaults_without_file{};
 };
 
 /// A whole program with the standard command line. Returns the exit status for `main`.

@@ -193,11 +193,12 @@ void Loop::finish() {
       outputs_.write_history(clock_);
       outputs_.write_last_snapshots(clock_);
     }
+    // Before the checkpoint, since a restart from that may find nothing left to do.
+    plan_->solver->finish(domain_);
     if (!cut_short_) {
       outputs_.write_checkpoint(clock_);
     }
     outputs_.flush();
-    plan_->solver->finish(domain_);
   }
   log_.closing(clock_, reason_to_stop(), times_);
 }

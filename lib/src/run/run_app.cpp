@@ -4,6 +4,7 @@
 #include <atomic>
 #include <csignal>
 
+#include "input/store.hpp"
 #include "lodestone/app.hpp"
 #include "lodestone/simulation.hpp"
 #include "run/command_line.hpp"
@@ -46,6 +47,9 @@ std::string obey(const detail::CommandLine& line, const App& app) {
     return list_modules(app);
   }
   Input input = line.input(app.foreign_input);
+  if (!detail::InputStore::of(input).has_document) {
+    input.add_defaults(app.defaults_without_file);
+  }
   input.add_defaults(app.defaults);
   const RunOptions options{.restart = line.restart,
                            .stop_requested = [] { return stop_signalled.load(); }};

@@ -148,7 +148,8 @@ class NetcdfSection final : public SectionFile {
     std::array<int, 3> dimension{};
     for (int n = 0; n < 2; ++n) {
       const std::string name = header_.axis_name(n);
-      file_.check(nc_def_dim(file_, name.c_str(), header_.coordinates.at(n).size(), &dimension.at(n)));
+      file_.check(
+          nc_def_dim(file_, name.c_str(), header_.coordinates.at(n).size(), &dimension.at(n)));
       const int variable = define(name, name, "km", {dimension.at(n)});
       if (header_.horizontal()) {
         put_text(variable, "standard_name", "projection_" + name + "_coordinate");
@@ -164,32 +165,47 @@ class NetcdfSection final : public SectionFile {
       define(name, name, header_.unit(), {dimension[2], dimension[1], dimension[0]});
     }
     for (std::size_t n = 0; header_.plan.has_peaks() && n < peak_names.size(); ++n) {
-      define(peak_names.at(n)[0], peak_names.at(n)[1], header_.unit(), {dimension[1], dimension[0]});
+      define(peak_names.at(n)[0], peak_names.at(n)[1], header_.unit(),
+             {dimension[1], dimension[0]});
     }
   }
 
   void describe_run() const {
     const SectionHeader& h = header_;
-    for (const auto& [name, text] : std::map<std::string, std::string>{
-             {"generated_by", "SWPC"}, {"codetype", SectionHeader::code_type}, {"title", h.title},
-             {"coordinate", h.plan.name.substr(0, 2)}, {"datatype", h.data_type()},
-             {"source", "Lodestone"}}) {
+    for (const auto& [name, text] :
+         std::map<std::string, std::string>{{"generated_by", "SWPC"},
+                                            {"codetype", SectionHeader::code_type},
+                                            {"title", h.title},
+                                            {"coordinate", h.plan.name.substr(0, 2)},
+                                            {"datatype", h.data_type()},
+                                            {"source", "Lodestone"}}) {
       put_text(NC_GLOBAL, name.c_str(), text);
     }
-    for (const auto& [name, value] : std::map<std::string, long long>{
-             {"hdrver", SectionHeader::version}, {"exedate", std::time(nullptr)},
-             {"ns1", h.plan.points.x}, {"ns2", h.plan.points.y}, {"na1", h.absorber[0]},
-             {"na2", h.absorber[1]}, {"nmed", std::ssize(h.medium)},
-             {"nsnp", std::ssize(h.components())}}) {
+    for (const auto& [name, value] :
+         std::map<std::string, long long>{{"hdrver", SectionHeader::version},
+                                          {"exedate", std::time(nullptr)},
+                                          {"ns1", h.plan.points.x},
+                                          {"ns2", h.plan.points.y},
+                                          {"na1", h.absorber[0]},
+                                          {"na2", h.absorber[1]},
+                                          {"nmed", std::ssize(h.medium)},
+                                          {"nsnp", std::ssize(h.components())}}) {
       file_.check(nc_put_att_longlong(file_, NC_GLOBAL, name.c_str(), NC_INT, 1, &value));
     }
-    for (const auto& [name, value] : std::map<std::string, double>{
-             {"beg1", h.coordinates[0][0]}, {"beg2", h.coordinates[1][0]}, {"ds1", h.spacing[0]},
-             {"ds2", h.spacing[1]}, {"dt", h.interval}, {"evlo", h.event.place.longitude},
-             {"evla", h.event.place.latitude}, {"evdp", h.event.position.z},
-             {"evx", h.event.position.x}, {"evy", h.event.position.y},
-             {"clon", h.map.centre.longitude}, {"clat", h.map.centre.latitude},
-             {"phi", h.map.rotation}}) {
+    for (const auto& [name, value] :
+         std::map<std::string, double>{{"beg1", h.coordinates[0][0]},
+                                       {"beg2", h.coordinates[1][0]},
+                                       {"ds1", h.spacing[0]},
+                                       {"ds2", h.spacing[1]},
+                                       {"dt", h.interval},
+                                       {"evlo", h.event.place.longitude},
+                                       {"evla", h.event.place.latitude},
+                                       {"evdp", h.event.position.z},
+                                       {"evx", h.event.position.x},
+                                       {"evy", h.event.position.y},
+                                       {"clon", h.map.centre.longitude},
+                                       {"clat", h.map.centre.latitude},
+                                       {"phi", h.map.rotation}}) {
       file_.check(nc_put_att_double(file_, NC_GLOBAL, name.c_str(), NC_FLOAT, 1, &value));
     }
   }
@@ -200,7 +216,8 @@ class NetcdfSection final : public SectionFile {
 
 }  // namespace
 
-bool has_netcdf() { return true; }
+// Starting the library touches HDF5, which a writer thread may be using later on.
+bool has_netcdf() { return nc_initialize() == NC_NOERR; }
 
 std::vector<NetcdfVariable> list_netcdf(const std::filesystem::path& path) {
   const InputFile file(path, InputFile::Mode::read);
@@ -209,7 +226,7 @@ std::vector<NetcdfVariable> list_netcdf(const std::filesystem::path& path) {
   std::vector<NetcdfVariable> variables(static_cast<std::size_t>(count));
   std::array<char, NC_MAX_NAME + 1> name{};
   std::array<int, NC_MAX_VAR_DIMS> dimensions{};
-  for (int id = 0; NetcdfVariable& variable : variables) {
+  for (int id = 0; NetcdfVariable & variable : variables) {
     int rank = 0;
     file.check(nc_inq_var(file, id++, name.data(), nullptr, &rank, dimensions.data(), nullptr));
     variable.name = name.data();

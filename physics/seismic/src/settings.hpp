@@ -42,6 +42,10 @@ struct Settings {
   double speed_limit() const;
   /// The steps that lead to a time of the run loop.
   std::int64_t steps_until(double time) const;
+  /// The memory that this many values of the run's precision take.
+  double bytes_of(std::int64_t values) const {
+    return static_cast<double>(values) * (double_precision ? 8 : 4);
+  }
 
   Absorber absorber;
   bool stabilize_absorber;

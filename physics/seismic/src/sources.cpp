@@ -1,6 +1,7 @@
 #include "sources.hpp"
 
 #include <cmath>
+#include <map>
 
 #include "constants.hpp"
 #include "placement.hpp"
@@ -37,8 +38,8 @@ class Format {
       : name_(kind == SourceKind::force
                   ? keys.one_of("format", {"xy", "ll"}, "xy")
                   : keys.one_of("format",
-                                {"xym0ij", "xym0dc", "xymwij", "xymwdc", "xydsdc", "llm0ij", "llm0dc",
-                                 "llmwij", "llmwdc", "lldsdc", "psmeca"},
+                                {"xym0ij", "xym0dc", "xymwij", "xymwdc", "xydsdc", "llm0ij",
+                                 "llm0dc", "llmwij", "llmwdc", "lldsdc", "psmeca"},
                                 "xym0ij")) {}
 
   /// If so, `size` is still to be multiplied by the rigidity.
@@ -48,7 +49,8 @@ class Format {
     if (name_ == "psmeca") {
       return "longitude latitude z mrr mtt mff mrt mrf mtf exponent";
     }
-    const std::string place = has("xy") ? "x y z start duration " : "longitude latitude z start duration ";
+    const std::string place =
+        has("xy") ? "x y z start duration " : "longitude latitude z start duration ";
     if (name_.size() == 2) {
       return place + "fx fy fz";
     }
@@ -61,7 +63,8 @@ class Format {
     if (name_ == "psmeca") {
       return read_psmeca(row, position);
     }
-    PointSource source{position, {}, row.number(3, between(-1e9, 1e9)), row.number(4, between(1e-12, 1e9)), 1, {}};
+    PointSource source{
+        position, {}, row.number(3, between(-1e9, 1e9)), row.number(4, between(1e-12, 1e9)), 1, {}};
     std::size_t next = 5;
     if (has("mw")) {
       source.size = std::pow(10, 1.5 * row.number(next++, between(-20, 11)) + 9.05);
@@ -112,7 +115,8 @@ std::string name_of(const std::vector<PointSource>& points, std::size_t n) {
 void settle(const Section& keys, const Grid& grid, const Earth& earth, bool slip,
             std::vector<PointSource>& points) {
   const std::string rule = keys.one_of(
-      "depth", {"asis", "bd0", "bd1", "bd2", "bd3", "bd4", "bd5", "bd6", "bd7", "bd8", "bd9"}, "asis");
+      "depth", {"asis", "bd0", "bd1", "bd2", "bd3", "bd4", "bd5", "bd6", "bd7", "bd8", "bd9"},
+      "asis");
   std::vector<std::string> absorbed;
   std::vector<std::string> airborne;
   for (const std::size_t n : row_by_row(points)) {
@@ -145,13 +149,14 @@ std::vector<PointSource> read_points(const Section& keys, SourceKind kind, const
     const Vec3 at = source.position;
     source.cell = grid.cell_of({at.x, at.y, grid.z_of_depth(at.z)});
     if (!Range{{}, grid.mesh.cells}.contains(source.cell)) {
-      throw InputError(fmt::format("{}: the source at {} is outside the grid, which runs from {} to {}",
-                                   row.origin(), describe(at), describe(grid.mesh.lower),
-                                   describe(grid.mesh.upper)));
+      throw InputError(fmt::format(
+          "{}: the source at {} is outside the grid, which runs from {} to {}", row.origin(),
+          describe(at), describe(grid.mesh.lower), describe(grid.mesh.upper)));
     }
   });
   if (points.empty()) {
-    keys.reject("file", "give at least one source, here or in source.rows, as: " + format.columns());
+    keys.reject("file",
+                "give at least one source, here or in source.rows, as: " + format.columns());
   }
   settle(keys, grid, earth, format.gives_slip(), points);
   return points;
@@ -166,10 +171,12 @@ PlaneWave read_plane_wave(const Section& keys, const Mesh& mesh) {
           keys.require<double>("length", between(1e-9, 1e9)), -1.0 * up, shear ? slip : up};
 }
 
-double plane_wave_duration(const Section& keys, const PlaneWave& wave, const Grid& grid, const Earth& earth) {
+double plane_wave_duration(const Section& keys, const PlaneWave& wave, const Grid& grid,
+                           const Earth& earth) {
   const Index middle = grid.cell_of(0.5 * (grid.mesh.lower + grid.mesh.upper));
-  const Properties& cell = earth.column(middle.x, middle.y)
-                               .cells[std::clamp(grid.cell_of(2, wave.top), 0, grid.mesh.cells.z - 1)];
+  const Properties& cell =
+      earth.column(middle.x, middle.y)
+          .cells[std::clamp(grid.cell_of(2, wave.top), 0, grid.mesh.cells.z - 1)];
   const double modulus = cell[wave.shear ? property::rigidity : property::p_modulus];
   if (modulus == 0) {
     keys.reject("top", "the medium there cannot carry this wave; start it deeper");
@@ -182,7 +189,7 @@ double plane_wave_duration(const Section& keys, const PlaneWave& wave, const Gri
 template <class Visit>
 void for_each_share(const PointSource& source, bool force, const Visit& visit) {
   for (int field = 0; field < (force ? 3 : 6); ++field) {
-    const Index between_cells = force ? along(field) : (field < 3 ? Index{} : stagger(edge(field - 3)));
+    const Index between_cells = force ? along(field) : stress_stagger(field);
     const Range around{source.cell - between_cells, source.cell + Index{1, 1, 1}};
     const double share = source.components.at(field) / static_cast<double>(around.size());
     for (int n = 0; n < 8 && share != 0; ++n) {
@@ -192,6 +199,13 @@ void for_each_share(const PointSource& source, bool force, const Visit& visit) {
     }
   }
 }
+
+/// All that the sources add to one value.
+struct Gathered {
+  std::vector<Injection::Term> terms;
+  double start = std::numeric_limits<double>::infinity();
+  double end = -std::numeric_limits<double>::infinity();
+};
 
 }  // namespace
 
@@ -221,7 +235,9 @@ Sources::Sources(const Section& keys, const Settings& settings, const Earth& ear
   velocity_unit = total * (force ? 1e-12 : 1e-15);
   shortest_duration = std::ranges::min(points, {}, &PointSource::duration).duration;
   const PointSource& first = points.front();
-  event = {first.position, grid.map.place(first.position), first.start,
+  event = {first.position,
+           grid.map.place(first.position),
+           first.start,
            force ? std::nullopt : std::optional((std::log10(total) - 9.1) / 1.5),
            {first.components.begin(), first.components.begin() + (force ? 3 : 6)}};
 }
@@ -236,38 +252,50 @@ std::string Sources::summary() const {
                            *event.magnitude);
 }
 
-Injection::Injection(const Sources& sources, const Settings& settings, const Range& own) {
+Injection::Injection(const Sources& sources, const Settings& settings, const Range& own,
+                     double length) {
   const Mesh& mesh = settings.grid.mesh;
   const bool force = sources.kind == SourceKind::force;
   const double unit = (force ? 1 : -1) * settings.dt /
                       (mesh.spacing(0) * mesh.spacing(1) * mesh.spacing(2) * sources.total);
-  std::vector<std::pair<std::array<int, 4>, Term>> all;
+  std::map<std::array<int, 4>, Gathered> by_value;
   for (const PointSource& source : sources.points) {
-    const std::size_t before = all.size();
+    bool reaches_block = false;
     for_each_share(source, force, [&](Index at, int field, double share) {
       for (int axis = 0; axis < 2; ++axis) {
         at[axis] += at[axis] < 0 && mesh.periodic(axis) ? mesh.cells[axis] : 0;
       }
       if (own.contains(at)) {
-        all.push_back({{field, at.z, at.y, at.x}, {unit * source.size * share, static_cast<int>(pulses.size())}});
+        reaches_block = true;
+        Gathered& value = by_value[{at.z, at.y, at.x, field}];
+        value.terms.push_back({unit * source.size * share, static_cast<int>(pulses.size())});
+        value.start = std::min(value.start, source.start);
+        value.end = std::max(value.end, source.start + length * source.duration);
       }
     });
-    if (all.size() > before) {
+    if (reaches_block) {
       pulses.push_back({source.start, source.duration});
     }
   }
-  std::ranges::stable_sort(all, {}, [](const auto& entry) { return entry.first; });
-  for (int n = 0; const auto& [key, term] : all) {
-    const auto start = static_cast<float>(pulses[term.pulse].start);
-    if (n == 0 || key != all[n - 1].first) {
-      targets.push_back({Index{key[3], key[2], key[1]} - own.begin, key[0], n, n, start, start});
-    }
-    Target& target = targets.back();
-    target.end_term = ++n;
-    target.first_start = std::min(target.first_start, start);
-    target.last_start = std::max(target.last_start, start);
-    terms.push_back(term);
+  std::multimap<double, const decltype(by_value)::value_type*> by_start;
+  for (const auto& entry : by_value) {
+    by_start.emplace(entry.second.start, &entry);
   }
+  for (const auto& [start, entry] : by_start) {
+    const auto& [key, value] = *entry;
+    const int first = static_cast<int>(terms.size());
+    terms.insert(terms.end(), value.terms.begin(), value.terms.end());
+    targets.push_back({{key[2], key[1], key[0]}, key[3], first, static_cast<int>(terms.size())});
+    starts.push_back(start);
+    ends.push_back(ends.empty() ? value.end : std::max(ends.back(), value.end));
+  }
+}
+
+std::pair<int, int> Injection::active_at(double time) const {
+  // The margin leaves the rounding at the end of a pulse to its own test, which all ranks share.
+  const double margin = 1e-9 * (std::abs(time) + 1);
+  return {static_cast<int>(std::ranges::lower_bound(ends, time - margin) - ends.begin()),
+          static_cast<int>(std::ranges::upper_bound(starts, time) - starts.begin())};
 }
 
 }  // namespace lodestone::seismic::detail

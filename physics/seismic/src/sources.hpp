@@ -72,16 +72,19 @@ struct Injection {
     int field;
     int first_term;
     int end_term;
-    float first_start;  ///< of its terms' pulses
-    float last_start;
   };
 
-  /// `own` is the block's cells in the mesh.
-  Injection(const Sources& sources, const Settings& settings, const Range& own);
+  /// `own` is the block's cells in the mesh. A pulse lasts `length` durations.
+  Injection(const Sources& sources, const Settings& settings, const Range& own, double length);
+
+  /// The first and the end of a run of targets, outside which none changes at `time`.
+  std::pair<int, int> active_at(double time) const;
 
   std::vector<Pulse> pulses;
   std::vector<Term> terms;
-  std::vector<Target> targets;
+  std::vector<Target> targets;  ///< in the order that they start
+  std::vector<double> starts;   ///< of each target
+  std::vector<double> ends;     ///< the latest of each target and those before it
 };
 
 }  // namespace lodestone::seismic::detail

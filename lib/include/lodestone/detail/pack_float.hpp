@@ -16,10 +16,9 @@ namespace lodestone::simd {
 
 using FloatPack = float;
 
-LODESTONE_INLINE float abs(float x) { return fabsf(x); }
 LODESTONE_INLINE float mul_add(float a, float b, float c) { return fmaf(a, b, c); }
 
-/// To two units in the last place, for divisors that are normal numbers below 2^126.
+/// To two units in the last place, for divisors that are infinite, or normal and below 2^126.
 LODESTONE_INLINE float divide(float a, float b) {
 #ifdef __CUDA_ARCH__
   return __fdividef(a, b);
@@ -31,10 +30,6 @@ LODESTONE_INLINE float divide(float a, float b) {
 #else
 
 using FloatPack = float __attribute__((vector_size(sizeof(Pack))));
-
-LODESTONE_INLINE FloatPack abs(FloatPack x) {
-  return reinterpret_cast<FloatPack>(reinterpret_cast<decltype(x < FloatPack{})>(x) & 0x7fffffff);
-}
 
 // NOLINTBEGIN(portability-simd-intrinsics)
 LODESTONE_INLINE FloatPack mul_add(FloatPack a, FloatPack b, FloatPack c) {
@@ -52,7 +47,7 @@ LODESTONE_INLINE FloatPack divide(FloatPack a, FloatPack b) { return a / b; }
 
 #endif
 
-LODESTONE_INLINE Pack divide(Pack a, Pack b) { return a * reciprocal(b); }
+LODESTONE_INLINE Pack divide(Pack a, Pack b) { return a / b; }
 
 template <class Real>
 struct PackType {
@@ -86,40 +81,31 @@ LODESTONE_INLINE PackOf<Real> load_pack(const Real* address) {
   }
 }
 
-/// Stores whole packs.
-struct AllLanes {
-  template <class Real>
-  LODESTONE_INLINE void store(Real* address, PackOf<Real> value) const {
-    if constexpr (width_of<Real> == 1) {
-      *address = value;
-    } else {
-      // Unlike memcpy, a typed store tells the compiler that no pointer or stride has changed.
-      struct __attribute__((packed)) Unaligned {
-        PackOf<Real> value;
-      };
-      reinterpret_cast<Unaligned*>(address)->value = value;
-    }
-  }
-};
+template <class Real>
+__attribute__((noinline)) void store_part(int count, Real* address, PackOf<Real> value) {
+  std::memcpy(address, &value, count * sizeof(Real));
+}
 
-/// Stores `count` lanes from `first` on, fewer than a whole pack, and touches no other memory.
-struct SomeLanes {
-  int first;
-  int count;
-
-  template <class Real>
-  LODESTONE_INLINE void store(Real* address, PackOf<Real> value) const {
-    const Real* lanes = reinterpret_cast<const Real*>(&value);
-    int lane = first;
-    LODESTONE_UNROLL
-    for (int run = width_of<Real> / 2; run > 0; run /= 2) {
-      if ((count & run) != 0) {
-        std::memcpy(address + lane, lanes + lane, run * sizeof(Real));
-        lane += run;
-      }
-    }
+/// Stores the first `count` lanes, at least one, and touches no other memory.
+template <class Real>
+LODESTONE_INLINE void store_first(int count, Real* address, PackOf<Real> value) {
+#if defined(KOKKOS_ENABLE_CUDA)
+  static_cast<void>(count);
+  *address = value;
+#elif defined(__AVX512F__)
+  if constexpr (std::is_same_v<Real, float>) {
+    _mm512_mask_storeu_ps(address, static_cast<__mmask16>((1U << count) - 1), value);
+  } else {
+    store(address, value, (1U << count) - 1);
   }
-};
+#else
+  if (count == width_of<Real>) {
+    std::memcpy(address, &value, sizeof value);
+  } else {
+    store_part(count, address, value);
+  }
+#endif
+}
 
 /// While it lives, an x86 thread takes subnormal numbers as zero. Some processors are a hundred
 /// times slower on them, and the tail of a 32-bit wave is full of them.

@@ -87,7 +87,9 @@ class Translator {
       above_zero(fmt::format("n{}", "xyz"[axis]), cells_[axis]);
       above_zero(fmt::format("d{}", "xyz"[axis]), spacing[axis]);
     }
-    const auto list = [](auto t) { return fmt::format("[{:.15g},{:.15g},{:.15g}]", t.x, t.y, t.z); };
+    const auto list = [](auto t) {
+      return fmt::format("[{:.15g},{:.15g},{:.15g}]", t.x, t.y, t.z);
+    };
     const Vec3 size{cells_.x * spacing.x, cells_.y * spacing.y, cells_.z * spacing.z};
     set("mesh.cells", "nx", fmt::format("[{},{},{}]", cells_.x, cells_.y, cells_.z));
     set("mesh.lower", "xbeg", list(lower));
@@ -98,7 +100,8 @@ class Translator {
   }
 
   void set_steps(const std::string& ours, const std::string& theirs, int fallback) {
-    set(ours, theirs, fmt::format("{:.15g}", above_zero(theirs, file_.whole(theirs, fallback)) * dt_));
+    set(ours, theirs,
+        fmt::format("{:.15g}", above_zero(theirs, file_.whole(theirs, fallback)) * dt_));
   }
 
   void grid() {
@@ -204,8 +207,9 @@ class Translator {
 
   void stations() {
     Words quantities;
-    for (const auto& [theirs, ours] : {std::pair{"v", "velocity"}, std::pair{"u", "displacement"},
-                                       std::pair{"stress", "stress"}, std::pair{"strain", "strain"}}) {
+    for (const auto& [theirs, ours] :
+         {std::pair{"v", "velocity"}, std::pair{"u", "displacement"}, std::pair{"stress", "stress"},
+          std::pair{"strain", "strain"}}) {
       if (file_.logical(std::string("sw_wav_") + theirs, false)) {
         quantities.push_back(as_toml_string(ours));
       }
@@ -236,7 +240,8 @@ class Translator {
     text("sections.format", "snp_format", "native");
     whole("sections.every", "ntdec_s", 10);
     set("sections.stride", "idec",
-        fmt::format("[{},{},{}]", file_.whole("idec", 1), file_.whole("jdec", 1), file_.whole("kdec", 1)));
+        fmt::format("[{},{},{}]", file_.whole("idec", 1), file_.whole("jdec", 1),
+                    file_.whole("kdec", 1)));
     for (const std::string key : {"x0_yz", "y0_xz", "z0_xy"}) {
       if (file_.has(key)) {
         real("sections." + key.substr(0, 1), key, 0);
@@ -252,6 +257,8 @@ class Translator {
     if (checkpoints && file_.has("ckp_interval")) {
       set_steps("output.checkpoint_interval", "ckp_interval", 0);
     }
+    set("output.map_interval", "nt",
+        fmt::format("{:.15g}", std::ceil(file_.whole("nt", 1000) / 4.0) * dt_));
     if (file_.has("ntdec_r") && file_.whole("ntdec_r", 0) > 0) {
       set_steps("output.history_interval", "ntdec_r", 0);
     }

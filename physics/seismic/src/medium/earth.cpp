@@ -20,7 +20,9 @@ double munk_speed(double depth) {
   return 1.5 * (1 + 0.00737 * (eta - 1 + std::exp(-eta)));
 }
 
-double lame(const Properties& cell) { return cell[property::p_modulus] - 2 * cell[property::rigidity]; }
+double lame(const Properties& cell) {
+  return cell[property::p_modulus] - 2 * cell[property::rigidity];
+}
 
 bool softer(const Properties& a, const Properties& b) {
   return lame(a) < lame(b) || a[property::rigidity] < b[property::rigidity];
@@ -91,7 +93,8 @@ Material Earth::perturbed(Material material, double change) const {
     const double gain = std::max(1 + allowed, min_speed_ / material.vs);
     const double density = material.density * (1 + density_share * allowed);
     profile_.speeds.clipped |= gain != 1 + change || density < min_density_;
-    return {std::max(density, min_density_), gain * material.vp, gain * material.vs, material.qp, material.qs};
+    return {std::max(density, min_density_), gain * material.vp, gain * material.vs, material.qp,
+            material.qs};
   }
   material.density *= 1 + density_share * change;
   material.vp *= 1 + change;
@@ -123,10 +126,11 @@ void Earth::build(int i, int j) const {
     const double change = raw_.perturbation.at(k);
     const Material m = change == 0 ? plain : perturbed(plain, change);
     if (const char* flaw = flaw_of(m)) {
-      keys_.reject("model", fmt::format("at ({:.6g}, {:.6g}, {:.6g}) km it gives density {:.6g}, vp {:.6g}, "
-                                        "vs {:.6g}, Qp {:.6g} and Qs {:.6g}: {}",
-                                        grid.centre(0, i), grid.centre(1, j), grid.centre(2, k),
-                                        m.density, m.vp, m.vs, m.qp, m.qs, flaw));
+      keys_.reject("model",
+                   fmt::format("at ({:.6g}, {:.6g}, {:.6g}) km it gives density {:.6g}, vp {:.6g}, "
+                               "vs {:.6g}, Qp {:.6g} and Qs {:.6g}: {}",
+                               grid.centre(0, i), grid.centre(1, j), grid.centre(2, k), m.density,
+                               m.vp, m.vs, m.qp, m.qs, flaw));
     }
     const Properties& cell = profile_.cells.emplace_back(relaxed(m));
     if (m.vp > 0) {
@@ -149,10 +153,16 @@ Speeds Earth::survey(const Range& columns, Index stride) const {
   return speeds;
 }
 
+Speeds Earth::quick_survey() const {
+  const Range inner = settings_->grid.inner();
+  return survey(inner, {inner.extent().x / 32 + 1, inner.extent().y / 32 + 1, 1});
+}
+
 bool Earth::near_side(int axis, int index) const {
   const Grid& grid = settings_->grid;
   const Range inner = grid.inner();
-  return !grid.mesh.periodic(axis) && (index < inner.begin[axis] + 2 || index >= inner.end[axis] - 2);
+  return !grid.mesh.periodic(axis) &&
+         (index < inner.begin[axis] + 2 || index >= inner.end[axis] - 2);
 }
 
 void Earth::stabilize(std::vector<Properties>& cells, int i, int j, double fastest) const {

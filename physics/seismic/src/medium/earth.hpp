@@ -52,6 +52,8 @@ class Earth {
 
   /// Over every `stride`-th column of a range.
   Speeds survey(const Range& columns, Index stride = {1, 1, 1}) const;
+  /// Over about a thousand columns, spread through the mesh.
+  Speeds quick_survey() const;
 
   /// Whether `stabilize` changes a column from the top down, and not only near the bottom.
   bool near_side(int axis, int index) const;

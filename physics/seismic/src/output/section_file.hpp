@@ -52,6 +52,9 @@ struct SectionPlan {
 struct Sections {
   Sections(const Section& keys, const Grid& grid);
 
+  /// The frames that this many steps write. The first is of the state at the start.
+  std::size_t frames_in(std::int64_t steps) const { return (steps + every - 1) / every; }
+
   std::vector<SectionPlan> list;
   int every;
   bool netcdf;

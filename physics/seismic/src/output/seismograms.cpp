@@ -21,13 +21,46 @@ constexpr int most_drawn = 40;
 class SacHeader {
  public:
   enum Real : std::uint8_t {
-    delta = 0, depmin = 1, depmax = 2, b = 5, e = 6, o = 7, stla = 31, stlo = 32, stdp = 34,
-    evla = 35, evlo = 36, evdp = 38, mag = 39, user0 = 40, user6 = 46, user7 = 47, user8 = 48,
-    dist = 50, az = 51, baz = 52, depmen = 56, cmpaz = 57, cmpinc = 58
+    delta = 0,
+    depmin = 1,
+    depmax = 2,
+    b = 5,
+    e = 6,
+    o = 7,
+    stla = 31,
+    stlo = 32,
+    stdp = 34,
+    evla = 35,
+    evlo = 36,
+    evdp = 38,
+    mag = 39,
+    user0 = 40,
+    user6 = 46,
+    user7 = 47,
+    user8 = 48,
+    dist = 50,
+    az = 51,
+    baz = 52,
+    depmen = 56,
+    cmpaz = 57,
+    cmpinc = 58
   };
   enum Whole : std::uint8_t {
-    nzyear = 70, nzjday = 71, nzhour = 72, nzmin = 73, nzsec = 74, nzmsec = 75, nvhdr = 76,
-    npts = 79, iftype = 85, idep = 86, leven = 105, lpspol = 106, lovrok = 107, lcalda = 108, unused = 109
+    nzyear = 70,
+    nzjday = 71,
+    nzhour = 72,
+    nzmin = 73,
+    nzsec = 74,
+    nzmsec = 75,
+    nvhdr = 76,
+    npts = 79,
+    iftype = 85,
+    idep = 86,
+    leven = 105,
+    lpspol = 106,
+    lovrok = 107,
+    lcalda = 108,
+    unused = 109
   };
   enum Text : std::uint8_t { kstnm = 0, kevnm = 8, kcmpnm = 160 };
 
@@ -73,25 +106,44 @@ SacHeader header_of_run(const Case& run, int samples) {
   const Event& event = run.sources.event;
   const double interval = settings.dt * run.stations.every;
   H header;
-  header.set({{H::delta, interval}, {H::b, settings.origin}, {H::e, settings.origin + (samples - 1) * interval},
-              {H::o, event.start}, {H::evla, event.place.latitude}, {H::evlo, event.place.longitude},
-              {H::evdp, event.position.z}, {H::mag, event.magnitude}, {H::user6, map.centre.longitude},
-              {H::user7, map.centre.latitude}, {H::user8, map.rotation}});
+  header.set({{H::delta, interval},
+              {H::b, settings.origin},
+              {H::e, settings.origin + (samples - 1) * interval},
+              {H::o, event.start},
+              {H::evla, event.place.latitude},
+              {H::evlo, event.place.longitude},
+              {H::evdp, event.position.z},
+              {H::mag, event.magnitude},
+              {H::user6, map.centre.longitude},
+              {H::user7, map.centre.latitude},
+              {H::user8, map.rotation}});
   for (int word = H::user0; const double value : event.components) {
     header.set({{static_cast<H::Real>(word++), value}});
   }
   const std::time_t now = std::time(nullptr);
   std::tm date{};
   gmtime_r(&now, &date);
-  header.set_whole({{H::nzyear, date.tm_year + 1900}, {H::nzjday, date.tm_yday + 1}, {H::nzhour, date.tm_hour},
-                    {H::nzmin, date.tm_min}, {H::nzsec, date.tm_sec}, {H::nzmsec, 0}, {H::nvhdr, 6},
-                    {H::npts, samples}, {H::iftype, 1}, {H::leven, 1}, {H::lpspol, 0}, {H::lovrok, 1},
-                    {H::lcalda, 0}, {H::unused, 0}});
+  header.set_whole({{H::nzyear, date.tm_year + 1900},
+                    {H::nzjday, date.tm_yday + 1},
+                    {H::nzhour, date.tm_hour},
+                    {H::nzmin, date.tm_min},
+                    {H::nzsec, date.tm_sec},
+                    {H::nzmsec, 0},
+                    {H::nvhdr, 6},
+                    {H::npts, samples},
+                    {H::iftype, 1},
+                    {H::leven, 1},
+                    {H::lpspol, 0},
+                    {H::lovrok, 1},
+                    {H::lcalda, 0},
+                    {H::unused, 0}});
   header.set_text(H::kevnm, settings.title);
   return header;
 }
 
-Vec3 offset_of(const Station& station, const Case& run) { return station.position - run.sources.event.position; }
+Vec3 offset_of(const Station& station, const Case& run) {
+  return station.position - run.sources.event.position;
+}
 
 double distance_of(const Station& station, const Case& run) {
   return std::hypot(offset_of(station, run).x, offset_of(station, run).y);
@@ -103,15 +155,21 @@ std::string sac_file(SacHeader header, const Case& run, const Station& station, 
   const Vec3 offset = offset_of(station, run);
   const Vec3 back = run.sources.event.position - station.position;
   const auto [least, most] = std::ranges::minmax(samples);
-  header.set({{H::stla, station.place.latitude}, {H::stlo, station.place.longitude},
-              {H::stdp, 1000 * station.position.z}, {H::dist, distance_of(station, run)},
-              {H::az, std::atan2(offset.y, offset.x) / degree}, {H::baz, std::atan2(back.y, back.x) / degree},
-              {H::depmin, least}, {H::depmax, most},
-              {H::depmen, std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size())}});
+  header.set({{H::stla, station.place.latitude},
+              {H::stlo, station.place.longitude},
+              {H::stdp, 1000 * station.position.z},
+              {H::dist, distance_of(station, run)},
+              {H::az, std::atan2(offset.y, offset.x) / degree},
+              {H::baz, std::atan2(back.y, back.x) / degree},
+              {H::depmin, least},
+              {H::depmax, most},
+              {H::depmen, std::accumulate(samples.begin(), samples.end(), 0.0) /
+                              static_cast<double>(samples.size())}});
   const bool vector = channel.quantity < Quantity::stress;
   if (vector) {
     const bool up = channel.component == 2;
-    header.set({{H::cmpaz, up ? 0 : run.settings.grid.map.rotation + 90 * channel.component}, {H::cmpinc, up ? 0 : 90}});
+    header.set({{H::cmpaz, up ? 0 : run.settings.grid.map.rotation + 90 * channel.component},
+                {H::cmpinc, up ? 0 : 90}});
   }
   header.set_whole({{H::idep, vector ? 7 - static_cast<int>(channel.quantity) : 5}});
   header.set_text(H::kstnm, station.name);
@@ -120,12 +178,15 @@ std::string sac_file(SacHeader header, const Case& run, const Station& station, 
 }
 
 /// In nm/s, nm, Pa or as a pure number.
-std::vector<float> trace_of(const Case& run, const Seismograms& own, std::size_t station, std::size_t channel) {
+std::vector<float> trace_of(const Case& run, const Seismograms& own, std::size_t station,
+                            std::size_t channel) {
   const std::vector<Channel>& channels = run.stations.channels;
   constexpr std::array units{1e9, 1e9, 1e6, 1e-3};
-  const double unit = run.sources.velocity_unit * units.at(static_cast<std::size_t>(channels[channel].quantity));
+  const double unit =
+      run.sources.velocity_unit * units.at(static_cast<std::size_t>(channels[channel].quantity));
   std::vector<float> trace(static_cast<std::size_t>(own.samples));
-  for (std::size_t n = (station * channels.size() + channel) * trace.size(); float& sample : trace) {
+  for (std::size_t n = (station * channels.size() + channel) * trace.size();
+       float& sample : trace) {
     sample = static_cast<float>(unit * own.values[n++]);
   }
   return trace;
@@ -135,7 +196,9 @@ std::vector<float> trace_of(const Case& run, const Seismograms& own, std::size_t
 std::string tar_member(const std::string& name, const std::string& contents) {
   constexpr std::size_t block = 512;
   std::string member(block, '\0');
-  const auto put = [&](std::size_t offset, const std::string& text) { member.replace(offset, text.size(), text); };
+  const auto put = [&](std::size_t offset, const std::string& text) {
+    member.replace(offset, text.size(), text);
+  };
   put(0, name.substr(0, 100));
   put(100, "0000644");
   put(108, "0000000");
@@ -161,9 +224,11 @@ void write_sac_files(const Case& run, const Seismograms& own, int rank) {
     for (std::size_t c = 0; const Channel channel : run.stations.channels) {
       const std::string bytes = sac_file(header, run, station, channel, trace_of(run, own, n, c++));
       if (packing == Packing::sac) {
-        write_atomically(folder / fmt::format("{}.3d.{}.{}.sac", title, station.name, name_of(channel)), bytes);
+        write_atomically(
+            folder / fmt::format("{}.3d.{}.{}.sac", title, station.name, name_of(channel)), bytes);
       } else {
-        archive += tar_member(fmt::format("{}.{}.3d.{}.sac", title, station.name, name_of(channel)), bytes);
+        archive += tar_member(fmt::format("{}.{}.3d.{}.sac", title, station.name, name_of(channel)),
+                              bytes);
       }
     }
     const bool by_station = packing == Packing::tar_per_station;
@@ -190,7 +255,9 @@ void draw_record_section(const Case& run, const Seismograms& own, const Communic
       std::ranges::copy(trace_of(run, own, mine - own.stations.begin(), 2), values.begin());
     }
     ranks.reduce(values, Reduction::sum);
-    traces.push_back({all[station].name, fmt::format("{:.4g} km", distance_of(all[station], run)), values});
+    std::ranges::replace_if(values, [](double value) { return !std::isfinite(value); }, 0);
+    traces.push_back(
+        {all[station].name, fmt::format("{:.4g} km", distance_of(all[station], run)), values});
   }
   const Settings& settings = run.settings;
   if (ranks.rank() == 0) {
@@ -198,7 +265,8 @@ void draw_record_section(const Case& run, const Seismograms& own, const Communic
         settings.directory / (settings.title + ".3d.record_section.png"),
         lodestone::detail::plot_traces(
             name_of(run.stations.channels[2]) + ", each trace scaled to its peak", settings.origin,
-            settings.origin + std::max(own.samples - 1, 1) * settings.dt * run.stations.every, traces));
+            settings.origin + std::max(own.samples - 1, 1) * settings.dt * run.stations.every,
+            traces));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "constants.hpp"
 #include "placement.hpp"
 
 namespace lodestone::seismic::detail {
@@ -53,8 +54,9 @@ bool is_on_grid(const Station& station, const Grid& grid) {
   for (int axis = 0; axis < 2; ++axis) {
     const double at = station.position[axis];
     const int cells = grid.mesh.cells[axis];
-    inside &= grid.mesh.periodic(axis) ? station.cell[axis] >= 0 && station.cell[axis] < cells
-                                       : at > grid.centre(axis, 0) && at < grid.centre(axis, cells - 1);
+    inside &= grid.mesh.periodic(axis)
+                  ? station.cell[axis] >= 0 && station.cell[axis] < cells
+                  : at > grid.centre(axis, 0) && at < grid.centre(axis, cells - 1);
   }
   return inside;
 }
@@ -67,7 +69,8 @@ std::optional<int> level_of(const Request& request, const Grid& grid, const Prof
   if (request.rule == "dep") {
     return request.cell.z;
   }
-  return request.rule == "fsb" ? profile.last_air + 1 : profile.last_fluid + (request.rule == "obb" ? 1 : -1);
+  return request.rule == "fsb" ? profile.last_air + 1
+                               : profile.last_fluid + (request.rule == "obb" ? 1 : -1);
 }
 
 std::vector<Request> read_requests(const Section& keys, const Grid& grid) {
@@ -97,8 +100,8 @@ std::vector<Request> read_requests(const Section& keys, const Grid& grid) {
 
 std::string name_of(Channel channel) {
   const auto quantity = static_cast<std::size_t>(channel.quantity);
-  const std::array<const char*, 9> parts{"x", "y", "z", "xx", "yy", "zz", "yz", "xz", "xy"};
-  return "VUSE"[quantity] + std::string(parts.at(channel.component + (quantity < 2 ? 0 : 3)));
+  return "VUSE"[quantity] + (quantity < 2 ? std::string{"xyz"[channel.component]}
+                                          : tensor_parts.at(channel.component));
 }
 
 Stations::Stations(const Section& keys, const Settings& settings, const Earth& earth)

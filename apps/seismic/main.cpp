@@ -1,0 +1,5 @@
+#include <lodestone/seismic.hpp>
+
+int main(int argc, char** argv) {
+  return lodestone::run_app(argc, argv, lodestone::seismic::app("lodestone-seismic"));
+}

@@ -1,0 +1,146 @@
+#include "scheme/forcing.hpp"
+
+#include <cmath>
+
+#include "lodestone/loops.hpp"
+
+namespace lodestone::seismic::detail {
+
+/// The built-in time functions, as one class to keep the build short.
+class StandardPulse final : public TimeFunction {
+ public:
+  enum Shape : std::uint8_t { boxcar, triangle, herrmann, cosine, kupper, texp };
+
+  explicit StandardPulse(Shape shape) : shape_(shape) {}
+
+  KOKKOS_FUNCTION double pulse(double u) const override {
+    const double from_end = u < 0.5 ? u : 1 - u;
+    switch (shape_) {
+      case boxcar:
+        return 1;
+      case triangle:
+        return 4 * from_end;
+      case herrmann:
+        return from_end < 0.25 ? 16 * from_end * from_end : 2 - 16 * (u - 0.5) * (u - 0.5);
+      case cosine:
+        return 1 - std::cos(2 * pi * u);
+      case kupper: {
+        const double sine = std::sin(pi * u);
+        return 0.75 * pi * sine * sine * sine;
+      }
+      default:
+        return 4 * pi * pi * u * std::exp(-2 * pi * u);
+    }
+  }
+
+  /// By then the tail of texp has less than 1e-16 of its area.
+  KOKKOS_FUNCTION double length() const override { return shape_ == texp ? 7 : 1; }
+
+ private:
+  Shape shape_;
+};
+
+namespace {
+
+KOKKOS_INLINE_FUNCTION double rate(const TimeFunction& shape, double length, double elapsed,
+                                   double duration) {
+  return elapsed < 0 || elapsed > length * duration ? 0
+                                                    : shape.pulse(elapsed / duration) / duration;
+}
+
+}  // namespace
+
+Forcing::Forcing(const Case& run, const State& state, const DevicePtr<TimeFunction>& shape)
+    : state_(state),
+      force_(run.sources.kind == SourceKind::force),
+      shape_(shape.device()),
+      length_(shape.host().length()),
+      injection_(run.sources, run.settings, state.own, length_),
+      pulses_(upload("lodestone::seismic::pulses", injection_.pulses)),
+      terms_(upload("lodestone::seismic::terms", injection_.terms)),
+      targets_(upload("lodestone::seismic::targets", injection_.targets)),
+      rates_("lodestone::seismic::rates", pulses_.size()) {}
+
+void Forcing::add(double time) const {
+  const std::pair<int, int> active = injection_.active_at(time);
+  if (active.first >= active.second) {
+    return;
+  }
+  const auto shape = shape_;
+  const double length = length_;
+  const auto pulses = pulses_;
+  const auto rates = rates_;
+  for_each(
+      "lodestone::seismic::source_rates", {{}, {static_cast<int>(rates.size()), 1, 1}},
+      KOKKOS_LAMBDA(Index n) {
+        rates(n.x) = rate(*shape, length, time - pulses(n.x).start, pulses(n.x).duration);
+      });
+
+  const auto terms = terms_;
+  const auto targets = targets_;
+  const bool force = force_;
+  const Array fields = force ? state_.velocity : state_.stress;
+  const Array material = state_.material;
+  for_each(
+      "lodestone::seismic::add_sources", {{active.first, 0, 0}, {active.second, 1, 1}},
+      KOKKOS_LAMBDA(Index n) {
+        const Injection::Target target = targets(n.x);
+        double sum = 0;
+        for (int term = target.first_term; term < target.end_term; ++term) {
+          sum += terms(term).weight * rates(terms(term).pulse);
+        }
+        if (sum != 0) {
+          const double inertia =
+              force ? (material(property::density, target.at) +
+                       material(property::density, target.at + along(target.field))) /
+                          2
+                    : 1;
+          fields.set(target.field, target.at, fields(target.field, target.at) + sum / inertia);
+        }
+      });
+}
+
+void start_plane_wave(const PlaneWave& wave, const State& state, const Settings& settings,
+                      const DevicePtr<TimeFunction>& shape) {
+  const DeviceRef<TimeFunction> pulse = shape.device();
+  const double length = shape.host().length();
+  const double dt = settings.dt;
+  const Vec3 corner = settings.grid.mesh.lower - Vec3{0, 0, wave.top};
+  for_each(
+      "lodestone::seismic::plane_wave", state.own, KOKKOS_LAMBDA(Index at) {
+        const double rigidity = state.rigidity(at);
+        const double modulus = wave.shear ? rigidity : state.material(property::p_modulus, at);
+        const double speed = std::sqrt(modulus / state.material(property::density, at));
+        const auto amplitude = [&](Index upper, double travelled) {
+          double distance = travelled;
+          for (int a = 0; a < 3; ++a) {
+            distance +=
+                wave.normal[a] * (corner[a] + (at[a] + 0.5 + 0.5 * upper[a]) * state.spacing[a]);
+          }
+          return rate(*pulse, length, distance, wave.length);
+        };
+        for (int a = 0; speed > 0 && a < 3; ++a) {
+          state.velocity.set(a, at, wave.motion[a] * amplitude(along(a), speed * dt / 2));
+          for (int b = a; b < 3; ++b) {
+            const double traction =
+                rigidity * (wave.normal[a] * wave.motion[b] + wave.normal[b] * wave.motion[a]) +
+                (a == b ? state.lambda(at) * dot(wave.normal, wave.motion) : 0);
+            state.stress.set(component(a, b), at,
+                             traction / speed * amplitude(stress_stagger(component(a, b)), 0));
+          }
+        }
+      });
+}
+
+Registry<DevicePtr<TimeFunction>> builtin_time_functions() {
+  Registry<DevicePtr<TimeFunction>> registry;
+  for (int n = 0;
+       const char* name : {"boxcar", "triangle", "herrmann", "cosine", "kupper", "texp"}) {
+    registry.add(name, [shape = static_cast<StandardPulse::Shape>(n++)](const Section& /*keys*/) {
+      return DevicePtr<TimeFunction>(copy_for_device(StandardPulse(shape)));
+    });
+  }
+  return registry;
+}
+
+}  // namespace lodestone::seismic::detail

@@ -1,0 +1,150 @@
+#include "scheme/state.hpp"
+
+#include <fmt/format.h>
+
+#include "lodestone/loops.hpp"
+
+namespace lodestone::seismic::detail {
+namespace {
+
+constexpr int band_reach = 2;
+
+Range own_cells(const Block& block) { return block.interior().shifted(block.offset); }
+Range stored_cells(const Block& block) { return block.allocated().shifted(block.offset); }
+
+/// A row of columns on its way to the device. Each has its cells, and then its surfaces.
+class ColumnRow {
+ public:
+  explicit ColumnRow(const State& state)
+      : state_(state),
+        cells_(state.own.end.z),
+        device_("lodestone::seismic::columns", state.material.range().extent().x, cells_ + 1,
+                property::count),
+        host_(Kokkos::create_mirror_view(device_)) {}
+
+  void set(int i, const std::vector<Properties>& cells, const Profile& profile) const {
+    const int n = i - state_.material.range().begin.x;
+    std::memcpy(&host_(n, 0, 0), cells.data(), cells.size() * sizeof(Properties));
+    host_(n, cells_, level::last_air) = profile.last_air;
+    host_(n, cells_, level::last_fluid) = profile.last_fluid;
+    host_(n, cells_, level::ground) = *profile.interfaces[0];
+  }
+
+  void upload() const { Kokkos::deep_copy(device_, host_); }
+
+  void copy_to_row(int j) const {
+    const State state = state_;
+    const auto row = device_;
+    const int cells = cells_;
+    const Range range = state.material.range().with(1, j, j + 1);
+    for_each(
+        "lodestone::seismic::set_medium", range, KOKKOS_LAMBDA(Index at) {
+          const int n = at.x - range.begin.x;
+          for (int field = 0; field < property::count; ++field) {
+            const double value = row(n, range.with(2, 0, cells).nearest(at).z, field);
+            state.material.set(field, at, field == compliance ? 1 / value : value);
+          }
+          for (int field = 0; at.z == 0 && field <= level::ground; ++field) {
+            state.levels.set(field, at, row(n, cells, field));
+          }
+        });
+    Kokkos::fence();
+  }
+
+ private:
+  using Values = Kokkos::View<double***, Kokkos::LayoutRight>;
+
+  State state_;
+  int cells_;
+  Values device_;
+  decltype(Kokkos::create_mirror_view(device_)) host_;
+};
+
+/// With relief, a band spans the surfaces of all the columns that a derivative may reach.
+void find_bands(const State& state) {
+  for_each(
+      "lodestone::seismic::find_bands", state.own.with(2, 0, 1), KOKKOS_LAMBDA(Index at) {
+        for (int surface = level::last_air; surface <= level::last_fluid; ++surface) {
+          double top = state.levels(surface, at);
+          double bottom = top;
+          for (int n = 0; n < 36; ++n) {
+            const double near = state.levels(surface, at + Index{n % 6 - 2, n / 6 - 2, 0});
+            top = near < top ? near : top;
+            bottom = near > bottom ? near : bottom;
+          }
+          state.levels.set(level::air_band_top + 2 * surface, at, top - band_reach);
+          state.levels.set(level::air_band_bottom + 2 * surface, at, bottom + band_reach);
+        }
+      });
+}
+
+}  // namespace
+
+Range ordinary_cells(const Settings& settings) {
+  return settings.absorber == Absorber::pml ? settings.grid.inner()
+                                            : Range{{}, settings.grid.mesh.cells};
+}
+
+State::State(const Settings& settings, const Block& block)
+    : own(own_cells(block)),
+      spacing(block.spacing),
+      velocity("velocity", 3, stored_cells(block), settings.double_precision),
+      stress("stress", 6, stored_cells(block), settings.double_precision),
+      memory("memory", 6 * settings.attenuation.mechanisms(),
+             own.intersection(ordinary_cells(settings)), settings.double_precision),
+      material("material", property::count, stored_cells(block), settings.double_precision),
+      levels("levels", level::count, stored_cells(block).with(2, 0, 1), settings.double_precision) {
+}
+
+double State::bytes(const Settings& settings, const Block& block) {
+  const Range ordinary = own_cells(block).intersection(ordinary_cells(settings));
+  return settings.bytes_of((9 + property::count) * block.allocated().size() +
+                           ordinary.size() * 6 * settings.attenuation.mechanisms() +
+                           level::count * block.allocated().with(2, 0, 1).size());
+}
+
+Speeds State::fill_medium(const Earth& earth, std::optional<double> fastest) {
+  const Range stored = material.range();
+  const ColumnRow row(*this);
+  Speeds speeds;
+  std::vector<Properties> cells;
+  for (int j = stored.begin.y; j < stored.end.y; ++j) {
+    if (j == stored.begin.y || earth.varies_sideways() ||
+        earth.near_side(1, j) != earth.near_side(1, j - 1)) {
+      for (int i = stored.begin.x; i < stored.end.x; ++i) {
+        const Profile& profile = earth.column(i, j);
+        speeds.include(profile.speeds);
+        deepest_band =
+            std::max(deepest_band, std::max(profile.last_air, profile.last_fluid) + band_reach);
+        cells = profile.cells;
+        if (fastest) {
+          earth.stabilize(cells, i, j, *fastest);
+        }
+        row.set(i, cells, profile);
+      }
+      row.upload();
+    }
+    row.copy_to_row(j);
+  }
+  find_bands(*this);
+  return speeds;
+}
+
+std::vector<OwnArray> State::kept(const Settings& settings) const {
+  const Range mesh{{}, settings.grid.mesh.cells};
+  std::vector<OwnArray> all;
+  all.reserve(9 + memory.count());
+  for (int axis = 0; axis < 3; ++axis) {
+    all.push_back(velocity.kept(fmt::format("velocity_{}", "xyz"[axis]), axis, mesh, own));
+  }
+  for (int part = 0; part < 6; ++part) {
+    all.push_back(stress.kept(fmt::format("stress_{}", tensor_parts.at(part)), part, mesh, own));
+  }
+  for (int field = 0; field < memory.count(); ++field) {
+    all.push_back(memory.kept(fmt::format("memory_{}_{}", field / 6, tensor_parts.at(field % 6)),
+                              field, ordinary_cells(settings), memory.range()));
+  }
+  return all;
+}
+
+}  // namespace lodestone::seismic::detail

@@ -1,0 +1,249 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "checks.hpp"
+#include "lodestone/seismic.hpp"
+#include "medium/models.hpp"
+#include "output/recorder.hpp"
+#include "output/snapshots.hpp"
+#include "scheme/forcing.hpp"
+#include "scheme/stepper.hpp"
+
+namespace lodestone::seismic {
+namespace {
+
+using namespace detail;
+
+/// A wave field takes thousands of steps to overflow, so it need not be searched after each.
+constexpr int steps_between_checks = 64;
+
+constexpr const char* built_in_case = R"(
+mesh = { cells = [96, 96, 64], lower = [-9.6, -9.6, -2.4], upper = [9.6, 9.6, 10.4] }
+time = { dt = 0.015, end = 3 }
+absorber.cells = 12
+medium = { model = "layers", rows = ["0 2.4 4.0 2.3 200 100", "2 2.7 6.0 3.5 400 200"] }
+source = { format = "xymwdc", rows = ["0.1 0.1 3.1 0 1 4 30 60 70"] }
+stations.rows = ["1.1 0.5 0 A fsb", "2.5 1.1 0 B fsb", "3.9 1.7 0 C fsb", "5.3 2.3 0 D fsb"]
+)";
+
+Input with_defaults(Input input) {
+  input.add_defaults("mesh.boundary = 'absorbing'\noutput.fields = []");
+  return input;
+}
+
+template <class Handle>
+Handle make_module(const Registry<Handle>& registry, const Section& keys, const char* key,
+                   const char* usual) {
+  return registry.make(keys.one_of(key, registry.names(), usual), keys);
+}
+
+/// All that lives on the device.
+struct Parts {
+  Parts(const Case& run, Domain& domain, const State& filled, const DevicePtr<TimeFunction>& shape)
+      : state(filled),
+        stepper(run, domain, state),
+        forcing(run, state, shape),
+        stations(run, state),
+        ground({"ob.v", domain.mesh(), {}, {1, 1, 1}}, state, run.settings) {
+    for (std::size_t n = 0; run.settings.writes_files && n < run.sections.list.size(); ++n) {
+      sections.emplace_back(run, n, state, domain.communicator());
+    }
+  }
+
+  State state;
+  Stepper stepper;
+  Forcing forcing;
+  Recorder stations;
+  SectionSampler ground;
+  std::vector<SectionRecorder> sections;
+};
+
+class SeismicSolver final : public Solver {
+ public:
+  SeismicSolver(const Input& input, const Modules& modules)
+      : run_(with_defaults(input),
+             [&] {
+               return make_module(modules.media, input.section("medium"), "model", "uniform");
+             }),
+        shape_(make_module(modules.time_functions, input.section("source"), "time_function",
+                           "kupper")),
+        time_keys_(input.section("time")),
+        speeds_(run_.earth.quick_survey()) {}
+
+  Declaration declare() const override {
+    return {.fields = volume_fields(),
+            .ghosts = 2,
+            .boundaries = {absorbing_boundary},
+            .detects_faults = true,
+            .maps = surface_maps(),
+            .fixed_dt = run_.settings.dt,
+            .whole_columns = true,
+            .own_values_per_cell = 9 + 6 * run_.settings.attenuation.mechanisms()};
+  }
+
+  void validate(const Mesh& /*mesh*/) const override {
+    check_time_step(time_keys_, run_.settings, speeds_);
+  }
+
+  double work_bytes(const Block& block) const override {
+    const Range own = block.interior().shifted(block.offset);
+    std::int64_t points = own.with(2, 0, 1).size();
+    for (const SectionPlan& plan : run_.sections.list) {
+      points += plan.points_in(own).size();
+    }
+    return State::bytes(run_.settings, block) + layer_bytes(run_.settings, own) +
+           Recorder::bytes(run_, own) +
+           run_.settings.bytes_of(SectionSampler::field_count * points);
+  }
+
+  void allocate(Domain& domain) override {
+    const Communicator& ranks = domain.communicator();
+    State state(run_.settings, domain.block());
+    std::optional<double> fastest;
+    if (run_.settings.stabilize_absorber) {
+      fastest =
+          survey_together(ranks, [&] { return run_.earth.survey(state.own); }).fastest_relaxed;
+    }
+    speeds_ = survey_together(ranks, [&] { return state.fill_medium(run_.earth, fastest); });
+    validate(domain.mesh());
+    parts_ = std::make_unique<Parts>(run_, domain, state, shape_);
+    scalars()["dt"] = run_.settings.dt;
+  }
+
+  void initialize(Domain& /*domain*/) override {
+    if (run_.sources.kind == SourceKind::plane_wave) {
+      start_plane_wave(run_.sources.plane, parts_->state, run_.settings, shape_);
+    }
+  }
+
+  std::vector<OwnArray> own_state(const Domain& /*domain*/, double time) override {
+    const std::int64_t steps = run_.settings.steps_until(time);
+    if (const double dt = scalars().at("dt"); dt != run_.settings.dt) {
+      time_keys_.reject("dt", fmt::format("a restart needs the step of its checkpoint, {}", dt));
+    }
+    if (steps > run_.settings.steps) {
+      time_keys_.reject("end", fmt::format("the checkpoint is already at {}; end later", time));
+    }
+    std::vector<OwnArray> all = parts_->state.kept(run_.settings);
+    const auto add = [&](const std::vector<OwnArray>& more) {
+      all.insert(all.end(), more.begin(), more.end());
+    };
+    add(parts_->stepper.kept());
+    add(parts_->stations.kept(steps));
+    add(parts_->ground.kept("ground_"));
+    for (const SectionRecorder& section : parts_->sections) {
+      add(section.kept());
+    }
+    return all;
+  }
+
+  void state_changed(Domain& /*domain*/, double time) override {
+    steps_ = run_.settings.steps_until(time);
+    parts_->stepper.fill_ghosts(parts_->state.stress);
+  }
+
+  std::vector<std::string> remarks() const override { return describe(run_, speeds_); }
+
+  double max_time_step(const Domain& /*domain*/) override {
+    const bool due = steps_ % steps_between_checks == 0 || steps_ == run_.settings.steps;
+    return due && !std::isfinite(kinetic_energy(parts_->state, 1)) ? std::nan("")
+                                                                   : run_.settings.dt;
+  }
+
+  /// The velocities are recorded after the stresses have moved on, when their ghosts have come.
+  void advance(Domain& domain, double /*time*/, double dt) override {
+    const bool force = run_.sources.kind == SourceKind::force;
+    const double start = run_.settings.origin + static_cast<double>(steps_) * dt;
+    parts_->stations.record(steps_, true);
+    parts_->stepper.update_stress();
+    record_motion(domain.communicator());
+    if (!force) {
+      parts_->forcing.add(start + dt / 2);
+    }
+    parts_->stepper.update_velocity();
+    if (force) {
+      parts_->forcing.add(start + dt);
+    }
+    ++steps_;
+  }
+
+  void finish(const Domain& domain) override {
+    if (run_.settings.writes_files) {
+      parts_->stations.write(steps_, domain.communicator());
+    }
+    for (SectionRecorder& section : parts_->sections) {
+      section.write_peaks();
+    }
+  }
+
+  void prepare_output(const Domain& /*domain*/) override {
+    parts_->stepper.fill_ghosts(parts_->state.velocity);
+  }
+
+  void derive(const Domain& /*domain*/, const std::string& name, const Fields& out) const override {
+    derive_field(name, parts_->state, parts_->ground, run_.sources.velocity_unit, out);
+  }
+
+  std::vector<Diagnostic> diagnose(const Domain& /*domain*/) const override {
+    const double unit = run_.sources.velocity_unit;
+    return {{"kinetic_energy", kinetic_energy(parts_->state, unit)},
+            {"max_ground_speed", largest_ground_speed(parts_->state, unit), Reduction::max}};
+  }
+
+  std::optional<Fault> find_fault(const Domain& /*domain*/) const override {
+    return find_blow_up(parts_->state);
+  }
+
+ private:
+  void record_motion(const Communicator& ranks) {
+    parts_->stations.record(steps_, false);
+    parts_->ground.sample();
+    for (SectionRecorder& section : parts_->sections) {
+      section.record(steps_);
+    }
+    const int every = run_.stations.write_every;
+    if (run_.settings.writes_files && every > 0 && steps_ % every == 0) {
+      parts_->stations.write(steps_ + 1, ranks);
+    }
+  }
+
+  Case run_;
+  DevicePtr<TimeFunction> shape_;
+  Section time_keys_;
+  Speeds speeds_;  ///< of a sample of the columns, until `allocate` has seen them all
+  std::unique_ptr<Parts> parts_;
+  std::int64_t steps_ = 0;
+};
+
+}  // namespace
+
+Modules builtin_modules() {
+  Modules modules{.media = {}, .time_functions = builtin_time_functions()};
+  modules.media.add("uniform", make_uniform);
+  modules.media.add("layers", make_layers);
+  modules.media.add("gradient", make_gradient);
+  modules.media.add("interfaces", make_interfaces);
+  modules.media.add("volume", make_volume);
+  return modules;
+}
+
+SolverFactory solver(const Modules& modules) {
+  return [modules](const Input& input) { return std::make_unique<SeismicSolver>(input, modules); };
+}
+
+App app(const std::string& name, const Modules& modules) {
+  return {
+      .name = name,
+      .summary =
+          "Earthquake waves in a viscoelastic Earth. The built-in case is a small "
+          "earthquake under a soft layer.",
+      .make_solver = solver(modules),
+      .modules = {{"medium.model", modules.media.names()},
+                  {"source.time_function", modules.time_functions.names()}},
+      .foreign_input = ForeignInput{"-i", "An OpenSWPC parameter file, in place of the TOML file",
+                                    read_openswpc},
+      .defaults_without_file = built_in_case};
+}
+
+}  // namespace lodestone::seismic
