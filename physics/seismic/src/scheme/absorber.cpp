@@ -101,7 +101,7 @@ void extrapolate(const Array& fields, const Range& ghosts, Index inward) {
 
 }  // namespace
 
-Triple<Layer> make_layers(const Settings& settings, const Range& own, double duration) {
+Triple<Layer> make_absorber(const Settings& settings, const Range& own, double duration) {
   const auto layer = [&](int axis) {
     return Layer{slabs_of(settings, axis), make_profile(settings, axis, duration),
                  Array("pml", derivatives_per_axis, memory_range(settings, axis, own),

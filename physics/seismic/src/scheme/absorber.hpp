@@ -33,7 +33,7 @@ struct Layer {
 };
 
 /// `duration` is that of the shortest source, which sets the PML's shift in frequency.
-Triple<Layer> make_layers(const Settings& settings, const Range& own, double duration);
+Triple<Layer> make_absorber(const Settings& settings, const Range& own, double duration);
 
 double layer_bytes(const Settings& settings, const Range& own);
 

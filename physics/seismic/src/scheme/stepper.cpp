@@ -9,7 +9,7 @@ Stepper::Stepper(const Case& run, Domain& domain, const State& state)
     : settings_(&run.settings),
       domain_(&domain),
       state_(&state),
-      layers_(make_layers(run.settings, state.own, run.sources.shortest_duration)),
+      layers_(make_absorber(run.settings, state.own, run.sources.shortest_duration)),
       open_sides_(run.sources.kind == SourceKind::plane_wave &&
                   run.settings.absorber == Absorber::pml) {}
 

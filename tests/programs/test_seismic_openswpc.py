@@ -1,0 +1,181 @@
+"""lodestone-seismic against OpenSWPC: its stored results, and the program if it is at hand."""
+
+import os
+import shutil
+import subprocess
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from seismic_support import (
+    PLANES,
+    SAC_HEADER,
+    misfit,
+    read_netcdf,
+    traces,
+    write_inf,
+    write_netcdf,
+)
+from support import Run
+
+REFERENCE = Path(os.environ.get("LODESTONE_REFERENCE_DATA", "")) / "seismic"
+PEER = os.environ.get("LODESTONE_OPENSWPC")
+NEEDS_PEER = pytest.mark.skipif(not PEER, reason="set LODESTONE_OPENSWPC to swpc_3d.x")
+
+
+@pytest.mark.skipif(not REFERENCE.exists(), reason="set LODESTONE_REFERENCE_DATA")
+@pytest.mark.parametrize("name", ["halfspace", "layered"])
+def test_reference_case(run, name):
+    found = traces(run("-i", "input.inf", app="seismic", cwd=REFERENCE / name))
+    lines = (REFERENCE / name / "reference.csv").read_text().splitlines()
+    table = np.genfromtxt([line for line in lines if line[0] != "#"], delimiter=",", names=True)
+    stations = {column.split("_")[0] for column in table.dtype.names[1:]}
+    assert len(stations) == 5
+    for station in sorted(stations):
+        error = misfit(
+            [1e-9 * found[f"{station}.V{axis}"] for axis in "xyz"],
+            [table[f"{station}_V{axis}"] for axis in "xyz"],
+        )
+        print(f"{name} {station}: {error:.1e}")
+        assert error < 1e-4
+
+
+BASE = {
+    **{"title": "case", "odir": "peer", "nproc_x": 1, "nproc_y": 1, "stopwatch_mode": False},
+    **{"nx": 52, "ny": 46, "nz": 50, "dx": 0.25, "dy": 0.3, "dz": 0.2, "na": 10},
+    **{"xbeg": -6.4, "ybeg": -6.8, "zbeg": -2.6, "nt": 220, "dt": 0.015, "tbeg": -0.1},
+    **{"clon": 135.0, "clat": 35.0, "fq_min": 0.1, "fq_max": 4.0, "fq_ref": 1.5},
+    **{"vmodel_type": "lhm", "fn_lhm": "land.dat", "fn_stf": "xy.dat", "fn_stloc": "xy.st"},
+    **{f"sw_wav_{quantity}": True for quantity in ("v", "u", "stress", "strain")},
+    **{"ntdec_w": 2, "snp_format": "netcdf", "ntdec_s": 30, "z0_xy": 1.5, "x0_yz": 0.7},
+    "y0_xz": -0.6,
+}
+SECTIONS = {f"{plane}_{motion}": True for plane in PLANES for motion in ("v", "u", "ps")}
+MAPS = {"vmodel_type": "grd", "fn_grdlst": "maps.lst", "dir_grd": "."}
+GEOGRAPHIC = {"phi": 25.0, "st_format": "ll", "fn_stloc": "ll.st"}
+PLANE_WAVE = {"pw_mode": True, "pw_ztop": 2.0, "pw_zlen": 3.0, "nt": 120}
+RANDOM = {"dir_rmed": ".", "fn_rmed0": "xi.nc", "fn_lhm_rmed": "land.dat", "vcut": 1.0}
+CASES = {
+    "sections": SECTIONS | {"idec": 2, "jdec": 3, "kdec": 1},
+    "ocean": {"fn_lhm": "sea.dat", "munk_profile": True, "fs_v": True, "ob_ps": True},
+    "relief": MAPS | GEOGRAPHIC | {"ob_v": True, "xz_v": True, "sdep_fit": "bd1"},
+    "dry_relief": MAPS | {"is_ocean": False, "fs_u": True},
+    "flat_relief": MAPS | {"topo_flatten": True, "yz_v": True},
+    "forces": {"bf_mode": True, "fn_stf": "force.dat", "stftype": "herrmann"},
+    "cerjan": {"abc_type": "cerjan", "stftype": "texp"},
+    "geographic": GEOGRAPHIC | {"stf_format": "llmwdc", "fn_stf": "ll.dat", "stftype": "cosine"},
+    "slip": {"stf_format": "xydsdc", "fn_stf": "slip.dat", "stftype": "triangle"},
+    "psmeca": {"stf_format": "psmeca", "fn_stf": "meca.dat"},
+    "gradient": {"vmodel_type": "lgm", "earth_flattening": True, "stftype": "boxcar"},
+    "uniform": {"vmodel_type": "uni", "vp0": 5.5, "qp0": 60, "qs0": 30, "topo0": 0.5},
+    "slow_layer": {"vcut": 2.5},
+    "stabilized": {"stabilize_pml": True, "xz_v": True},
+    "plane_p": PLANE_WAVE | {"pw_ps": "p"},
+    "plane_s": PLANE_WAVE | {"pw_ps": "s", "pw_strike": 30.0, "pw_dip": 3.0, "pw_rake": 40.0},
+    "random_uniform": RANDOM | {"vmodel_type": "uni_rmed", "xz_v": True},
+    "random_layers": RANDOM | {"vmodel_type": "lhm_rmed", "xz_v": True},
+    "random_gradient": RANDOM | {"vmodel_type": "lgm_rmed", "xz_v": True},
+    "random_maps": MAPS
+    | RANDOM
+    | {"vmodel_type": "grd_rmed", "fn_grdlst_rmed": "maps.lst", "xz_v": True},
+    "benchmark": {"benchmark_mode": True, "nz": 64, "nt": 100},
+}
+TABLES = {
+    "land.dat": "0 2.4 4.0 2.2 80 40 'xi.nc'\n1.25 2.7 6.0 3.5 300 150 'xi.nc'\n",
+    "sea.dat": "1.0 2.4 4.0 2.2 80 40\n2.05 2.7 6.0 3.5 300 150\n",
+    "maps.lst": "'ground.nc' 2.4 4.0 2.2 80 40 0 'xi.nc' 0\n'base.nc' 2.7 6 3.5 300 150 1 'xi.nc' 2\n",
+    "xy.dat": "0.3 -0.4 2.9 0 1.2 1e15 0.3 -0.5 0.2 0.4 0.6 0.7\n"
+    "-0.8 0.6 3.3 0.2 1.5 4e14 1 1 1 0 0 0\n",
+    "force.dat": "0.3 -0.4 0.1 0 1.2 1e12 -2e12 3e12\n-0.8 0.6 3.3 0.2 1.5 0 4e12 1e12\n",
+    "ll.dat": "135.004 35.006 2.9 0 1.2 4.1 70 35 -110\n",
+    "slip.dat": "0.3 -0.4 2.9 0 1.2 0.5 2e5 70 35 -110\n",
+    "meca.dat": "135.004 35.006 2.9 1.2 -0.7 -0.5 0.3 -0.9 0.6 23\n",
+    "xy.st": "2.3 1.4 0 A fsb\n-2.8 2.5 0 B obb\n1.2 -2.9 3.7 C dep\n-1.9 -1.3 0 D bd0\n",
+    "ll.st": "135.02 35.01 0 A fsb\n134.98 35.015 0 B obb\n135.01 34.98 3.7 C dep\n",
+}
+
+
+def write_tables():
+    for name, text in TABLES.items():
+        Path(name).write_text(text)
+    axes = {"x": np.linspace(134.8, 135.2, 61), "y": np.linspace(34.8, 35.2, 55)}
+    east, north = np.meshgrid(axes["x"] - 135, axes["y"] - 35)
+    hills = 700 * np.sin(45 * east + 0.3) * np.cos(35 * north) + 90
+    write_netcdf("ground.nc", axes, z=hills)
+    write_netcdf("base.nc", axes, z=2000 + 8000 * north + 0.3 * hills)
+    axes = {"x": np.arange(32), "y": np.arange(16), "z": np.arange(64)}
+    write_netcdf("xi.nc", axes, xi=np.random.default_rng(1).normal(0, 0.02, (64, 16, 32)))
+
+
+def run_both(keys):
+    write_tables()
+    write_inf(**BASE | keys)
+    subprocess.run([PEER, "-i", "input.inf"], check=True, capture_output=True, timeout=600)
+    shutil.move("peer", "theirs")
+    return Run("ours").go("-i", "input.inf", app="seismic"), Run("theirs")
+
+
+def compare_headers(ours, theirs):
+    ours, theirs = (path.read_bytes()[:SAC_HEADER] for path in (ours, theirs))
+    a, b = (np.frombuffer(header, np.float32, 70) for header in (ours, theirs))
+    compared = b != -12345
+    compared[58] = False  # cmpinc, which OpenSWPC gives as 90 for the vertical too
+    np.testing.assert_allclose(a[compared], b[compared], rtol=1e-3, atol=1e-5)
+    for word in (76, 79, 85, 86, 105):
+        assert ours[4 * word : 4 * word + 4] == theirs[4 * word : 4 * word + 4]
+    assert ours[440:464] + ours[600:608] == theirs[440:464] + theirs[600:608]
+
+
+def compare_sections(ours, theirs):
+    (values, notes, header), (expected, their_notes, their_header) = map(
+        read_netcdf, (ours, theirs)
+    )
+    assert values.keys() == expected.keys()
+    for name in their_header.keys() - {"exedate"}:
+        assert header[name] == pytest.approx(their_header[name], rel=1e-3, abs=1e-5), name
+    for name in expected:
+        assert values[name].shape == expected[name].shape, name
+        assert notes[name]["units"] == their_notes[name]["units"], name
+    return {
+        f"{ours.name} {name}": misfit(values[name], field) if field.any() else values[name].any()
+        for name, field in expected.items()
+    }
+
+
+@NEEDS_PEER
+@pytest.mark.parametrize("name", CASES)
+def test_case_gives_what_openswpc_gives(name):
+    ours, theirs = run_both(CASES[name])
+    found, expected = traces(ours), traces(theirs)
+    assert found.keys() == expected.keys()
+    errors = {}
+    for group in {key[:3] for key in expected}:
+        keys = [key for key in expected if key.startswith(group)]
+        errors[group] = misfit([found[key] for key in keys], [expected[key] for key in keys])
+    for path in theirs.path.glob("*.nc"):
+        errors |= compare_sections(ours.path / path.name, path)
+    worst = max(errors, key=errors.get)
+    print(f"{name}: {errors[worst]:.1e} in {worst}")
+    assert {key: error for key, error in errors.items() if not error < 0.01} == {}
+    for path in theirs.path.glob("wav/*.sac"):
+        compare_headers(ours.path / "wav" / path.name, path)
+
+
+@NEEDS_PEER
+@pytest.mark.parametrize("packing", ["tar_st", "tar_node"])
+def test_archives_and_native_sections_are_laid_out_alike(packing):
+    ours, theirs = run_both(
+        {"wav_format": packing, "snp_format": "native", "ob_v": True, "xz_u": True}
+    )
+    archives = list(theirs.path.glob("wav/*.tar"))
+    assert archives
+    for path in archives:
+        with tarfile.open(path) as expected, tarfile.open(ours.path / "wav" / path.name) as found:
+            assert sorted(found.getnames()) == sorted(expected.getnames())
+    for name in ("case.3d.ob.v.snp", "case.3d.xz.u.snp"):
+        found, expected = ((run.path / name).read_bytes() for run in (ours, theirs))
+        assert len(found) == len(expected)
+        assert found[:100] + found[104:116] == expected[:100] + expected[104:116]
+        found, expected = (np.frombuffer(data, np.float32)[29:] for data in (found, expected))
+        np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-6)
