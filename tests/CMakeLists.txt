@@ -5,9 +5,11 @@ add_executable(lodestone-tests
   lib/test_device_ptr.cpp lib/other_unit.cpp lib/test_grid.cpp lib/test_input.cpp lib/test_io.cpp
   lib/test_loops.cpp lib/test_simulation.cpp
   physics/mhd/test_reconstruction.cpp physics/mhd/test_riemann.cpp
-  physics/radiation/test_transfer.cpp physics/solar/test_loss_table.cpp)
-target_include_directories(lodestone-tests PRIVATE . ../lib/src ../physics/mhd/src)
-target_link_libraries(lodestone-tests PRIVATE Catch2::Catch2 lodestone::solar)
+  physics/radiation/test_transfer.cpp physics/solar/test_loss_table.cpp
+  physics/seismic/test_fortran_text.cpp physics/seismic/test_modules.cpp)
+target_include_directories(lodestone-tests PRIVATE . ../lib/src ../physics/mhd/src
+  ../physics/seismic/src)
+target_link_libraries(lodestone-tests PRIVATE Catch2::Catch2 fmt::fmt lodestone::seismic lodestone::solar)
 
 add_executable(lodestone-test-modules support/modules_app.cpp)
 

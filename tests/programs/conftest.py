@@ -1,4 +1,6 @@
 import itertools
+import os
+from pathlib import Path
 
 import pytest
 
@@ -20,3 +22,10 @@ def run(tmp_path):
     return lambda *arguments, **options: Run(tmp_path / f"run{next(numbers)}").go(
         *arguments, **options
     )
+
+
+@pytest.fixture
+def other_build():
+    if "LODESTONE_OTHER_BUILD" not in os.environ:
+        pytest.skip("set LODESTONE_OTHER_BUILD to the build folder of another back end")
+    return Path(os.environ["LODESTONE_OTHER_BUILD"])

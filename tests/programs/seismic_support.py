@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-LONG = "LODESTONE_LONG_TESTS" in os.environ
 PLANES = ("xy", "xz", "yz", "fs", "ob")
 SAC_HEADER = 632
 

@@ -78,13 +78,6 @@ def test_a_block_cut_into_slabs_gives_the_same_bits(run):
     )
 
 
-@pytest.fixture
-def other_build():
-    if "LODESTONE_OTHER_BUILD" not in os.environ:
-        pytest.skip("set LODESTONE_OTHER_BUILD to the build folder of another back end")
-    return Path(os.environ["LODESTONE_OTHER_BUILD"])
-
-
 @pytest.mark.parametrize("case", [name for name in CASES if name != "fallback"])
 def test_back_ends_agree_after_20_steps(run, other_build, case):
     settings = [*CASES[case], "time.max_steps=20"]
