@@ -4,6 +4,7 @@
 #include <atomic>
 #include <csignal>
 
+#include "input/store.hpp"
 #include "lodestone/app.hpp"
 #include "lodestone/simulation.hpp"
 #include "run/command_line.hpp"
@@ -45,7 +46,10 @@ std::string obey(const detail::CommandLine& line, const App& app) {
   if (line.list_modules) {
     return list_modules(app);
   }
-  Input input = line.input();
+  Input input = line.input(app.foreign_input);
+  if (!detail::InputStore::of(input).has_document) {
+    input.add_defaults(app.defaults_without_file);
+  }
   input.add_defaults(app.defaults);
   const RunOptions options{.restart = line.restart,
                            .stop_requested = [] { return stop_signalled.load(); }};
@@ -62,7 +66,7 @@ int run_app(int argc, char** argv, const App& app) {
   catch_stop_signals();
   return run_main(argc, argv, [&] {
     const std::string text =
-        obey(detail::parse_command_line(argc, argv, app.name, app.summary), app);
+        obey(detail::parse_command_line(argc, argv, app.name, app.summary, app.foreign_input), app);
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (rank == 0) {

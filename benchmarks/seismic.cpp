@@ -1,0 +1,45 @@
+#include <fmt/format.h>
+
+#include <lodestone/seismic.hpp>
+
+#include "bench.hpp"
+
+namespace bench {
+namespace {
+
+constexpr double spacing = 0.1;  // km
+
+/// An earthquake under a soft layer, with three mechanisms and a PML. The medium is stored and read
+/// cell by cell, as any other would be.
+lodestone::Input layered_earth(const Options& options) {
+  const int n = options.cells_or(128, 512);
+  const int depth = options.cells_or(96, 400);
+  lodestone::Input input = endless_run(options, {fmt::format("mesh.cells=[{0},{0},{1}]", n, depth),
+                                                 "output.enabled=false", "time.end=750"});
+  const auto cells = input.section("mesh").require<lodestone::Index>("cells");
+  const lodestone::Vec3 size{spacing * cells.x, spacing * cells.y, spacing * cells.z};
+  const int absorber = std::min(20, n / 4);
+  const double air = spacing * absorber;
+  input.add_defaults(fmt::format(R"(
+      mesh = {{ lower = [0, 0, {}], upper = [{}, {}, {}] }}
+      time.dt = 0.0075
+      absorber.cells = {}
+      medium = {{ model = "layers", rows = ["0 2.6 4 2 120 40", "1 2.7 6 3.464 155.9 69.3"] }}
+      source.rows = ["{} {} {} 0 1 1e18 0.3 -0.5 0.2 0.4 0.6 0.7"])",
+                                 -air, size.x, size.y, size.z - air, absorber, size.x / 2,
+                                 size.y / 2, size.z / 2 - air));
+  return input;
+}
+
+}  // namespace
+
+Report seismic(const Options& options) {
+  const lodestone::Input input = layered_earth(options);
+  Report report;
+  const double seconds = TimedRun(input, lodestone::seismic::solver()).measure(options, report);
+  report.add("seconds_per_step", seconds);
+  report.add("precision", input.section("seismic").get("precision", 32));
+  return report;
+}
+
+}  // namespace bench
