@@ -1,7 +1,6 @@
 """Builds seismic cases, and reads their traces."""
 
 import json
-import os
 from pathlib import Path
 
 import numpy as np

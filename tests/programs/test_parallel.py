@@ -1,8 +1,6 @@
 """The same bits on any number of ranks and threads, and the same values on any back end."""
 
-import os
 import shutil
-from pathlib import Path
 
 import pytest
 from support import SMALL_VORTEX, Run, assert_identical, largest_difference

@@ -46,7 +46,9 @@ def point_source_errors(run, kind, refinement):
     strength = [1e15, *TENSOR[(0, 1, 2, 1, 0, 0), (0, 1, 2, 2, 2, 1)]]
     result = solve(
         run,
-        mesh=mesh(refinement * np.array([36, 36, 42]), spacing, -spacing / 2 - np.r_[3.6, 3.6, 4.8]),
+        mesh=mesh(
+            refinement * np.array([36, 36, 42]), spacing, -spacing / 2 - np.r_[3.6, 3.6, 4.8]
+        ),
         time={"dt": dt, "end": 1.7},
         absorber={"cells": 6 * refinement},
         attenuation=ELASTIC,
@@ -92,7 +94,9 @@ def test_rayleigh_wave_speed(run):
     dt = 0.002
     result = solve(
         run,
-        mesh=mesh([1000, 2, 200], 0.025, [-2.0125, 0, -0.5], ["absorbing", "periodic", "absorbing"]),
+        mesh=mesh(
+            [1000, 2, 200], 0.025, [-2.0125, 0, -0.5], ["absorbing", "periodic", "absorbing"]
+        ),
         time={"dt": dt, "end": 8.5},
         attenuation=ELASTIC,
         medium=FULL_SPACE | {"top": 0},

@@ -154,9 +154,7 @@ def test_a_volume_gives_what_the_same_layers_give(run, kind):
     axes = {"x": np.array([-4.0, 0, 4]), "y": np.array([-3.0, 3]), "z": np.arange(0.5, 4, 0.2)}
     table = np.array([line.split()[1:] for line in LAYERS], float)[(axes["z"] > 1.2).astype(int)]
     names = ["density", "vp", "vs", "qp", "qs"]
-    arrays = {
-        name: table[:, n, None, None] * np.ones((1, 2, 3)) for n, name in enumerate(names)
-    }
+    arrays = {name: table[:, n, None, None] * np.ones((1, 2, 3)) for n, name in enumerate(names)}
     if kind == "netcdf":
         write_netcdf("earth", axes, **arrays)
     else:

@@ -1,7 +1,6 @@
 """Whole solar runs. Run with -s to see the measured figures."""
 
 import os
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -57,12 +56,10 @@ def test_the_seed_changes_the_noise(run):
     assert abs(np.corrcoef(noises)[0, 1]) < 0.05
 
 
-@pytest.mark.skipif("LODESTONE_OTHER_BUILD" not in os.environ, reason="set LODESTONE_OTHER_BUILD")
 @pytest.mark.parametrize("name", ["quiet", "corona", "driven"])
-def test_back_ends_agree(run, name):
-    other = Path(os.environ["LODESTONE_OTHER_BUILD"])
+def test_back_ends_agree(run, other_build, name):
     settings = [*case(name), "time.end=2"]
-    assert_close(run(*settings, app="solar"), run(*settings, app="solar", build=other), 1e-8)
+    assert_close(run(*settings, app="solar"), run(*settings, app="solar", build=other_build), 1e-8)
 
 
 def test_a_small_box_granulates(run):

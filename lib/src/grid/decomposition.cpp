@@ -47,8 +47,8 @@ Index choose_shape(int ranks, Index cells, Index granule) {
   throw InputError(fmt::format(
       "mesh.cells = [{}, {}, {}]: too many ranks for this grid: it cannot be cut into {} blocks{}; "
       "run on {} rank(s) or use more cells",
-      cells.x, cells.y, cells.z, ranks, most == cells ? "" : " of whole columns or coarsened output cells",
-      fewer));
+      cells.x, cells.y, cells.z, ranks,
+      most == cells ? "" : " of whole columns or coarsened output cells", fewer));
 }
 
 }  // namespace

@@ -96,7 +96,8 @@ void Domain::fill_ghosts_during(const Fields& fields, const std::function<void(c
 template <class Real>
 void Domain::exchange_ghosts(const BasicFields<Real>& fields,
                              const std::function<void(const Range&)>& work) {
-  halo_->reserve(static_cast<int>(detail::divide_up(fields.count() * sizeof(Real), sizeof(double))));
+  halo_->reserve(
+      static_cast<int>(detail::divide_up(fields.count() * sizeof(Real), sizeof(double))));
   halo_->start(fields);
   if (work && !overlap_ranges_.front().empty()) {
     work(overlap_ranges_.front());

@@ -146,7 +146,8 @@ void HaloExchange::finish(const BasicFields<Real>& fields) {
     MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
   }
   if (stages_through_host_) {
-    copy_leading<Real>(receive_.buffer, receive_.host_buffer, receive_.offsets.size() * fields.count());
+    copy_leading<Real>(receive_.buffer, receive_.host_buffer,
+                       receive_.offsets.size() * fields.count());
   }
   unpack(fields, receive_.offsets, reinterpret_cast<const Real*>(receive_.buffer.data()));
 }

@@ -149,7 +149,8 @@ std::string plot_traces(const std::string& title, double first_time, double last
                         const std::vector<Trace>& traces) {
   const int count = static_cast<int>(traces.size());
   const int pitch = std::clamp(longest_side / count, Canvas::text_height + 4, 120);
-  Canvas canvas = framed(title, {"time (s)", first_time, last_time, 0}, longest_side, pitch * count);
+  Canvas canvas =
+      framed(title, {"time (s)", first_time, last_time, 0}, longest_side, pitch * count);
   for (int middle = top + pitch / 2; const Trace& trace : traces) {
     const PlotAxis span = span_of(trace.values);
     const double peak = std::max(std::abs(span.lower), std::abs(span.upper));
@@ -162,7 +163,8 @@ std::string plot_traces(const std::string& title, double first_time, double last
     // Each column of pixels spans all the samples in it, so that no peak is lost.
     for (std::int64_t x = 0; x < longest_side; ++x) {
       const auto edge = [&](std::int64_t n) {
-        return row_at(n * last / longest_side, static_cast<double>(n * last % longest_side) / longest_side);
+        return row_at(n * last / longest_side,
+                      static_cast<double>(n * last % longest_side) / longest_side);
       };
       std::vector<int> rows{edge(x), edge(x + 1)};
       for (auto n = x * last / longest_side + 1; n <= (x + 1) * last / longest_side; ++n) {

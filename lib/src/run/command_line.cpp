@@ -38,7 +38,8 @@ Input CommandLine::input(const std::optional<ForeignInput>& foreign) const {
 }
 
 CommandLine parse_command_line(int argc, char** argv, const std::string& name,
-                               const std::string& summary, const std::optional<ForeignInput>& foreign) {
+                               const std::string& summary,
+                               const std::optional<ForeignInput>& foreign) {
   CommandLine line;
   CLI::App parser(summary, name);
   parser

@@ -22,6 +22,7 @@ struct CommandLine {
 
 /// Throws an InputError for flags that it does not know.
 CommandLine parse_command_line(int argc, char** argv, const std::string& name,
-                               const std::string& summary, const std::optional<ForeignInput>& foreign);
+                               const std::string& summary,
+                               const std::optional<ForeignInput>& foreign);
 
 }  // namespace lodestone::detail

@@ -4,8 +4,9 @@ namespace lodestone::seismic::detail {
 namespace {
 
 [[noreturn]] void refuse(const std::filesystem::path& path) {
-  throw InputError(path.string() + " needs netCDF, which this build lacks; install the netCDF C "
-                                   "library and build again");
+  throw InputError(path.string() +
+                   " needs netCDF, which this build lacks; install the netCDF C "
+                   "library and build again");
 }
 
 }  // namespace

@@ -16,19 +16,23 @@ namespace lodestone::seismic::detail {
 /// From the first three items of a row: x, y or longitude, latitude, and then z.
 inline Vec3 read_position(const Row& row, bool geographic, const MapProjection& map) {
   const Vec3 depth{0, 0, row.number(2, between(-1e6, 1e6))};
-  return depth + (geographic ? map.position({row.number(0, between(-360, 360)),
-                                             row.number(1, between(-90, 90))})
-                             : Vec3{row.number(0), row.number(1), 0});
+  return depth +
+         (geographic
+              ? map.position({row.number(0, between(-360, 360)), row.number(1, between(-90, 90))})
+              : Vec3{row.number(0), row.number(1), 0});
 }
 
-inline std::string describe(Vec3 at) { return fmt::format("({:.6g}, {:.6g}, {:.6g}) km", at.x, at.y, at.z); }
+inline std::string describe(Vec3 at) {
+  return fmt::format("({:.6g}, {:.6g}, {:.6g}) km", at.x, at.y, at.z);
+}
 
 /// The positions in `points` in the order that Earth::column serves fastest.
 template <class Point>
 std::vector<std::size_t> row_by_row(const std::vector<Point>& points) {
   std::vector<std::size_t> order(points.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t n) { return std::pair(points[n].cell.y, points[n].cell.x); });
+  std::ranges::stable_sort(
+      order, {}, [&](std::size_t n) { return std::pair(points[n].cell.y, points[n].cell.x); });
   return order;
 }
 

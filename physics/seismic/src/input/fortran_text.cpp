@@ -170,7 +170,8 @@ int for_each_row(const Section& keys, std::string_view columns,
   }
   std::vector<std::string> lines;
   try {
-    lines = file ? read_lines(*file, largest_table) : keys.get<std::vector<std::string>>("rows", {});
+    lines =
+        file ? read_lines(*file, largest_table) : keys.get<std::vector<std::string>>("rows", {});
   } catch (const InputError& error) {
     if (!file) {
       throw;

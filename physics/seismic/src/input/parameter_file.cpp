@@ -98,7 +98,8 @@ std::string ParameterFile::text(const std::string& key, const std::string& fallb
 double ParameterFile::real(const std::string& key, double fallback) {
   const std::optional<std::string> word = item(key);
   if (word && has_decimal_comma("= " + entries_.at(key).value)) {
-    reject(key, "a comma stands between digits; write decimals with a point, and no thousands mark");
+    reject(key,
+           "a comma stands between digits; write decimals with a point, and no thousands mark");
   }
   const std::optional<double> value = word ? parse_real(*word) : fallback;
   if (!value) {

@@ -23,7 +23,8 @@ class DepthMap {
     for (std::size_t n = 0; n < 2; ++n) {
       const std::vector<std::size_t> shape{map->shape[1 - n]};
       auto list = std::ranges::find(variables, map->dimensions[1 - n], &NetcdfVariable::name);
-      list = list == variables.end() && variables.size() > 2 ? variables.begin() + (n == 0 ? 0 : 1) : list;
+      list = list == variables.end() && variables.size() > 2 ? variables.begin() + (n == 0 ? 0 : 1)
+                                                             : list;
       if (list == variables.end() || list->shape != shape) {
         throw InputError(name_ + " lacks the coordinates of " + map->dimensions[1 - n]);
       }
@@ -48,7 +49,8 @@ class DepthMap {
     double sum = 0;
     for (const auto& [row, row_weight] : y) {
       for (const auto& [column, weight] : x) {
-        sum += row_weight * weight * metres_[static_cast<std::size_t>(row) * axes_[0].points + column];
+        sum +=
+            row_weight * weight * metres_[static_cast<std::size_t>(row) * axes_[0].points + column];
       }
     }
     if (!(std::abs(sum) < 6e6)) {
@@ -68,7 +70,8 @@ class DepthMap {
 
     /// A cubic between two points, with slopes from their neighbours: one-sided at the ends.
     Stencil stencil(double coordinate) const {
-      const double place = std::clamp((coordinate - first) / (last - first), 0.0, 1.0) * (points - 1);
+      const double place =
+          std::clamp((coordinate - first) / (last - first), 0.0, 1.0) * (points - 1);
       const int left = std::min(static_cast<int>(place), points - 2);
       const int before = std::max(left - 1, 0);
       const int after = std::min(left + 2, points - 1);

@@ -58,17 +58,19 @@ class LayerTable {
   void read(const std::string& columns, const std::string& random_columns,
             const std::function<void(const Row&)>& read_rest) {
     const std::size_t random_column = split_items(columns)->size();
-    const int count = for_each_row(keys_, random_ ? columns + random_columns : columns, [&](const Row& row) {
-      materials_.push_back({row.number(1, positive), row.number(2, at_least(0)),
-                            row.number(3, at_least(0)), row.number(4, positive), row.number(5, positive)});
-      if (const char* flaw = flaw_of(materials_.back())) {
-        throw InputError(row.origin() + ": " + flaw);
-      }
-      if (random_) {
-        fields_.push_back(open_field(directory_ / row.word(random_column)));
-      }
-      read_rest(row);
-    });
+    const int count =
+        for_each_row(keys_, random_ ? columns + random_columns : columns, [&](const Row& row) {
+          materials_.push_back({row.number(1, positive), row.number(2, at_least(0)),
+                                row.number(3, at_least(0)), row.number(4, positive),
+                                row.number(5, positive)});
+          if (const char* flaw = flaw_of(materials_.back())) {
+            throw InputError(row.origin() + ": " + flaw);
+          }
+          if (random_) {
+            fields_.push_back(open_field(directory_ / row.word(random_column)));
+          }
+          read_rest(row);
+        });
     if (count == 0) {
       keys_.reject("file", "give at least one layer, here or in medium.rows, as: " + columns);
     }
@@ -121,7 +123,8 @@ class FlatLayers final : public Medium {
     for (int k = 0; k < grid.mesh.cells.z; ++k) {
       const double depth = grid.depth(k);
       if (depth >= tops_.front()) {
-        const auto layer = static_cast<std::size_t>(std::ranges::upper_bound(tops_, depth) - tops_.begin() - 1);
+        const auto layer =
+            static_cast<std::size_t>(std::ranges::upper_bound(tops_, depth) - tops_.begin() - 1);
         column.cells[k] = graded_ && layer + 1 < tops_.size() ? between_rows(layer, depth)
                                                               : table_.material(layer);
         column.perturbation[k] = table_.perturbation(layer, {column.i, column.j, k});
@@ -153,8 +156,9 @@ class MappedLayers final : public Medium {
         ocean_(keys.get("ocean", true) || flatten_) {
     const std::filesystem::path directory = keys.get<std::string>("directory", ".");
     table_.read("map density vp vs Qp Qs id", " random_field reference", [&](const Row& row) {
-      layers_.push_back({DepthMap(directory / row.word(0)), static_cast<int>(row.number(6, between(0, 9))),
-                         table_.random() ? static_cast<std::size_t>(row.number(8, between(0, 1e6))) : 0});
+      layers_.push_back(
+          {DepthMap(directory / row.word(0)), static_cast<int>(row.number(6, between(0, 9))),
+           table_.random() ? static_cast<std::size_t>(row.number(8, between(0, 1e6))) : 0});
     });
     if (std::ranges::max_element(layers_, {}, &Layer::reference)->reference > layers_.size()) {
       keys.reject("file", "a layer's reference is 0 or the number of a row");
@@ -189,14 +193,17 @@ class MappedLayers final : public Medium {
   /// A cell just above the grid, then the first cell of each layer. Notes the interfaces too.
   std::vector<int> first_cells(const Grid& grid, Column& column) const {
     const LonLat place = grid.map.place({grid.centre(0, column.i), grid.centre(1, column.j), 0});
-    const auto first_below = [&](double z) { return grid.cell_of(2, z - grid.mesh.spacing(2) / 2) + 1; };
+    const auto first_below = [&](double z) {
+      return grid.cell_of(2, z - grid.mesh.spacing(2) / 2) + 1;
+    };
     const double datum = flatten_ ? grid.z_of_depth(layers_[0].map.depth(place)) : 0;
     std::vector<int> first{-3};
     for (const Layer& layer : layers_) {
       const double z = grid.z_of_depth(layer.map.depth(place)) - datum;
       const bool ground = first.size() == 1;
       // The sea is never shallower than two cells.
-      first.push_back(std::max({first.back(), first_below(z), ground && z > 0 ? first_below(0) + 2 : -3}));
+      first.push_back(
+          std::max({first.back(), first_below(z), ground && z > 0 ? first_below(0) + 2 : -3}));
       if (ground) {
         column.interfaces[0] = z;
       }
@@ -226,7 +233,9 @@ const char* flaw_of(const Material& m) {
                                            : nullptr;
 }
 
-std::unique_ptr<Medium> make_uniform(const Section& keys) { return std::make_unique<Uniform>(keys); }
+std::unique_ptr<Medium> make_uniform(const Section& keys) {
+  return std::make_unique<Uniform>(keys);
+}
 
 std::unique_ptr<Medium> make_layers(const Section& keys) {
   return std::make_unique<FlatLayers>(keys, false);

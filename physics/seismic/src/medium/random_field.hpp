@@ -52,7 +52,8 @@ class RandomField {
         before[n] = std::exchange(now[n], turn[n] * now[n] - before[n]);
       }
       if (column.cells[k].vs > 0) {
-        column.perturbation[k] += amplitude_ * sum + (file_ ? file_->periodic({column.i, column.j, k}) : 0);
+        column.perturbation[k] +=
+            amplitude_ * sum + (file_ ? file_->periodic({column.i, column.j, k}) : 0);
       }
     }
   }
@@ -63,13 +64,16 @@ class RandomField {
   /// A von Kármán spectrum is a Gaussian one whose scale is drawn from a gamma distribution.
   void draw_waves(const Section& keys) {
     const auto lengths = keys.require<Vec3>("length", between(1e-9, 1e9));
-    const bool gaussian = keys.one_of("spectrum", {"von_karman", "gaussian"}, "von_karman") == "gaussian";
-    std::gamma_distribution<double> gamma(gaussian ? 1 : keys.get("hurst", 0.5, between(0.05, 1)), 2);
+    const bool gaussian =
+        keys.one_of("spectrum", {"von_karman", "gaussian"}, "von_karman") == "gaussian";
+    std::gamma_distribution<double> gamma(gaussian ? 1 : keys.get("hurst", 0.5, between(0.05, 1)),
+                                          2);
     std::mt19937_64 engine(keys.get("seed", 1, at_least(0)));
     std::normal_distribution<double> normal;
     for (int n = 0; n < wave_count; ++n) {
       const double scale = gaussian ? std::sqrt(2.0) : 1 / std::sqrt(gamma(engine) + 1e-12);
-      const Vec3 direction{normal(engine) / lengths.x, normal(engine) / lengths.y, normal(engine) / lengths.z};
+      const Vec3 direction{normal(engine) / lengths.x, normal(engine) / lengths.y,
+                           normal(engine) / lengths.z};
       waves_.emplace_back(scale * direction, std::uniform_real_distribution(0.0, 2 * pi)(engine));
     }
   }

@@ -104,8 +104,8 @@ class Volume final : public Medium {
     try {
       const VolumeFile file(path);
       geographic_ = !file.has("x") && file.has("longitude");
-      axes_ = {file.axis(geographic_ ? "longitude" : "x"), file.axis(geographic_ ? "latitude" : "y"),
-               file.axis("z")};
+      axes_ = {file.axis(geographic_ ? "longitude" : "x"),
+               file.axis(geographic_ ? "latitude" : "y"), file.axis("z")};
       const Index shape{static_cast<int>(axes_[0].size()), static_cast<int>(axes_[1].size()),
                         static_cast<int>(axes_[2].size())};
       for (int n = 0; const std::string name : {"density", "vp", "vs", "qp", "qs"}) {
@@ -159,7 +159,8 @@ class Volume final : public Medium {
   }
 
   /// Solid, fluid and air are never blended: that would make slow rock where there is none.
-  Material sample(const Corners& corners, const Bracket& x, const Bracket& y, const Bracket& z) const {
+  Material sample(const Corners& corners, const Bracket& x, const Bracket& y,
+                  const Bracket& z) const {
     const Material& nearest = corners.at(x.nearer() + 2 * y.nearer())[z.ends.at(z.nearer())];
     Material sum{0, 0, 0, 0, 0};
     for (int n = 0; linear_ && n < 8; ++n) {
@@ -192,7 +193,8 @@ TiledArray TiledArray::from_netcdf(const std::filesystem::path& path, const std:
                   const std::array list{t.z, t.y, t.x};
                   return std::vector<std::size_t>(list.begin(), list.end());
                 };
-                return read_netcdf(path, found, slowest_first(box.begin), slowest_first(box.extent()));
+                return read_netcdf(path, found, slowest_first(box.begin),
+                                   slowest_first(box.extent()));
               }};
     }
   }
@@ -202,7 +204,8 @@ TiledArray TiledArray::from_netcdf(const std::filesystem::path& path, const std:
 
 std::span<const float> TiledArray::column(int i, int j) const {
   const Index first{i / tile_x * tile_x, j / tile_y * tile_y, 0};
-  const Range box = Range{first, first + Index{tile_x, tile_y, shape_.z}}.intersection({{}, shape_});
+  const Range box =
+      Range{first, first + Index{tile_x, tile_y, shape_.z}}.intersection({{}, shape_});
   const auto depth = static_cast<std::size_t>(shape_.z);
   if (!tiles_.contains({first.x, first.y})) {
     const std::vector<double> values = reader_(box);
@@ -221,7 +224,9 @@ std::span<const float> TiledArray::column(int i, int j) const {
 }
 
 double TiledArray::periodic(Index at) const {
-  const auto wrapped = [&](int axis) { return (at[axis] % shape_[axis] + shape_[axis]) % shape_[axis]; };
+  const auto wrapped = [&](int axis) {
+    return (at[axis] % shape_[axis] + shape_[axis]) % shape_[axis];
+  };
   return column(wrapped(0), wrapped(1))[wrapped(2)];
 }
 

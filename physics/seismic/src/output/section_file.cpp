@@ -23,14 +23,15 @@ class NativeSection final : public SectionFile {
     if (!resume) {
       lodestone::detail::write_atomically(path_, front);
     }
-    std::filesystem::resize_file(
-        path_, front.size() + frames_kept * header.components().size() * header.points() * sizeof(float));
+    std::filesystem::resize_file(path_, front.size() + frames_kept * header.components().size() *
+                                                           header.points() * sizeof(float));
     stream_.open(path_, std::ios::binary | std::ios::app);
   }
 
   void write_frame(std::size_t /*frame*/, double /*time*/, std::span<const float> values) override {
     if (!(stream_ << bytes_of(values) << std::flush)) {
-      throw RunError("cannot write " + path_.string() + ": " + std::generic_category().message(errno));
+      throw RunError("cannot write " + path_.string() + ": " +
+                     std::generic_category().message(errno));
     }
   }
 
@@ -42,10 +43,12 @@ class NativeSection final : public SectionFile {
     title.resize(80, ' ');
     const std::size_t maps = h.horizontal() ? 4 : 3;
     std::string bytes =
-        std::string("STREAMIO") + SectionHeader::code_type + words<std::int32_t>(SectionHeader::version) + title +
+        std::string("STREAMIO") + SectionHeader::code_type +
+        words<std::int32_t>(SectionHeader::version) + title +
         words<std::int32_t>(std::time(nullptr)) + h.plan.name.substr(0, 2) + h.data_type() +
         words<std::int32_t>(h.plan.points.x, h.plan.points.y) +
-        words<float>(h.coordinates[0][0], h.coordinates[1][0], h.spacing[0], h.spacing[1], h.interval) +
+        words<float>(h.coordinates[0][0], h.coordinates[1][0], h.spacing[0], h.spacing[1],
+                     h.interval) +
         words<std::int32_t>(h.absorber[0], h.absorber[1], maps, h.components().size()) +
         words<float>(h.map.centre.longitude, h.map.centre.latitude, h.map.rotation, 1, 1, 1);
     for (std::size_t n = 0; n < maps; ++n) {
@@ -65,8 +68,9 @@ Index read_layers(const Section& keys, const Grid& grid) {
   constexpr Vec3 usual{0, 0, 10};
   Index layers;
   for (int axis = 0; axis < 3; ++axis) {
-    const double at = keys.find<double>(std::string{"xyz"[axis]}).value_or(
-        std::clamp(usual[axis], grid.centre(axis, 0), grid.centre(axis, grid.mesh.cells[axis] - 1)));
+    const double at = keys.find<double>(std::string{"xyz"[axis]})
+                          .value_or(std::clamp(usual[axis], grid.centre(axis, 0),
+                                               grid.centre(axis, grid.mesh.cells[axis] - 1)));
     layers[axis] = grid.cell_of(axis, at);
   }
   return layers;
@@ -76,18 +80,26 @@ Index read_layers(const Section& keys, const Grid& grid) {
 
 SectionPlan::SectionPlan(std::string section_name, const Mesh& mesh, Index layers, Index strides)
     : name(std::move(section_name)),
-      motion(name.ends_with("v") ? Motion::velocity
-                                 : (name.ends_with("u") ? Motion::displacement : Motion::divergence_and_rotation)) {
+      motion(name.ends_with("v")
+                 ? Motion::velocity
+                 : (name.ends_with("u") ? Motion::displacement : Motion::divergence_and_rotation)) {
   const int across = name.starts_with("yz") ? 1 : 0;
   const int up = name[1] == 'z' ? 2 : 1;
-  const Level level = name.starts_with("fs") ? Level::below_air : (name.starts_with("ob") ? Level::below_fluid : Level::fixed);
-  cells = {across, up, {strides[across], strides[up], 1}, level, level == Level::fixed ? layers[3 - across - up] : 0};
+  const Level level = name.starts_with("fs")
+                          ? Level::below_air
+                          : (name.starts_with("ob") ? Level::below_fluid : Level::fixed);
+  cells = {across,
+           up,
+           {strides[across], strides[up], 1},
+           level,
+           level == Level::fixed ? layers[3 - across - up] : 0};
   points = points_in({{}, mesh.cells}).end;
 }
 
 Range SectionPlan::points_in(const Range& block) const {
   const auto below = [&](Index cell, int z) {
-    return Index{samples_below(cell[cells.across], cells.stride.x), samples_below(cell[cells.up], cells.stride.y), z};
+    return Index{samples_below(cell[cells.across], cells.stride.x),
+                 samples_below(cell[cells.up], cells.stride.y), z};
   };
   const int third = 3 - cells.across - cells.up;
   const bool crosses = cells.layer >= block.begin[third] && cells.layer < block.end[third];
@@ -118,14 +130,18 @@ Sections::Sections(const Section& keys, const Grid& grid)
     }
   }
   if (netcdf && !list.empty() && !has_netcdf()) {
-    keys.reject("format", "this build lacks netCDF; choose native, or install the netCDF C library and build again");
+    keys.reject(
+        "format",
+        "this build lacks netCDF; choose native, or install the netCDF C library and build again");
   }
 }
 
-SectionHeader::SectionHeader(const SectionPlan& section, const Sections& all, const Settings& settings,
-                             Event first_source, std::span<const float> sampled)
+SectionHeader::SectionHeader(const SectionPlan& section, const Sections& all,
+                             const Settings& settings, Event first_source,
+                             std::span<const float> sampled)
     : plan(section),
-      path(settings.directory / (settings.title + ".3d." + plan.name + (all.netcdf ? ".nc" : ".snp"))),
+      path(settings.directory /
+           (settings.title + ".3d." + plan.name + (all.netcdf ? ".nc" : ".snp"))),
       title(settings.title),
       event(std::move(first_source)),
       map(settings.grid.map),
@@ -134,7 +150,8 @@ SectionHeader::SectionHeader(const SectionPlan& section, const Sections& all, co
   for (int n = 0; n < 2; ++n) {
     const int axis = n == 0 ? plan.cells.across : plan.cells.up;
     for (int point = 0; point < plan.points[n]; ++point) {
-      coordinates.at(n).push_back(static_cast<float>(grid.centre(axis, plan.cells.cell(along(n, point))[axis])));
+      coordinates.at(n).push_back(
+          static_cast<float>(grid.centre(axis, plan.cells.cell(along(n, point))[axis])));
     }
     spacing.at(n) = plan.cells.stride[n] * grid.mesh.spacing(axis);
     absorber.at(n) = grid.absorber[axis] / plan.cells.stride[n];
@@ -163,13 +180,19 @@ std::vector<std::string> SectionHeader::components() const {
   return {letter + "x", letter + "y", letter + "z"};
 }
 
-std::string SectionHeader::unit() const { return std::array{"m/s", "m", "1/s"}.at(static_cast<std::size_t>(plan.motion)); }
+std::string SectionHeader::unit() const {
+  return std::array{"m/s", "m", "1/s"}.at(static_cast<std::size_t>(plan.motion));
+}
 
-std::string SectionHeader::data_type() const { return std::array{"v3", "u3", "ps"}.at(static_cast<std::size_t>(plan.motion)); }
+std::string SectionHeader::data_type() const {
+  return std::array{"v3", "u3", "ps"}.at(static_cast<std::size_t>(plan.motion));
+}
 
-std::unique_ptr<SectionFile> open_section(const SectionHeader& header, bool netcdf, std::size_t frames_kept) {
+std::unique_ptr<SectionFile> open_section(const SectionHeader& header, bool netcdf,
+                                          std::size_t frames_kept) {
   const bool resume = frames_kept > 0 && std::filesystem::exists(header.path);
-  return netcdf ? open_netcdf_section(header, resume) : std::make_unique<NativeSection>(header, resume, frames_kept);
+  return netcdf ? open_netcdf_section(header, resume)
+                : std::make_unique<NativeSection>(header, resume, frames_kept);
 }
 
 }  // namespace lodestone::seismic::detail
