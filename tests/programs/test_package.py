@@ -57,7 +57,7 @@ def examples(prefix):
         else "-Wdev"
     )
     return build(
-        prefix / "share/doc/Lodestone/examples",
+        prefix / "share/doc/Lodestone/docs/examples",
         prefix.parent / "examples",
         f"-DCMAKE_PREFIX_PATH={prefix}",
         flags,

@@ -47,10 +47,10 @@ def point_source_errors(run, kind, refinement):
     result = solve(
         run,
         mesh=mesh(
-            refinement * np.array([36, 36, 42]), spacing, -spacing / 2 - np.r_[3.6, 3.6, 4.8]
+            refinement * np.array([44, 44, 46]), spacing, -spacing / 2 - np.r_[4.4, 4.4, 4.8]
         ),
         time={"dt": dt, "end": 1.7},
-        absorber={"cells": 6 * refinement},
+        absorber={"cells": 10 * refinement},
         attenuation=ELASTIC,
         medium=FULL_SPACE,
         source={
@@ -91,19 +91,19 @@ def delay(earlier, later, dt):
 
 
 def test_rayleigh_wave_speed(run):
-    dt = 0.002
+    dt = 0.0036
     result = solve(
         run,
         mesh=mesh(
-            [1000, 2, 200], 0.025, [-2.0125, 0, -0.5], ["absorbing", "periodic", "absorbing"]
+            [460, 2, 110], 0.04, [-1.22, 0, -0.8], ["absorbing", "periodic", "absorbing"]
         ),
-        time={"dt": dt, "end": 8.5},
+        time={"dt": dt, "end": 7},
         attenuation=ELASTIC,
         medium=FULL_SPACE | {"top": 0},
-        source={"kind": "force", "rows": [row(0, y, 0.01, 0, 0.6, 0, 0, 1) for y in (0.01, 0.04)]},
-        stations={"rows": ["10 0.01 0 A fsb", "20 0.01 0 B fsb"]},
+        source={"kind": "force", "rows": [row(0, y, 0.01, 0, 0.6, 0, 0, 1) for y in (0.01, 0.05)]},
+        stations={"rows": ["8 0.01 0 A fsb", "16 0.01 0 B fsb"]},
     )
-    speed = 10 / delay(motion(result, "A")[2], motion(result, "B")[2], dt)
+    speed = 8 / delay(motion(result, "A")[2], motion(result, "B")[2], dt)
     exact = VS * np.sqrt(2 - 2 / np.sqrt(3))
     print(f"\nRayleigh speed off by {speed / exact - 1:.3%}")
     assert speed == pytest.approx(exact, rel=0.002)
@@ -140,7 +140,6 @@ def test_plane_wave_and_its_echo_from_the_free_surface(run, wave, speed, axis):
     direct = time < 15 / speed
     print(f"\n{wave}: misfit {misfit(found[axis, direct], rising[direct]):.1e}")
     assert misfit(found[axis, direct], rising[direct]) < 1e-3
-    # For S waves the stress-free level is the lower face of the last cell of air.
     assert misfit(found[axis], rising + falling) < 0.01
     assert not np.delete(found, axis, axis=0).any()
     part = "xz" if wave == "s" else "zz"
@@ -153,9 +152,9 @@ def test_plane_wave_and_its_echo_from_the_free_surface(run, wave, speed, axis):
 def test_a_p_wave_passes_into_the_sea(run):
     result = column(run, "p", [2.0125, 8], medium=FULL_SPACE | {"top": 5}, end=4.5)
     rock, sea = DENSITY * VP, 1.5
-    assert -motion(result, "A")[2].min() == pytest.approx(
-        kupper(1.5, 3) * 2 * rock / (rock + sea), rel=2e-3
-    )
+    # A station takes the mean of two faces, each half a cell from the crest.
+    crest = kupper(1.5 + 0.0125 * VP / 1.5, 3) * 2 * rock / (rock + sea)
+    assert -motion(result, "A")[2].min() == pytest.approx(crest, rel=2e-3)
 
 
 @pytest.mark.parametrize("mechanisms", [1, 2, 3])

@@ -67,7 +67,7 @@ def test_keys_without_effect_are_reported():
         ({"nx": 12.5}, {}, ["input.inf:1 (nx)", "whole number"]),
         ({"na": 20}, {}, ["(na)", "fills the grid"]),
         ({"fn_stf": "missing.dat"}, {}, ["fn_stf", "missing.dat"]),
-        ({"nx": 90000, "ny": 90000, "nz": 900000}, {}, ["100000"]),
+        ({"nz": 900000}, {}, ["100000"]),
         ({}, {"source.dat": "\n9 0 1 0 2 1e15 1 1 1 0 0 0"}, ["source.dat:2", "outside the grid"]),
         ({}, {"source.dat": "0 0 1 0 2 1e15 1 1 1"}, ["source.dat:1", "needs 12"]),
         ({}, {"layers.dat": "0 2,4 4 2 100 100"}, ["layers.dat:1", "decimals with a point"]),

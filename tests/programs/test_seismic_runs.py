@@ -3,6 +3,7 @@
 import random
 import subprocess
 import time
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -96,6 +97,7 @@ def test_a_killed_run_leaves_whole_files_and_resumes(run):
     often = ["time.end=6", "stations.write_every=2", "output.checkpoint_interval=0.06"]
     often += ["output.checkpoints_kept=2", "sections.every=3"]
     unbroken = solve(run, *often)
+    expected = traces(unbroken)
     killed = Run("killed")
     arguments = ["case.toml", *often, "output.directory=killed", "--restart", "auto"]
     moments = random.Random(1)
@@ -106,14 +108,14 @@ def test_a_killed_run_leaves_whole_files_and_resumes(run):
             process.kill()
         assert process.returncode != 0
         for name, trace in traces(killed).items():
-            assert np.array_equal(trace, traces(unbroken)[name][: len(trace)])
+            assert np.array_equal(trace, expected[name][: len(trace)])
     killed.go("case.toml", *often, "--restart", "auto", app="seismic")
     assert_identical(everything(unbroken), everything(killed))
 
 
 def test_netcdf_sections_resume_and_match_the_stations(run):
     pytest.importorskip("netCDF4")
-    settings = ["sections.format=netcdf", "sections.stride=1", "sections.every=3"]
+    settings = ["sections.format=netcdf", "sections.stride=[1,1,1]", "sections.every=3"]
     unbroken = solve(run, *settings)
     resumed = solve(run, *settings, "time.max_steps=50", ranks=2)
     resumed.go("case.toml", *settings, "--restart", "auto", app="seismic")
@@ -144,7 +146,9 @@ def test_a_finite_fault_is_the_sum_of_its_parts(run):
     rows = [row(*place, 0.8, 1e12, 30, 60, 70) for place in places]
 
     def shaking(part):
-        return motion(solve(run, changes={"source": {"format": "xym0dc", "rows": part}}), "A")
+        Path("fault.dat").write_text("\n".join(part))
+        source = {"format": "xym0dc", "file": "fault.dat"}
+        return motion(solve(run, changes={"source": source}), "A")
 
     assert misfit(shaking(rows[:1000]) + shaking(rows[1000:]), shaking(rows)) < 1e-5
 
@@ -190,9 +194,13 @@ def test_random_media_have_the_statistics_asked_for(run, spectrum, correlation):
         "absorber": {"cells": 0},
         "medium": {"top": -10, "random": perturbation},
     }
-    state = solve(run, "time.end=0", "output.fields=[density]", changes=changes).read()
-    change = (state["density"] / 2700 - 1) / 0.8
+    settings = ["time.end=0", "output.fields=[density]", "output.checkpoints=false"]
+    samples = [
+        solve(run, *settings, f"medium.random.seed={seed}", changes=changes).read()["density"]
+        for seed in range(4)
+    ]
+    change = (np.array(samples) / 2700 - 1) / 0.8
     assert change.std() == pytest.approx(0.03, rel=0.05)
-    for axis, lag in [(2, 0.5), (1, 1), (0, 1)]:
+    for axis, lag in [(3, 0.5), (2, 1), (1, 1)]:
         found = (change * np.roll(change, 2, axis)).mean() / change.var()
         assert found == pytest.approx(correlation(lag), abs=0.08)
