@@ -50,6 +50,13 @@ TEST_CASE("errors name the file, line, key and remedy") {
   CHECK(mentions(error_in(replaced(sample, "outflow", "outflwo")), "did you mean outflow?"));
   CHECK(mentions(error_in(replaced(sample, "outflow", "periodic")), "both ends"));
   CHECK(mentions(error_in(replaced(std::string(100000, 'a'), "a", "a.") + "b = 1"), "dots"));
+  CHECK(mentions(error_in(replaced(std::string(100000, 'a'), "a", R"("\",".)") + "b = 1"), "dots"));
+}
+
+TEST_CASE("a long list may stand on one line") {
+  const Input input = Input::from_text(
+      "a.rows = [" + replaced(std::string(5000, 'a'), "a", R"("0.5 1.5", )") + "]");
+  CHECK(input.section("a").require<std::vector<std::string>>("rows").size() == 5000);
 }
 
 TEST_CASE("a file as people save it gives the clean file's settings") {

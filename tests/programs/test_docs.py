@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from seismic_support import write_netcdf, write_tables
 from solar_support import start_from, write_driver
 from solar_tables import saha, write_muram_eos, write_muram_opacity, write_muram_snapshot
 from support import ROOT, launch
@@ -138,6 +139,24 @@ def test_the_manual_lists_exactly_the_solar_keys():
     keys = set().union(*(keys_read(*case, app="solar") for case in cases))
     shared = {key for key in keys_listed("input.md") if not key.startswith("problem.")}
     assert keys - shared <= keys_listed("solar_input.md") <= keys
+
+
+def test_the_manual_lists_exactly_the_seismic_keys():
+    write_tables()
+    axes = {name: np.array([-1.0, 1]) for name in "xyz"}
+    write_netcdf("earth.nc", axes, density=2.7, vp=5, vs=3)
+    inputs = ROOT / "apps/seismic/inputs"
+    grid = "mesh={cells=[60,60,60],lower=[-6,-6,-4],upper=[6,6,8]}\ntime={dt=0.01,end=1}\n"
+    Path("bare.toml").write_text(grid + "source.rows=['0 0 2 0 1 1 1 1 1 0 0 0']")
+    cases = [
+        [inputs / "ocean.toml"],
+        [inputs / "site_response.toml"],
+        ["bare.toml"],
+        ["bare.toml", "medium={model='volume',file='earth.nc'}"],
+        ["bare.toml", "medium={model='interfaces',file='maps.lst'}"],
+    ]
+    keys = set().union(*(keys_read(*case, app="seismic") for case in cases))
+    assert keys - keys_listed("input.md") <= keys_listed("seismic_input.md") <= keys
 
 
 def test_the_reference_names_every_public_class():

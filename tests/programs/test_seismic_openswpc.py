@@ -15,7 +15,7 @@ from seismic_support import (
     read_netcdf,
     traces,
     write_inf,
-    write_netcdf,
+    write_tables,
 )
 from support import Run
 
@@ -81,32 +81,6 @@ CASES = {
     | {"vmodel_type": "grd_rmed", "fn_grdlst_rmed": "maps.lst", "xz_v": True},
     "benchmark": {"benchmark_mode": True, "nz": 64, "nt": 100},
 }
-TABLES = {
-    "land.dat": "0 2.4 4.0 2.2 80 40 'xi.nc'\n1.25 2.7 6.0 3.5 300 150 'xi.nc'\n",
-    "sea.dat": "1.0 2.4 4.0 2.2 80 40\n2.05 2.7 6.0 3.5 300 150\n",
-    "maps.lst": "'ground.nc' 2.4 4.0 2.2 80 40 0 'xi.nc' 0\n"
-    "'base.nc' 2.7 6 3.5 300 150 1 'xi.nc' 2\n",
-    "xy.dat": "0.3 -0.4 2.9 0 1.2 1e15 0.3 -0.5 0.2 0.4 0.6 0.7\n"
-    "-0.8 0.6 3.3 0.2 1.5 4e14 1 1 1 0 0 0\n",
-    "force.dat": "0.3 -0.4 0.1 0 1.2 1e12 -2e12 3e12\n-0.8 0.6 3.3 0.2 1.5 0 4e12 1e12\n",
-    "ll.dat": "135.004 35.006 2.9 0 1.2 4.1 70 35 -110\n",
-    "slip.dat": "0.3 -0.4 2.9 0 1.2 0.5 2e5 70 35 -110\n",
-    "meca.dat": "135.004 35.006 2.9 1.2 -0.7 -0.5 0.3 -0.9 0.6 23\n",
-    "xy.st": "2.3 1.4 0 A fsb\n-2.8 2.5 0 B obb\n1.2 -2.9 3.7 C dep\n-1.9 -1.3 0 D bd0\n",
-    "ll.st": "135.02 35.01 0 A fsb\n134.98 35.015 0 B obb\n135.01 34.98 3.7 C dep\n",
-}
-
-
-def write_tables():
-    for name, text in TABLES.items():
-        Path(name).write_text(text)
-    axes = {"x": np.linspace(134.8, 135.2, 61), "y": np.linspace(34.8, 35.2, 55)}
-    east, north = np.meshgrid(axes["x"] - 135, axes["y"] - 35)
-    hills = 700 * np.sin(45 * east + 0.3) * np.cos(35 * north) + 90
-    write_netcdf("ground.nc", axes, z=hills)
-    write_netcdf("base.nc", axes, z=2000 + 8000 * north + 0.3 * hills)
-    axes = {"x": np.arange(32), "y": np.arange(16), "z": np.arange(64)}
-    write_netcdf("xi.nc", axes, xi=np.random.default_rng(1).normal(0, 0.02, (64, 16, 32)))
 
 
 def run_both(keys):

@@ -153,6 +153,14 @@ def test_a_finite_fault_is_the_sum_of_its_parts(run):
     assert misfit(shaking(rows[:1000]) + shaking(rows[1000:]), shaking(rows)) < 1e-5
 
 
+def test_a_long_inline_table_survives_a_checkpoint(run):
+    changes = {"source": {"rows": [QUAKE] * 3000}}
+    resumed = solve(run, "time.max_steps=41", changes=changes)
+    resumed.go("case.toml", "--restart", "auto", app="seismic")
+    assert "at step 41" in resumed.log
+    assert_identical(traces(solve(run, changes=changes)), traces(resumed))
+
+
 @pytest.mark.parametrize("kind", ["hdf5", "netcdf"])
 def test_a_volume_gives_what_the_same_layers_give(run, kind):
     axes = {"x": np.array([-4.0, 0, 4]), "y": np.array([-3.0, 3]), "z": np.arange(0.5, 4, 0.2)}

@@ -13,7 +13,7 @@ namespace lodestone::detail {
 namespace {
 
 constexpr std::size_t longest_override = 4096;
-constexpr std::ptrdiff_t most_dots_in_a_line = 1000;
+constexpr std::ptrdiff_t most_dots = 1000;
 
 Value to_value(const toml::node& node) {
   if (const auto* array = node.as_array()) {
@@ -59,16 +59,25 @@ std::string_view line_of(std::string_view text, std::size_t number) {
   return text.substr(0, std::min<std::size_t>(text.find_first_of("\r\n"), 100));
 }
 
-/// toml++ recurses once for each part of a dotted key, without a limit of its own.
+/// toml++ recurses once for each part of a dotted key, without a limit of its own. A key ends, at
+/// the latest, with its line or at a comma outside quotes.
 void refuse_deep_keys(std::string_view text, std::string_view origin) {
   std::ptrdiff_t dots = 0;
   std::size_t line = 1;
-  for (const char letter : text) {
-    line += letter == '\n' ? 1 : 0;
-    dots = letter == '\n' ? 0 : dots + (letter == '.' ? 1 : 0);
-    if (dots > most_dots_in_a_line) {
-      throw InputError(fmt::format("{}:{}: more than {} dots in one line; shorten it", origin, line,
-                                   most_dots_in_a_line));
+  char quote = 0;
+  for (std::size_t n = 0; n < text.size(); ++n) {
+    const char letter = text[n];
+    if (letter == '\n' || (letter == ',' && quote == 0)) {
+      line += letter == '\n' ? 1 : 0;
+      dots = 0;
+      quote = 0;
+    } else if (quote == '"' && letter == '\\' && text.substr(n + 1, 1) != "\n") {
+      ++n;
+    } else if (letter == quote || (quote == 0 && (letter == '"' || letter == '\''))) {
+      quote = letter == quote ? '\0' : letter;
+    } else if (letter == '.' && ++dots > most_dots) {
+      throw InputError(fmt::format("{}:{}: more than {} dots in one key or value; shorten it",
+                                   origin, line, most_dots));
     }
   }
 }
