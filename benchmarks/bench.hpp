@@ -2,9 +2,12 @@
 
 #include <functional>
 #include <lodestone/simulation.hpp>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "report.hpp"
 
 namespace bench {
 
@@ -13,36 +16,30 @@ struct Options {
   int repeats = 7;
   double seconds = 0.5;  ///< the least that one repeat lasts
   std::vector<std::string> overrides;
+  lodestone::Communicator ranks;
+  bool weak = false;  ///< whether the mesh grows with the ranks
 
   int cells_or(int on_cpu, int on_gpu) const;
+  /// How many cubes the mesh has along each axis, if it may grow along the first `axes`.
+  lodestone::Index copies(int axes) const;
 };
 
-/// Named results, in order.
-class Report {
- public:
-  void add(const std::string& name, double value);
-  void add(const std::string& name, const std::string& word);
-  /// Adds the median of `samples` as `name`, and `spread`: their range over their median.
-  void add_samples(const std::string& name, const std::vector<double>& samples);
-  void append(const Report& other);
-
-  std::string json() const;
-  std::string table() const;
-
- private:
-  std::vector<std::pair<std::string, std::string>> entries_;  ///< values as JSON
-};
-
-double median(std::vector<double> samples);
+using Benchmark = Report (*)(const Options&);
 
 /// Wall time of `calls` calls, on the slowest rank, once the device has finished.
-double seconds_for(int calls, const std::function<void()>& work);
+double seconds_for(const Options& options, int calls, const std::function<void()>& work);
 
 /// Calls per second in each repeat, after a warm-up.
 std::vector<double> sample_rates(const Options& options, const std::function<void()>& work);
 
 /// The bytes that `work` leaves allocated where kernels run, over all ranks.
-double bytes_allocated_by(const std::function<void()>& work);
+double bytes_allocated_by(const Options& options, const std::function<void()>& work);
+
+enum class Labels : std::uint8_t { regions, kernels };
+
+/// This rank's wall time under each label that has the prefix, less that of such labels inside it.
+std::map<std::string, double> seconds_by_label(Labels labels, const std::string& prefix,
+                                               const std::function<void()>& work);
 
 /// A run that does not end by itself, with these settings and then the user's.
 lodestone::Input endless_run(const Options& options, const std::vector<std::string>& settings);
@@ -53,10 +50,12 @@ lodestone::Input vortex(const Options& options, int cells, std::vector<std::stri
 /// A simulation whose steps are timed.
 class TimedRun {
  public:
-  TimedRun(const lodestone::Input& input, const lodestone::SolverFactory& solver);
+  TimedRun(const Options& options, const lodestone::Input& input,
+           const lodestone::SolverFactory& solver);
 
   void step();
   double time() const { return run_->time(); }
+  lodestone::Domain& domain() { return run_->domain(); }
 
   /// Reports the rate and the memory, and returns the wall time of one step.
   double measure(const Options& options, Report& report);
@@ -66,9 +65,20 @@ class TimedRun {
   double bytes_;
 };
 
+Report machine();
+
+/// The benchmark on 1, 2, 4 and so on up to all ranks.
+Report scale(Benchmark benchmark, const Options& options);
+
 Report stream(const Options& options);
 Report mhd_plm(const Options& options);
 Report mhd_wenoz(const Options& options);
+Report mhd_plm_small(const Options& options);
+Report mhd_wenoz_small(const Options& options);
+Report mhd_plm_32(const Options& options);
+Report mhd_wenoz_32(const Options& options);
+Report mhd_options(const Options& options);
+Report halo(const Options& options);
 Report solar(const Options& options);
 Report solar_four_bin(const Options& options);
 Report seismic(const Options& options);

@@ -49,7 +49,7 @@ class IoBenchmark {
       : options_(&options), cells_(options.cells_or(64, 128)) {}
 
   void measure_solver(Report& report) {
-    TimedRun run(input({"output.enabled=false"}), lodestone::mhd::solver());
+    TimedRun run(*options_, input({"output.enabled=false"}), lodestone::mhd::solver());
     run.step();
     dt_ = run.time();
     step_seconds_ = run.measure(*options_, report);
@@ -101,7 +101,7 @@ class IoBenchmark {
     Simulation run(input({format, fmt::format("output.background={}", background),
                           fmt::format("output.interval={:e}", (spacing - 0.5) * dt_)}),
                    lodestone::mhd::solver(), quiet_);
-    return seconds_for(snapshots_per_repeat * spacing, [&] { run.step(); });
+    return seconds_for(*options_, snapshots_per_repeat * spacing, [&] { run.step(); });
   }
 
   const Options* options_;

@@ -1,6 +1,4 @@
-#include <fmt/format.h>
-
-#include <cmath>
+#include <array>
 #include <cstring>
 #include <lodestone/core.hpp>
 
@@ -21,78 +19,42 @@ void count_bytes(Kokkos::Tools::SpaceHandle space, const char* /*label*/, const 
   }
 }
 
-double over_ranks(double value, MPI_Op operation) {
-  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, operation, MPI_COMM_WORLD);
-  return value;
-}
-
 }  // namespace
 
 int Options::cells_or(int on_cpu, int on_gpu) const {
   return cells.value_or(std::is_same_v<DeviceMemory, Kokkos::HostSpace> ? on_cpu : on_gpu);
 }
 
-void Report::add(const std::string& name, double value) {
-  entries_.emplace_back(name, std::isfinite(value) ? fmt::format("{:.6g}", value) : "null");
+lodestone::Index Options::copies(int axes) const {
+  std::array<int, 3> most_first{0, 0, axes == 3 ? 0 : 1};
+  MPI_Dims_create(weak ? ranks.size() : 1, 3, most_first.data());
+  return axes == 3 ? lodestone::Index{most_first[2], most_first[1], most_first[0]}
+                   : lodestone::Index{most_first[1], most_first[0], 1};
 }
 
-void Report::add(const std::string& name, const std::string& word) {
-  entries_.emplace_back(name, '"' + word + '"');
-}
-
-void Report::add_samples(const std::string& name, const std::vector<double>& samples) {
-  const auto [least, most] = std::minmax_element(samples.begin(), samples.end());
-  add(name, median(samples));
-  add("spread", (*most - *least) / median(samples));
-}
-
-void Report::append(const Report& other) {
-  entries_.insert(entries_.end(), other.entries_.begin(), other.entries_.end());
-}
-
-std::string Report::json() const {
-  std::string text;
-  for (const auto& [name, value] : entries_) {
-    text += fmt::format("{}\"{}\": {}", text.empty() ? "{" : ", ", name, value);
-  }
-  return text + "}\n";
-}
-
-std::string Report::table() const {
-  std::string text;
-  for (const auto& [name, value] : entries_) {
-    text += fmt::format("{:<44}{}\n", name, value);
-  }
-  return text;
-}
-
-double median(std::vector<double> samples) {
-  std::sort(samples.begin(), samples.end());
-  return 0.5 * (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]);
-}
-
-double seconds_for(int calls, const std::function<void()>& work) {
+double seconds_for(const Options& options, int calls, const std::function<void()>& work) {
   Kokkos::fence();
-  MPI_Barrier(MPI_COMM_WORLD);
+  options.ranks.barrier();
   const Kokkos::Timer timer;
   for (int call = 0; call < calls; ++call) {
     work();
   }
   Kokkos::fence();
-  return over_ranks(timer.seconds(), MPI_MAX);
+  return options.ranks.reduce(timer.seconds(), lodestone::Reduction::max);
 }
 
 std::vector<double> sample_rates(const Options& options, const std::function<void()>& work) {
   work();
-  const int calls = static_cast<int>(std::min(options.seconds / seconds_for(1, work), 1e6)) + 1;
+  const int calls =
+      static_cast<int>(std::min(options.seconds / seconds_for(options, 1, work), 1e6)) + 1;
   std::vector<double> rates(static_cast<std::size_t>(options.repeats));
   for (double& rate : rates) {
-    rate = calls / seconds_for(calls, work);
+    rate = calls / seconds_for(options, calls, work);
   }
   return rates;
 }
 
-double bytes_allocated_by(const std::function<void()>& work) {
+double bytes_allocated_by(const Options& options, const std::function<void()>& work) {
   namespace tools = Kokkos::Tools::Experimental;
   const auto before = tools::get_callbacks();
   allocated_bytes = 0;
@@ -100,7 +62,7 @@ double bytes_allocated_by(const std::function<void()>& work) {
   tools::set_deallocate_data_callback(count_bytes<-1>);
   work();
   tools::set_callbacks(before);
-  return over_ranks(allocated_bytes, MPI_SUM);
+  return options.ranks.reduce(allocated_bytes, lodestone::Reduction::sum);
 }
 
 }  // namespace bench

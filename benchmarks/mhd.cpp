@@ -5,28 +5,120 @@
 #include "bench.hpp"
 
 namespace bench {
+
+/// A light source term, as a user would write it.
+class Cooling final : public lodestone::mhd::Source {
+ public:
+  explicit Cooling(const lodestone::Section& keys) : rate_(keys.get("rate", 0.1)) {}
+
+  KOKKOS_FUNCTION lodestone::mhd::Conserved rate(const lodestone::mhd::Cell& cell) const override {
+    return {.energy = -rate_ * cell.internal_energy};
+  }
+
+ private:
+  double rate_;
+};
+
+/// An ideal gas that the solver cannot recognise as one.
+class OpaqueGas final : public lodestone::eos::EquationOfState {
+ public:
+  explicit OpaqueGas(const lodestone::Section& keys) : gas_(keys.get("gamma", 5.0 / 3)) {}
+
+  KOKKOS_FUNCTION double pressure(double density, double energy) const override {
+    return gas_.pressure(density, energy);
+  }
+  KOKKOS_FUNCTION double internal_energy(double density, double pressure) const override {
+    return gas_.internal_energy(density, pressure);
+  }
+  KOKKOS_FUNCTION double sound_speed_squared(double density, double energy) const override {
+    return gas_.sound_speed_squared(density, energy);
+  }
+
+ private:
+  lodestone::eos::IdealGas gas_;
+};
+
 namespace {
 
-Report time_steps(const Options& options, const std::string& reconstruction,
-                  const std::string& integrator) {
-  const lodestone::Input input =
-      vortex(options, options.cells_or(96, 256),
-             {"output.enabled=false", "mhd.reconstruction=" + reconstruction,
-              "time.integrator=" + integrator});
+using Settings = std::vector<std::string>;
+
+const Settings plm{"mhd.reconstruction=plm", "time.integrator=rk2"};
+const Settings wenoz{"mhd.reconstruction=wenoz", "time.integrator=rk3"};
+
+Settings with(Settings settings, const std::string& more) {
+  settings.push_back(more);
+  return settings;
+}
+
+Report time_steps(const Options& options, int cells, const Settings& settings) {
+  lodestone::mhd::Modules modules = lodestone::mhd::builtin_modules();
+  modules.sources.add<Cooling>("cooling");
+  modules.equations_of_state.add<OpaqueGas>("opaque");
+  const lodestone::Input input = vortex(options, cells, with(settings, "output.enabled=false"));
   Report report;
-  TimedRun(input, lodestone::mhd::solver()).measure(options, report);
+  TimedRun(options, input, lodestone::mhd::solver(modules)).measure(options, report);
+  const int bits = lodestone::read_precision(input.section("mhd"), 64);
+  // Each stage reads and writes the eight fields, and all but the first read the step's start too.
+  const auto stages = static_cast<double>(lodestone::read_integrator(input).size());
+  report.add("least_traffic_per_cell_step", (3 * stages - 1) * 8 * (bits / 8.0));
+  report.add("precision", bits);
   return report;
+}
+
+Report time_steps(const Options& options, const Settings& settings) {
+  return time_steps(options, options.cells_or(96, 256), settings);
 }
 
 }  // namespace
 
-lodestone::Input vortex(const Options& options, int cells, std::vector<std::string> settings) {
+lodestone::Input vortex(const Options& options, int cells, Settings settings) {
+  const lodestone::Index boxes = options.copies(3);
   settings.emplace_back("problem.name=orszag_tang_3d");
-  settings.push_back(fmt::format("mesh.cells=[{0},{0},{0}]", cells));
+  settings.push_back(
+      fmt::format("mesh.cells=[{},{},{}]", cells * boxes.x, cells * boxes.y, cells * boxes.z));
+  settings.push_back(fmt::format("mesh.upper=[{},{},{}]", boxes.x, boxes.y, boxes.z));
   return endless_run(options, settings);
 }
 
-Report mhd_plm(const Options& options) { return time_steps(options, "plm", "rk2"); }
-Report mhd_wenoz(const Options& options) { return time_steps(options, "wenoz", "rk3"); }
+Report mhd_plm(const Options& options) { return time_steps(options, plm); }
+Report mhd_wenoz(const Options& options) { return time_steps(options, wenoz); }
+
+Report mhd_plm_small(const Options& options) {
+  return time_steps(options, options.cells_or(64, 64), plm);
+}
+Report mhd_wenoz_small(const Options& options) {
+  return time_steps(options, options.cells_or(64, 64), wenoz);
+}
+
+Report mhd_plm_32(const Options& options) {
+  return time_steps(options, with(plm, "mhd.precision=32"));
+}
+Report mhd_wenoz_32(const Options& options) {
+  return time_steps(options, with(wenoz, "mhd.precision=32"));
+}
+
+/// The rate with each option, as a share of the tuned kernel's without it.
+Report mhd_options(const Options& options) {
+  Report report;
+  for (const auto& [name, scheme] : {std::pair{"plm", plm}, std::pair{"wenoz", wenoz}}) {
+    const Report tuned = time_steps(options, scheme);
+    if (scheme == plm) {
+      report = tuned;
+    }
+    const auto compare = [&, base = std::string(name)](const char* option, const Settings& all) {
+      const char* rate = "cell_steps_per_second";
+      report.add(base + "_with_" + option,
+                 time_steps(options, all).number(rate) / tuned.number(rate));
+    };
+    compare("source", with(scheme, "mhd.sources=[cooling]"));
+    compare("gas_module", with(scheme, "mhd.eos=opaque"));
+    compare("hll", with(scheme, "mhd.riemann=hll"));
+    compare("llf", with(scheme, "mhd.riemann=llf"));
+    if (scheme == wenoz) {
+      compare("ppm", with(scheme, "mhd.reconstruction=ppm"));
+    }
+  }
+  return report;
+}
 
 }  // namespace bench

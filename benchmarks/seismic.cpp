@@ -14,8 +14,10 @@ constexpr double spacing = 0.1;  // km
 lodestone::Input layered_earth(const Options& options) {
   const int n = options.cells_or(128, 512);
   const int depth = options.cells_or(96, 400);
-  lodestone::Input input = endless_run(options, {fmt::format("mesh.cells=[{0},{0},{1}]", n, depth),
-                                                 "output.enabled=false", "time.end=750"});
+  const lodestone::Index boxes = options.copies(2);
+  lodestone::Input input =
+      endless_run(options, {fmt::format("mesh.cells=[{},{},{}]", n * boxes.x, n * boxes.y, depth),
+                            "output.enabled=false", "time.end=750"});
   const auto cells = input.section("mesh").require<lodestone::Index>("cells");
   const lodestone::Vec3 size{spacing * cells.x, spacing * cells.y, spacing * cells.z};
   const int absorber = std::min(20, n / 4);
@@ -36,9 +38,20 @@ lodestone::Input layered_earth(const Options& options) {
 Report seismic(const Options& options) {
   const lodestone::Input input = layered_earth(options);
   Report report;
-  const double seconds = TimedRun(input, lodestone::seismic::solver()).measure(options, report);
+  const double seconds =
+      TimedRun(options, input, lodestone::seismic::solver()).measure(options, report);
   report.add("seconds_per_step", seconds);
-  report.add("precision", input.section("seismic").get("precision", 32));
+  const int bits = lodestone::read_precision(input.section("seismic"), 32);
+  // Each half step reads and writes its own fields, and reads the other's and the material. The
+  // PML's cells are counted as elastic ones, without their memory.
+  const auto cells = input.section("mesh").require<lodestone::Index>("cells");
+  const double layer = input.section("absorber").require<int>("cells");
+  const double inner =
+      (1 - 2 * layer / cells.x) * (1 - 2 * layer / cells.y) * (1 - layer / cells.z);
+  const int mechanisms = input.section("attenuation").get("mechanisms", 3);
+  const double attenuation = mechanisms > 0 ? inner * (12 * mechanisms + 2) : 0;
+  report.add("least_traffic_per_cell_step", (30 + attenuation) * bits / 8);
+  report.add("precision", bits);
   return report;
 }
 

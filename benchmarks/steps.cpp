@@ -21,9 +21,12 @@ lodestone::Input endless_run(const Options& options, const std::vector<std::stri
   return input;
 }
 
-TimedRun::TimedRun(const lodestone::Input& input, const lodestone::SolverFactory& solver)
-    : bytes_(bytes_allocated_by(
-          [&] { run_.emplace(input, solver, lodestone::RunOptions{.log = nullptr}); })) {}
+TimedRun::TimedRun(const Options& options, const lodestone::Input& input,
+                   const lodestone::SolverFactory& solver)
+    : bytes_(bytes_allocated_by(options, [&] {
+        run_.emplace(input, solver,
+                     lodestone::RunOptions{.communicator = options.ranks.handle(), .log = nullptr});
+      })) {}
 
 void TimedRun::step() {
   if (run_->finished()) {

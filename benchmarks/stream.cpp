@@ -18,7 +18,7 @@ Report stream(const Options& options) {
   const auto triad = KOKKOS_LAMBDA(Index at) { arrays(0, at) = arrays(1, at) + 3 * arrays(2, at); };
   std::vector<double> rates =
       sample_rates(options, [&] { lodestone::for_each("bench::stream::triad", range, triad); });
-  const int ranks = lodestone::Communicator(MPI_COMM_WORLD).size();
+  const int ranks = options.ranks.size();
   for (double& rate : rates) {
     rate *= static_cast<double>(range.size()) * ranks;
   }

@@ -13,11 +13,11 @@ struct Islands : mhd::Problem {
   }
 
   void initialize(const mhd::InitialState& initial) const override {
-    const double k = 2 * M_PI;
+    const double k = 4 * M_PI;
     const double speed = push;  // a kernel cannot reach a member of a host object
     initial.set(KOKKOS_LAMBDA(Vec3 r) {
       const double flux = std::cos(k * r.x) - std::cos(k * r.y);
-      const Vec3 flow{std::sin(k * r.y), std::sin(k * r.x), 0};
+      const Vec3 flow = std::sin(k * (r.x + r.y) / 2) * Vec3{1, -1, 0};
       return mhd::Primitive{
           .density = 1, .pressure = 1 + flux * flux / 2, .velocity = speed * flow};
     });

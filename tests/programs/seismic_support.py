@@ -128,4 +128,7 @@ def write_tables():
     write_netcdf("ground.nc", axes, z=hills)
     write_netcdf("base.nc", axes, z=2000 + 8000 * north + 0.3 * hills)
     axes = {"x": np.arange(32), "y": np.arange(16), "z": np.arange(64)}
-    write_netcdf("xi.nc", axes, xi=np.random.default_rng(1).normal(0, 0.02, (64, 16, 32)))
+    field = np.random.default_rng(1).normal(0, 0.02, (64, 16, 32))
+    write_netcdf("xi.nc", axes, xi=field)
+    Path("flat").mkdir()
+    write_netcdf("flat/xi.nc", axes, xi=np.broadcast_to(field[:, :1, :1], field.shape))

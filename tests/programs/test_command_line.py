@@ -1,14 +1,15 @@
-"""Flags, bad input, and the benchmark program."""
+"""Flags and bad input."""
 
-import json
+import os
 import re
+import subprocess
 import tomllib
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
-from support import launch, write_initial_file
+from support import command, launch, write_initial_file
 
 REFUSALS = [
     (["mhd.gama=1.4"], "command line: unknown key mhd.gama; did you mean mhd.gamma?"),
@@ -138,23 +139,9 @@ def test_help_version_and_modules():
     assert "linear_wave" in launch("--list-modules")
 
 
-@pytest.mark.parametrize("name", ["stream", "mhd-plm", "mhd-wenoz", "dispatch", "io"])
-def test_benchmarks_report_json(name):
-    report = json.loads(
-        launch(name, "--cells", 12, "--repeats", 2, "--seconds", 0, "--json", app="bench")
-    )
-    assert report["cell_steps_per_second"] > 0
-    assert report["bytes_per_cell"] >= 16
-    assert report["spread"] >= 0
-    assert report["backend"] in ("Serial", "OpenMP", "Cuda")
-    assert not list(Path().iterdir())
-
-
-def test_the_memory_forecast_is_what_a_run_takes():
-    forecast = launch("--check", "mesh.cells=[96,96,96]", app="orszag-tang")
-    report = json.loads(
-        launch("mhd-plm", "--cells", 96, "--repeats", 1, "--seconds", 0, "--json", app="bench")
-    )
-    assert int(re.search(r"(\d+) bytes", forecast)[1]) / 96**3 == pytest.approx(
-        report["bytes_per_cell"], rel=0.03
-    )
+def test_lone_processes_share_no_temporary_folder():
+    # Open MPI's usual folder cannot be made here, as when another process has just deleted it.
+    Path(f"ompi.{os.uname().nodename.split('.')[0]}.{os.getuid()}").touch()
+    environment = {**os.environ, "TMPDIR": os.getcwd()}
+    subprocess.run(command(["--version"]), env=environment, check=True)
+    assert len(list(Path().iterdir())) == 1

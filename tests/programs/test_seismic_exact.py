@@ -94,9 +94,7 @@ def test_rayleigh_wave_speed(run):
     dt = 0.0036
     result = solve(
         run,
-        mesh=mesh(
-            [460, 2, 110], 0.04, [-1.22, 0, -0.8], ["absorbing", "periodic", "absorbing"]
-        ),
+        mesh=mesh([460, 2, 110], 0.04, [-1.22, 0, -0.8], ["absorbing", "periodic", "absorbing"]),
         time={"dt": dt, "end": 7},
         attenuation=ELASTIC,
         medium=FULL_SPACE | {"top": 0},

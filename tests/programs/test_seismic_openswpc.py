@@ -75,7 +75,8 @@ CASES = {
     "plane_s": PLANE_WAVE | {"pw_ps": "s", "pw_strike": 30.0, "pw_dip": 3.0, "pw_rake": 40.0},
     "random_uniform": RANDOM | {"vmodel_type": "uni_rmed", "xz_v": True},
     "random_layers": RANDOM | {"vmodel_type": "lhm_rmed", "xz_v": True},
-    "random_gradient": RANDOM | {"vmodel_type": "lgm_rmed", "xz_v": True},
+    # OpenSWPC gives a whole level the value of its last column, so this field varies in z only.
+    "random_gradient": RANDOM | {"vmodel_type": "lgm_rmed", "dir_rmed": "flat", "xz_v": True},
     "random_maps": MAPS
     | RANDOM
     | {"vmodel_type": "grd_rmed", "fn_grdlst_rmed": "maps.lst", "xz_v": True},
@@ -91,11 +92,24 @@ def run_both(keys):
     return Run("ours").go("-i", "input.inf", app="seismic"), Run("theirs")
 
 
-def compare_headers(ours, theirs):
+def error_of(values, reference):
+    """Where the reference is zero throughout, as stress is in the air, so must the values be."""
+    return misfit(values, reference) if reference.any() else float(values.any())
+
+
+def rotation_error(values, reference):
+    """OpenSWPC damps the rotation wherever the shear stress is small, so take the median."""
+    strong = np.abs(reference) > 0.1 * np.abs(reference).max()
+    return np.median(np.abs(values[strong] / reference[strong] - 1))
+
+
+def compare_headers(ours, theirs, with_event):
     ours, theirs = (path.read_bytes()[:SAC_HEADER] for path in (ours, theirs))
     a, b = (np.frombuffer(header, np.float32, 70) for header in (ours, theirs))
     compared = b != -12345
     compared[58] = False  # cmpinc, which OpenSWPC gives as 90 for the vertical too
+    if not with_event:
+        compared[[7, *range(35, 46), 50, 51, 52]] = False
     np.testing.assert_allclose(a[compared], b[compared], rtol=1e-3, atol=1e-5)
     for word in (76, 79, 85, 86, 105):
         assert ours[4 * word : 4 * word + 4] == theirs[4 * word : 4 * word + 4]
@@ -111,9 +125,9 @@ def compare_sections(ours, theirs):
         assert header[name] == pytest.approx(their_header[name], rel=1e-3, abs=1e-5), name
     for name in expected:
         assert values[name].shape == expected[name].shape, name
-        assert notes[name]["units"] == their_notes[name]["units"], name
+        assert notes[name]["units"] == their_notes[name]["units"].replace("cm^3", "m^3"), name
     return {
-        f"{ours.name} {name}": misfit(values[name], field) if field.any() else values[name].any()
+        f"{ours.name} {name}": (rotation_error if "rot" in name else error_of)(values[name], field)
         for name, field in expected.items()
     }
 
@@ -127,14 +141,18 @@ def test_case_gives_what_openswpc_gives(name):
     errors = {}
     for group in {key[:3] for key in expected}:
         keys = [key for key in expected if key.startswith(group)]
-        errors[group] = misfit([found[key] for key in keys], [expected[key] for key in keys])
+        errors[group] = error_of(
+            *(np.array([run[key] for key in keys]) for run in (found, expected))
+        )
     for path in theirs.path.glob("*.nc"):
         errors |= compare_sections(ours.path / path.name, path)
     worst = max(errors, key=errors.get)
     print(f"{name}: {errors[worst]:.1e} in {worst}")
     assert {key: error for key, error in errors.items() if not error < 0.01} == {}
     for path in theirs.path.glob("wav/*.sac"):
-        compare_headers(ours.path / "wav" / path.name, path)
+        # OpenSWPC fills in the event only from a table of moments.
+        with_event = not {"bf_mode", "pw_mode", "benchmark_mode"} & CASES[name].keys()
+        compare_headers(ours.path / "wav" / path.name, path, with_event)
 
 
 @NEEDS_PEER

@@ -74,15 +74,17 @@ class Domain {
   Communicator column() const;
 
   /// Collective. Fills all ghost cells, treating field n of `fields` like saved field n.
-  void fill_ghosts(const Fields& fields, const WallHook& hook = {});
+  template <class Real>
+  void fill_ghosts(const BasicFields<Real>& fields, const WallHook& hook = {});
 
   /// As fill_ghosts, and calls `work` on ranges that tile the block: first on the cells that need
   /// nothing from other ranks, while the messages travel. `work` must not write to `fields`.
-  void fill_ghosts_during(const Fields& fields, const std::function<void(const Range&)>& work,
-                          const WallHook& hook = {});
+  template <class Real>
+  void fill_ghosts_during(const BasicFields<Real>& fields,
+                          const std::function<void(const Range&)>& work, const WallHook& hook = {});
 
-  /// Collective. As fill_ghosts_during, for any number of fields over `block().allocated()` in
-  /// either precision, and with the ghosts beyond walls left alone. `work` may be empty.
+  /// Collective. As fill_ghosts_during, for any number of fields over `block().allocated()`,
+  /// and with the ghosts beyond walls left alone. `work` may be empty.
   template <class Real>
   void exchange_ghosts(const BasicFields<Real>& fields,
                        const std::function<void(const Range&)>& work = {});
@@ -101,7 +103,8 @@ class Domain {
   Domain(const Mesh& mesh, Communicator communicator, std::vector<FieldInfo> saved,
          const detail::Decomposition& decomposition);
 
-  void fill_walls(const Fields& fields, const WallHook& hook) const;
+  template <class Real>
+  void fill_walls(const BasicFields<Real>& fields, const WallHook& hook) const;
 
   Mesh mesh_;
   Communicator communicator_;

@@ -90,6 +90,9 @@ class Section {
   std::string prefix_;
 };
 
+/// The key `precision`, in bits: 32 or 64.
+int read_precision(const Section& keys, int fallback);
+
 /// A TOML input with its overrides and defaults. Copies share one set of keys.
 class Input {
  public:

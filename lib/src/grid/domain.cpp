@@ -64,7 +64,8 @@ Communicator Domain::column() const {
   return communicator_.split(decomposition_->rank_at({at.x, at.y, 0}));
 }
 
-void Domain::fill_walls(const Fields& fields, const WallHook& hook) const {
+template <class Real>
+void Domain::fill_walls(const BasicFields<Real>& fields, const WallHook& hook) const {
   for (const Wall& wall : walls_) {
     wall_filler_->fill(wall, fields);
     if (hook) {
@@ -73,13 +74,16 @@ void Domain::fill_walls(const Fields& fields, const WallHook& hook) const {
   }
 }
 
-void Domain::fill_ghosts(const Fields& fields, const WallHook& hook) {
+template <class Real>
+void Domain::fill_ghosts(const BasicFields<Real>& fields, const WallHook& hook) {
   halo_->start(fields);
   halo_->finish(fields);
   fill_walls(fields, hook);
 }
 
-void Domain::fill_ghosts_during(const Fields& fields, const std::function<void(const Range&)>& work,
+template <class Real>
+void Domain::fill_ghosts_during(const BasicFields<Real>& fields,
+                                const std::function<void(const Range&)>& work,
                                 const WallHook& hook) {
   halo_->start(fields);
   if (const Range& inner = overlap_ranges_.front(); !inner.empty()) {
@@ -108,6 +112,12 @@ void Domain::exchange_ghosts(const BasicFields<Real>& fields,
   }
 }
 
+template void Domain::fill_ghosts(const BasicFields<float>&, const WallHook&);
+template void Domain::fill_ghosts(const BasicFields<double>&, const WallHook&);
+template void Domain::fill_ghosts_during(const BasicFields<float>&,
+                                         const std::function<void(const Range&)>&, const WallHook&);
+template void Domain::fill_ghosts_during(const BasicFields<double>&,
+                                         const std::function<void(const Range&)>&, const WallHook&);
 template void Domain::exchange_ghosts(const BasicFields<float>&,
                                       const std::function<void(const Range&)>&);
 template void Domain::exchange_ghosts(const BasicFields<double>&,

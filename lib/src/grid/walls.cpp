@@ -7,18 +7,20 @@ namespace {
 
 /// For a field that has a value on the wall itself. An odd one is mirrored about that value, which
 /// keeps the divergence of a face field unchanged in the ghost cells.
-KOKKOS_FUNCTION void fill_staggered(const Wall& wall, const Fields& fields, int field, Index at,
-                                    bool odd) {
+template <class Real>
+KOKKOS_FUNCTION void fill_staggered(const Wall& wall, const BasicFields<Real>& fields, int field,
+                                    Index at, bool odd) {
   const int beyond = at[wall.axis] - wall.face;
   if (beyond != 0) {
-    const double on_wall = fields(field, at - along(wall.axis, beyond));
-    const double source =
+    const Real on_wall = fields(field, at - along(wall.axis, beyond));
+    const Real source =
         wall.reflecting ? fields(field, at - along(wall.axis, 2 * beyond)) : on_wall;
     fields(field, at) = odd ? 2 * on_wall - source : source;
   }
 }
 
-void fill_wall(const Wall& wall, const Range& range, const Fields& fields,
+template <class Real>
+void fill_wall(const Wall& wall, const Range& range, const BasicFields<Real>& fields,
                const Kokkos::View<WallTraits*>& traits) {
   for_each(
       "lodestone::walls::fill", range, KOKKOS_LAMBDA(Index at) {
@@ -27,7 +29,7 @@ void fill_wall(const Wall& wall, const Range& range, const Fields& fields,
           if (traits(field).stagger[wall.axis] != 0) {
             fill_staggered(wall, fields, field, at, odd);
           } else if (at[wall.axis] < wall.ghosts.end[wall.axis]) {
-            fields(field, at) = (odd ? -1 : 1) * fields(field, wall.source(at));
+            fields(field, at) = static_cast<Real>(odd ? -1 : 1) * fields(field, wall.source(at));
           }
         }
       });
@@ -61,10 +63,14 @@ WallFiller::WallFiller(const Block& block, const std::vector<FieldInfo>& saved)
   Kokkos::deep_copy(traits_, host);
 }
 
-void WallFiller::fill(const Wall& wall, const Fields& fields) const {
+template <class Real>
+void WallFiller::fill(const Wall& wall, const BasicFields<Real>& fields) const {
   const int axis = wall.axis;
   fill_wall(wall, stored_.with(axis, wall.ghosts.begin[axis], wall.ghosts.end[axis] + wall.side),
             fields, traits_);
 }
+
+template void WallFiller::fill(const Wall&, const BasicFields<float>&) const;
+template void WallFiller::fill(const Wall&, const BasicFields<double>&) const;
 
 }  // namespace lodestone::detail

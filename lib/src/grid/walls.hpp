@@ -18,7 +18,8 @@ class WallFiller {
  public:
   WallFiller(const Block& block, const std::vector<FieldInfo>& saved);
 
-  void fill(const Wall& wall, const Fields& fields) const;
+  template <class Real>
+  void fill(const Wall& wall, const BasicFields<Real>& fields) const;
 
  private:
   Range stored_;

@@ -240,4 +240,12 @@ LODESTONE_KEY_TYPE(Vec3);
 LODESTONE_KEY_TYPE(Words);
 LODESTONE_KEY_TYPE(std::vector<Words>);
 
+int read_precision(const Section& keys, int fallback) {
+  const int bits = keys.get("precision", fallback);
+  if (bits != 32 && bits != 64) {
+    keys.reject("precision", "expected 32 or 64");
+  }
+  return bits;
+}
+
 }  // namespace lodestone

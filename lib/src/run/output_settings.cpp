@@ -86,11 +86,7 @@ Series read_series(const std::string& name, const Section& keys, const Mesh& mes
   Series series{.name = name, .schedule = {read_interval(keys, "interval", end, open_ended), end}};
   Names pictures = read_fields(keys, declared, series);
   read_region(keys, mesh, series);
-  const int bits = keys.get("precision", 64);
-  if (bits != 32 && bits != 64) {
-    keys.reject("precision", "expected 32 or 64");
-  }
-  series.single_precision = bits == 32;
+  series.single_precision = read_precision(keys, 64) == 32;
   series.compress =
       keys.get("compress", false) || std::ranges::any_of(series.fields, [](const Dataset& field) {
         return field.error.relative > 0 || field.error.absolute > 0;

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <Kokkos_Core.hpp>
 #include <array>
 #include <csignal>
@@ -56,6 +58,19 @@ int agree_on(const Outcome& outcome, const Communicator& world) {
   return static_cast<int>(world.reduce(outcome.status, Reduction::max));
 }
 
+/// Without mpirun, Open MPI would start a daemon, which needs ssh to be installed. And without the
+/// daemon all processes would share one temporary folder, which each deletes under the others.
+void prepare_for_no_launcher() {
+  if (std::getenv("PMIX_RANK") == nullptr && std::getenv("PMI_RANK") == nullptr) {
+    const char* temporary = std::getenv("TMPDIR");
+    const std::string folder =
+        std::string(temporary != nullptr && *temporary != 0 ? temporary : "/tmp") +
+        "/lodestone-mpi." + std::to_string(getuid()) + "." + std::to_string(getpid());
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    setenv("OMPI_MCA_orte_top_session_dir", folder.c_str(), 0);
+  }
+}
+
 }  // namespace
 
 std::string version() { return LODESTONE_VERSION; }
@@ -63,8 +78,7 @@ std::string version() { return LODESTONE_VERSION; }
 int run_main(int argc, char** argv, const std::function<int()>& body) {
   // A write past a file-size limit should fail with a message, not kill the process.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-  // Without mpirun, Open MPI would otherwise start a daemon, which needs ssh to be installed.
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  prepare_for_no_launcher();
   detail::disable_hdf5_cleanup();
   int thread_level = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &thread_level);

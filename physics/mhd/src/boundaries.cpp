@@ -1,6 +1,7 @@
 #include "boundaries.hpp"
 
 #include "lodestone/loops.hpp"
+#include "start.hpp"
 
 namespace lodestone::mhd::detail {
 namespace {
@@ -35,21 +36,23 @@ void copy_all(const Fields& from, const Fields& to) {
       });
 }
 
-void keep_pressure(const Wall& wall, const Fields& u) {
+template <class Real>
+void keep_pressure(const Wall& wall, const BasicFields<Real>& u) {
   for_each(
       "lodestone::mhd::boundary_energy", wall.ghosts, KOKKOS_LAMBDA(Index at) {
         const double own = centre_field(u, u.offset(at))[wall.axis];
         const double copied = centre_field(u, u.offset(wall.source(at)))[wall.axis];
-        u(state::energy, at) += 0.5 * (own * own - copied * copied);
+        u(state::energy, at) += static_cast<Real>(0.5 * (own * own - copied * copied));
       });
 }
 
+template <class Real>
 struct AskModule {
   Wall wall;
   Block block;
   GasLaw gas_law;
   DeviceRef<Boundary> module;
-  Fields u;
+  BasicFields<Real> u;
   Fields held;
   double time;
 
@@ -72,7 +75,9 @@ struct AskModule {
 
 /// Sets every face beyond the wall. `centres` is where `held` has the field at cell centres, and
 /// is empty if it has it on faces.
-void set_faces(const Wall& wall, const Fields& held, const Range& centres, const Fields& u) {
+template <class Real>
+void set_faces(const Wall& wall, const Fields& held, const Range& centres,
+               const BasicFields<Real>& u) {
   for_each(
       "lodestone::mhd::boundary_faces", held.range(), KOKKOS_LAMBDA(Index at) {
         for (int axis = 0; axis < 3; ++axis) {
@@ -80,15 +85,18 @@ void set_faces(const Wall& wall, const Fields& held, const Range& centres, const
           const bool beyond = axis == wall.axis ? at[axis] != wall.face
                                                 : at[wall.axis] < wall.ghosts.end[wall.axis];
           if (beyond) {
-            u(field, at) = centres.empty() ? held(field, at)
-                                           : 0.5 * (held(field, centres.nearest(at - along(axis))) +
-                                                    held(field, centres.nearest(at)));
+            u(field, at) = static_cast<Real>(
+                centres.empty() ? held(field, at)
+                                : 0.5 * (held(field, centres.nearest(at - along(axis))) +
+                                         held(field, centres.nearest(at))));
           }
         }
       });
 }
 
-void set_cells(const GasLaw& gas_law, const Range& cells, const Fields& held, const Fields& u) {
+template <class Real>
+void set_cells(const GasLaw& gas_law, const Range& cells, const Fields& held,
+               const BasicFields<Real>& u) {
   for_each(
       "lodestone::mhd::boundary_cells", cells,
       KOKKOS_LAMBDA(Index at) { gas_law.conserve(held, u, at); });
@@ -96,8 +104,13 @@ void set_cells(const GasLaw& gas_law, const Range& cells, const Fields& held, co
 
 }  // namespace
 
-Boundaries::Boundaries(const Settings& settings, const Domain& domain, const Fields& initial)
+Boundaries::Boundaries(const Settings& settings, Domain& domain)
     : settings_(&settings), block_(domain.block()) {
+  Fields initial;
+  if (settings.has_fixed_boundary()) {
+    initial = domain.make_fields("lodestone::mhd::initial", state_count);
+    sample_problem(settings, domain, initial);
+  }
   for (const Wall& wall : domain.walls()) {
     const std::string& name = settings.mesh.boundary.at(wall.axis).at(wall.side);
     Fields& held = held_.at(wall.axis).at(wall.side);
@@ -122,7 +135,8 @@ double Boundaries::bytes(const Settings& settings, const Block& block) {
   return sizeof(double) * static_cast<double>(values);
 }
 
-void Boundaries::complete(const Wall& wall, const Fields& u, double time) const {
+template <class Real>
+void Boundaries::complete(const Wall& wall, const BasicFields<Real>& u, double time) const {
   const Fields& held = held_.at(wall.axis).at(wall.side);
   if (held.count() == 0) {
     keep_pressure(wall, u);
@@ -135,10 +149,13 @@ void Boundaries::complete(const Wall& wall, const Fields& u, double time) const 
   const bool fixed = module == settings_->boundaries.end();
   if (!fixed) {
     for_each("lodestone::mhd::boundary_module", known,
-             AskModule{wall, block_, gas_law, module->second.device(), u, held, time});
+             AskModule<Real>{wall, block_, gas_law, module->second.device(), u, held, time});
   }
   set_faces(wall, held, fixed ? Range{} : known, u);
   set_cells(gas_law, known, held, u);
 }
+
+template void Boundaries::complete(const Wall&, const BasicFields<float>&, double) const;
+template void Boundaries::complete(const Wall&, const BasicFields<double>&, double) const;
 
 }  // namespace lodestone::mhd::detail

@@ -11,12 +11,13 @@ namespace lodestone::mhd::detail {
 /// an energy that keeps the pressure of the cell copied.
 class Boundaries {
  public:
-  /// `initial` holds the initial primitive values, if there is a fixed boundary.
-  Boundaries(const Settings& settings, const Domain& domain, const Fields& initial);
+  /// Collective. Fixed boundaries take their values from the problem, on a restart too.
+  Boundaries(const Settings& settings, Domain& domain);
 
   static double bytes(const Settings& settings, const Block& block);
 
-  void complete(const Wall& wall, const Fields& u, double time) const;
+  template <class Real>
+  void complete(const Wall& wall, const BasicFields<Real>& u, double time) const;
 
  private:
   const Settings* settings_;

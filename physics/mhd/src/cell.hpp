@@ -2,7 +2,7 @@
 
 // Reading one cell, or one Pack of cells, from the state.
 
-#include "lodestone/detail/pack.hpp"
+#include "lodestone/detail/pack_float.hpp"
 #include "lodestone/device_ptr.hpp"
 #include "lodestone/fields.hpp"
 #include "lodestone/mhd/modules.hpp"
@@ -16,11 +16,11 @@ LODESTONE_INLINE Real square_norm(const Triple<Real>& v) {
   return simd::mul_add(v.x, v.x, simd::mul_add(v.y, v.y, v.z * v.z));
 }
 
-template <class Real = double>
-LODESTONE_INLINE Triple<Real> centre_field(const Fields& u, std::int64_t offset) {
+template <class Real = double, class Stored>
+LODESTONE_INLINE Triple<Real> centre_field(const BasicFields<Stored>& u, std::int64_t offset) {
   const auto mean = [&](int axis) {
-    const double* lower = u.data(state::face_field + axis) + offset;
-    return 0.5 * (simd::load<Real>(lower) + simd::load<Real>(lower + u.stride(axis)));
+    const Stored* lower = u.data(state::face_field + axis) + offset;
+    return 0.5F * (simd::load<Real>(lower) + simd::load<Real>(lower + u.stride(axis)));
   };
   return {mean(0), mean(1), mean(2)};
 }
@@ -35,11 +35,11 @@ struct Flow {
   Real internal_energy;
 
   /// False for NaN too.
-  LODESTONE_INLINE auto physical() const { return (density > 0.0) & (internal_energy > 0.0); }
+  LODESTONE_INLINE auto physical() const { return (density > 0) & (internal_energy > 0); }
 };
 
-template <class Real = double>
-LODESTONE_INLINE Flow<Real> flow_at(const Fields& u, std::int64_t offset) {
+template <class Real = double, class Stored>
+LODESTONE_INLINE Flow<Real> flow_at(const BasicFields<Stored>& u, std::int64_t offset) {
   const auto load = [&](int field) { return simd::load<Real>(u.data(field) + offset); };
   const Real density = load(state::density);
   const Real volume = simd::reciprocal(density);
@@ -48,11 +48,15 @@ LODESTONE_INLINE Flow<Real> flow_at(const Fields& u, std::int64_t offset) {
   const Triple<Real> field = centre_field<Real>(u, offset);
   const Real twice_other = simd::mul_add(square_norm(momentum), volume, square_norm(field));
   return {density, volume, volume * momentum, field,
-          simd::mul_add(-0.5, twice_other, load(state::energy))};
+          simd::mul_add(simd::splat<Real>(-0.5), twice_other, load(state::energy))};
 }
 
-LODESTONE_INLINE Flow<double> flow_at(const Fields& u, Index at) {
-  return flow_at(u, u.offset(at));
+/// Worked out in the precision of the state, so that all kernels agree on which cells are physical.
+template <class Stored>
+LODESTONE_INLINE Flow<double> flow_at(const BasicFields<Stored>& u, Index at) {
+  const Flow<Stored> flow = flow_at<Stored>(u, u.offset(at));
+  const auto wide = [](const Triple<Stored>& v) { return Vec3{v.x, v.y, v.z}; };
+  return {flow.density, flow.volume, wide(flow.velocity), wide(flow.field), flow.internal_energy};
 }
 
 /// Twice the density times the square of the fast speed. `stiffness` is the density times the
@@ -62,7 +66,7 @@ LODESTONE_INLINE Real fast_modulus(Real stiffness, Real normal, Real transverse)
   const Real magnetic = normal + transverse;
   const Real difference = stiffness - magnetic;
   return stiffness + magnetic +
-         simd::sqrt(simd::mul_add(difference, difference, 4.0 * stiffness * transverse));
+         simd::sqrt(simd::mul_add(difference, difference, 4 * stiffness * transverse));
 }
 
 /// An equation of state as light kernels use it: inline if it is the ideal gas.
@@ -86,23 +90,21 @@ struct GasLaw {
   KOKKOS_FUNCTION Primitive primitive(const Flow<double>& flow) const {
     return {flow.density, pressure(flow), flow.velocity, flow.field};
   }
-  KOKKOS_FUNCTION Cell cell(const Block& block, const Fields& u, Index at, double time) const {
-    const Flow<double> flow = flow_at(u, at);
-    return {block.position(at), time, primitive(flow), flow.internal_energy};
-  }
 
   /// Sets the cell of `u` from `primitives`, which may be `u`. Its faces must be set already.
-  KOKKOS_FUNCTION void conserve(const Fields& primitives, const Fields& u, Index at) const {
+  template <class Stored>
+  KOKKOS_FUNCTION void conserve(const Fields& primitives, const BasicFields<Stored>& u,
+                                Index at) const {
     const double density = primitives(state::density, at);
     double twice_other = square_norm(centre_field(u, u.offset(at)));
     for (int axis = 0; axis < 3; ++axis) {
       const double velocity = primitives(state::momentum + axis, at);
-      u(state::momentum + axis, at) = density * velocity;
+      u(state::momentum + axis, at) = static_cast<Stored>(density * velocity);
       twice_other += density * velocity * velocity;
     }
-    u(state::density, at) = density;
-    u(state::energy, at) =
-        internal_energy(density, primitives(state::energy, at)) + 0.5 * twice_other;
+    u(state::density, at) = static_cast<Stored>(density);
+    u(state::energy, at) = static_cast<Stored>(
+        internal_energy(density, primitives(state::energy, at)) + 0.5 * twice_other);
   }
 };
 

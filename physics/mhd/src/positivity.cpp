@@ -11,19 +11,23 @@ namespace {
 constexpr int most_rounds = 4;
 
 /// The floor on the internal energy, as a share of the rest: well clear of their round-off.
-constexpr double energy_floor = 1e-10;
+template <class Real>
+constexpr double energy_floor = simd::is_narrow<Real> ? 1e-5 : 1e-10;
 
-double mark_troubled(const Fields& u, const Fields& marks, const Range& cells, bool afresh) {
+template <class Real>
+double mark_troubled(const BasicFields<Real>& u, const BasicFields<Real>& marks, const Range& cells,
+                     bool afresh) {
   return sum_over(
       "lodestone::mhd::mark_troubled", cells, KOKKOS_LAMBDA(Index at) {
-        const double before = afresh ? 0 : marks(0, at);
+        const Real before = afresh ? 0 : marks(0, at);
         marks(0, at) = flow_at(u, at).physical() ? before : 1;
-        return marks(0, at) - before;
+        return static_cast<double>(marks(0, at) - before);
       });
 }
 
 /// Cells floored, and cells that are beyond that, as x and y.
-Vec3 apply_floor(const Fields& u, const Range& cells) {
+template <class Real>
+Vec3 apply_floor(const BasicFields<Real>& u, const Range& cells) {
   return reduce(
       "lodestone::mhd::floor", cells, Vec3{},
       KOKKOS_LAMBDA(Index at) {
@@ -33,9 +37,9 @@ Vec3 apply_floor(const Fields& u, const Range& cells) {
         }
         const double other = u(state::energy, at) - flow.internal_energy;
         if (flow.density > 0 && other > 0 && flow.internal_energy * 0 == 0) {
-          u(state::energy, at) =
-              (1 + energy_floor) * 0.5 *
-              (flow.density * square_norm(flow.velocity) + square_norm(flow.field));
+          u(state::energy, at) = static_cast<Real>(
+              (1 + energy_floor<Real>)*0.5 *
+              (flow.density * square_norm(flow.velocity) + square_norm(flow.field)));
           return Vec3{1, 0, 0};
         }
         return Vec3{0, 1, 0};
@@ -45,8 +49,9 @@ Vec3 apply_floor(const Fields& u, const Range& cells) {
 
 }  // namespace
 
-bool restore_positivity(const Stage& stage, const Updater& updater, const Fields& marks,
-                        Domain& domain, Counters& counters) {
+template <class Real>
+bool restore_positivity(const Stage<Real>& stage, const Updater<Real>& updater,
+                        const BasicFields<Real>& marks, Domain& domain, Counters& counters) {
   const Communicator& ranks = domain.communicator();
   const Range cells = domain.block().interior();
   for (int round = 0; round < most_rounds; ++round) {
@@ -68,5 +73,10 @@ bool restore_positivity(const Stage& stage, const Updater& updater, const Fields
   counters[floor_counter] += static_cast<std::int64_t>(counts[0]);
   return counts[1] == 0;
 }
+
+template bool restore_positivity(const Stage<float>&, const Updater<float>&,
+                                 const BasicFields<float>&, Domain&, Counters&);
+template bool restore_positivity(const Stage<double>&, const Updater<double>&,
+                                 const BasicFields<double>&, Domain&, Counters&);
 
 }  // namespace lodestone::mhd::detail

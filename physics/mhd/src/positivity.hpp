@@ -11,7 +11,8 @@ inline const std::string floor_counter = "floored_cells";
 /// Collective. Where a finished stage has left a cell without positive density and internal energy,
 /// does it again with first-order fluxes on that cell's faces, which conserves. An energy that is
 /// still negative is then raised to a floor, which does not. Returns false if even that fails.
-bool restore_positivity(const Stage& stage, const Updater& updater, const Fields& marks,
-                        Domain& domain, Counters& counters);
+template <class Real>
+bool restore_positivity(const Stage<Real>& stage, const Updater<Real>& updater,
+                        const BasicFields<Real>& marks, Domain& domain, Counters& counters);
 
 }  // namespace lodestone::mhd::detail

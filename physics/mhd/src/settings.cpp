@@ -48,6 +48,14 @@ std::vector<DevicePtr<Source>> read_sources(const Input& input, const Modules& m
   return sources;
 }
 
+Kokkos::View<DeviceRef<Source>*> list_on_device(const std::vector<DevicePtr<Source>>& sources) {
+  const Kokkos::View<DeviceRef<Source>*> list("lodestone::mhd::sources", sources.size());
+  const auto host = Kokkos::create_mirror_view(list);
+  std::ranges::transform(sources, host.data(), &DevicePtr<Source>::device);
+  Kokkos::deep_copy(list, host);
+  return list;
+}
+
 }  // namespace
 
 Settings::Settings(const Input& input, const Modules& modules)
@@ -60,8 +68,10 @@ Settings::Settings(const Input& input, const Modules& modules)
       cfl(input.section("time").get("cfl", 0.3,
                                     {.lowest = 0, .highest = 1, .excludes_lowest = true})),
       scheme(read_scheme(input.section("mhd"))),
+      single_precision(read_precision(input.section("mhd"), 64) == 32),
       equation_of_state(read_equation_of_state(input, modules)),
-      sources(read_sources(input, modules)) {
+      sources(read_sources(input, modules)),
+      sources_on_device(list_on_device(sources)) {
   for (const auto& ends : mesh.boundary) {
     for (const std::string& name : ends) {
       if (modules.boundaries.contains(name) && boundaries.count(name) == 0) {
@@ -74,6 +84,10 @@ Settings::Settings(const Input& input, const Modules& modules)
 GasLaw Settings::gas_law() const {
   const auto* ideal = dynamic_cast<const eos::IdealGas*>(&equation_of_state.host());
   return {ideal != nullptr ? ideal->gamma() : 0, equation_of_state.device()};
+}
+
+SourceTerms Settings::source_terms(const Block& block, double time) const {
+  return {sources_on_device.data(), static_cast<int>(sources.size()), block, time};
 }
 
 bool Settings::has_fixed_boundary() const {

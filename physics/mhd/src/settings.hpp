@@ -19,6 +19,7 @@ struct Settings {
   Settings(const Input& input, const Modules& modules);
 
   GasLaw gas_law() const;
+  SourceTerms source_terms(const Block& block, double time) const;
   bool has_fixed_boundary() const;
 
   Section problem_keys;
@@ -28,8 +29,10 @@ struct Settings {
   std::vector<RungeKuttaStage> stages;
   double cfl;
   Scheme scheme;
+  bool single_precision;
   DevicePtr<eos::EquationOfState> equation_of_state;
   std::vector<DevicePtr<Source>> sources;
+  Kokkos::View<DeviceRef<Source>*> sources_on_device;
   std::map<std::string, DevicePtr<Boundary>> boundaries;
 };
 

@@ -26,15 +26,13 @@ class MhdSolver final : public Solver {
 
   double work_bytes(const Block& block) const override { return Stepper::bytes(settings_, block); }
   void validate(const Mesh& mesh) const override { settings_.problem->validate(mesh); }
-  void allocate(Domain& domain) override {
-    stepper_ = std::make_unique<Stepper>(settings_, domain);
-  }
+  void allocate(Domain& domain) override { stepper_ = Stepper::make(settings_, domain); }
   void initialize(Domain& domain) override { start_problem(settings_, domain); }
   double max_time_step(const Domain& /*domain*/) override { return next_dt_; }
 
   void state_changed(Domain& domain, double time) override {
     domain.fill_ghosts(domain.state());  // the upper faces belong to the next block
-    next_dt_ = stepper_->assess(domain, time);
+    next_dt_ = stepper_->adopt_state(domain, time);
     time_ = time;
   }
 

@@ -36,6 +36,17 @@ void check_values(const Settings& settings, const Domain& domain, const Fields& 
   }
 }
 
+/// The Riemann solver forms products of four densities and pressures.
+void check_range(const Settings& settings, const Domain& domain, const Fields& w) {
+  const Peak furthest = peak_over(
+      "lodestone::mhd::check_range", domain.block().interior(), KOKKOS_LAMBDA(Index at) {
+        const double least = simd::min(w(state::density, at), w(state::energy, at));
+        return simd::max(1 / least, simd::max(w(state::density, at), w(state::energy, at)));
+      });
+  refuse_if_found(settings, domain, furthest, 1e8, "density or pressure is not within 1e-8 to 1e8",
+                  "choose other units, or set mhd.precision = 64");
+}
+
 void check_divergence(const Settings& settings, const Domain& domain, const Fields& w) {
   const Vec3 inverse = domain.block().inverse_spacing();
   const Range cells = domain.block().interior();
@@ -60,6 +71,9 @@ void check_divergence(const Settings& settings, const Domain& domain, const Fiel
 void sample_problem(const Settings& settings, Domain& domain, const Fields& primitives) {
   settings.problem->initialize(InitialState(domain, primitives, settings.equation_of_state.host()));
   check_values(settings, domain, primitives);
+  if (settings.single_precision) {
+    check_range(settings, domain, primitives);
+  }
   check_divergence(settings, domain, primitives);
 }
 

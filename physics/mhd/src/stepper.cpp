@@ -1,78 +1,144 @@
 #include "stepper.hpp"
 
+#include <array>
 #include <cmath>
 
+#include "boundaries.hpp"
 #include "positivity.hpp"
-#include "start.hpp"
 #include "time_step.hpp"
+#include "updater.hpp"
 
 namespace lodestone::mhd::detail {
 namespace {
 
-/// Fixed boundaries take their values from the problem, on a restart too.
-const Fields& with_initial_values(const Settings& settings, Domain& domain, const Fields& spare) {
-  if (settings.has_fixed_boundary()) {
-    sample_problem(settings, domain, spare);
-  }
-  return spare;
+template <class From, class To>
+void convert_state(const BasicFields<From>& from, const BasicFields<To>& to) {
+  const From* source = from.data(0);
+  To* target = to.data(0);
+  const std::int64_t count = state_count * from.range().size();
+  // Several values for each thread keep enough loads in flight.
+  constexpr int batch = lodestone::detail::on_gpu ? state_count : 1;
+  Kokkos::parallel_for(
+      "lodestone::mhd::convert", lodestone::detail::flat_policy(count / batch),
+      KOKKOS_LAMBDA(std::int64_t n) {
+        std::array<From, batch> values;
+        for (int k = 0; k < batch; ++k) {
+          values[k] = source[n + k * (count / batch)];
+        }
+        for (int k = 0; k < batch; ++k) {
+          target[n + k * (count / batch)] = static_cast<To>(values[k]);
+        }
+      });
 }
+
+/// In 32 bits the steps run on a copy of the state, which each step widens into the domain's. Until
+/// then that memory is free, and serves as a register.
+template <class Real>
+class StepperIn final : public Stepper {
+ public:
+  StepperIn(const Settings& settings, Domain& domain)
+      : settings_(&settings),
+        boundaries_(settings, domain),
+        own_{Values("lodestone::mhd::register", state_count, domain.block().allocated()),
+             Values("lodestone::mhd::register", state_count, domain.block().allocated())},
+        marks_("lodestone::mhd::marks", 1, domain.block().allocated()),
+        updater_(settings, domain.block()) {}
+
+  static double bytes(const Settings& settings, const Block& block) {
+    return (2 * state_count + 1) * sizeof(Real) * static_cast<double>(block.allocated().size()) +
+           Updater<Real>::bytes(settings, block) + Boundaries::bytes(settings, block);
+  }
+
+  double adopt_state(Domain& domain, double time) override {
+    if constexpr (narrow) {
+      convert_state(domain.state(), own_[1]);
+      convert_state(own_[1], domain.state());
+    }
+    return assess(domain, start(domain), time);
+  }
+
+  double advance(Domain& domain, double time, double dt, Counters& counters) override {
+    const std::int64_t mended_before = counters[first_order_counter];
+    run_stages(domain, time, dt, counters);
+    double next_dt = assess(domain, own_[0], time + dt);
+    if (std::isnan(next_dt) && !careful_) {
+      careful_ = true;
+      run_stages(domain, time, dt, counters);
+      next_dt = assess(domain, own_[0], time + dt);
+    }
+    careful_ = counters[first_order_counter] > mended_before;
+    std::swap(start(domain), own_[0]);
+    if constexpr (narrow) {
+      convert_state(own_[1], domain.state());
+    }
+    return next_dt;
+  }
+
+ private:
+  using Values = BasicFields<Real>;
+  static constexpr bool narrow = simd::is_narrow<Real>;
+
+  Values& start(Domain& domain) {
+    if constexpr (narrow) {
+      return own_[1];
+    } else {
+      return domain.state();
+    }
+  }
+
+  Values spare(Domain& domain) const {
+    const Fields& state = domain.state();
+    return narrow ? Values(reinterpret_cast<Real*>(state.data(0)), state_count, state.range())
+                  : own_[1];
+  }
+
+  double assess(const Domain& domain, const Values& u, double time) const {
+    const double dt = stable_time_step(*settings_, domain, u, time, updater_.alarm());
+    if (std::isnan(dt)) {
+      Kokkos::deep_copy(updater_.alarm(), 0);
+    }
+    return dt;
+  }
+
+  /// Leaves the result, or the stage that could not be mended, in the first register.
+  void run_stages(Domain& domain, double time, double dt, Counters& counters) {
+    Values latest = start(domain);
+    for (std::size_t left = settings_->stages.size();
+         const auto [weight, from] : settings_->stages) {
+      const bool into_spare = left-- % 2 == 0;
+      const Stage<Real> stage{start(domain), latest, into_spare ? spare(domain) : own_[0],
+                              weight,        dt,     time + from * dt};
+      domain.fill_ghosts_during(
+          stage.in, [&](const Range& cells) { updater_.update(stage, cells); },
+          [&](const Wall& wall) { boundaries_.complete(wall, stage.in, stage.time); });
+      latest = stage.out;
+      if (careful_ && !restore_positivity(stage, updater_, marks_, domain, counters)) {
+        convert_state(latest, own_[0]);
+        return;
+      }
+    }
+  }
+
+  const Settings* settings_;
+  Boundaries boundaries_;  ///< first, so that the memory it borrows is free again for the rest
+  std::array<Values, 2> own_;
+  Values marks_;
+  Updater<Real> updater_;
+  bool careful_ = false;
+};
 
 }  // namespace
 
-Stepper::Stepper(const Settings& settings, Domain& domain)
-    : settings_(&settings),
-      registers_{domain.make_fields("lodestone::mhd::register", state_count),
-                 domain.make_fields("lodestone::mhd::register", state_count)},
-      marks_(domain.make_fields("lodestone::mhd::marks", 1)),
-      updater_(settings, domain.block()),
-      boundaries_(settings, domain, with_initial_values(settings, domain, registers_[0])) {}
+std::unique_ptr<Stepper> Stepper::make(const Settings& settings, Domain& domain) {
+  if (settings.single_precision) {
+    return std::make_unique<StepperIn<float>>(settings, domain);
+  }
+  return std::make_unique<StepperIn<double>>(settings, domain);
+}
 
 double Stepper::bytes(const Settings& settings, const Block& block) {
-  return (2 * state_count + 1) * sizeof(double) * static_cast<double>(block.allocated().size()) +
-         Updater::bytes(settings, block) + Boundaries::bytes(settings, block);
-}
-
-double Stepper::assess(const Domain& domain, double time) const {
-  return assess(domain, domain.state(), time);
-}
-
-double Stepper::assess(const Domain& domain, const Fields& u, double time) const {
-  const double dt = stable_time_step(*settings_, domain, u, time, updater_.alarm());
-  if (std::isnan(dt)) {
-    Kokkos::deep_copy(updater_.alarm(), 0);
-  }
-  return dt;
-}
-
-Fields& Stepper::run_stages(Domain& domain, double time, double dt, Counters& counters) {
-  Fields* latest = &domain.state();
-  for (std::size_t n = 0; n < settings_->stages.size(); ++n) {
-    const auto [weight, start] = settings_->stages[n];
-    Fields& out = registers_.at(n % 2);
-    const Stage stage{domain.state(), *latest, out, weight, dt, time + start * dt};
-    domain.fill_ghosts_during(
-        stage.in, [&](const Range& cells) { updater_.update(stage, cells); },
-        [&](const Wall& wall) { boundaries_.complete(wall, stage.in, stage.time); });
-    latest = &out;
-    if (careful_ && !restore_positivity(stage, updater_, marks_, domain, counters)) {
-      break;
-    }
-  }
-  return *latest;
-}
-
-double Stepper::advance(Domain& domain, double time, double dt, Counters& counters) {
-  const std::int64_t mended_before = counters[first_order_counter];
-  Fields* result = &run_stages(domain, time, dt, counters);
-  double next_dt = assess(domain, *result, time + dt);
-  if (std::isnan(next_dt) && !careful_) {
-    careful_ = true;
-    result = &run_stages(domain, time, dt, counters);
-    next_dt = assess(domain, *result, time + dt);
-  }
-  careful_ = counters[first_order_counter] > mended_before;
-  std::swap(domain.state(), *result);
-  return next_dt;
+  return settings.single_precision ? StepperIn<float>::bytes(settings, block)
+                                   : StepperIn<double>::bytes(settings, block);
 }
 
 }  // namespace lodestone::mhd::detail

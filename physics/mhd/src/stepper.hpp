@@ -1,10 +1,9 @@
 #pragma once
 
-#include <array>
+#include <memory>
 
-#include "boundaries.hpp"
 #include "lodestone/solver.hpp"
-#include "updater.hpp"
+#include "settings.hpp"
 
 namespace lodestone::mhd::detail {
 
@@ -15,25 +14,14 @@ namespace lodestone::mhd::detail {
 /// is taken again with care. Both ways give the same result when nothing goes wrong.
 class Stepper {
  public:
-  Stepper(const Settings& settings, Domain& domain);
-
+  static std::unique_ptr<Stepper> make(const Settings& settings, Domain& domain);
   static double bytes(const Settings& settings, const Block& block);
 
+  virtual ~Stepper() = default;
+
   /// Both return the longest stable step from the state that they leave, or NaN if it is unsound.
-  double assess(const Domain& domain, double time) const;
-  double advance(Domain& domain, double time, double dt, Counters& counters);
-
- private:
-  /// Returns the register that holds the result, or the stage that could not be mended.
-  Fields& run_stages(Domain& domain, double time, double dt, Counters& counters);
-  double assess(const Domain& domain, const Fields& u, double time) const;
-
-  const Settings* settings_;
-  std::array<Fields, 2> registers_;
-  Fields marks_;
-  Updater updater_;
-  Boundaries boundaries_;
-  bool careful_ = false;
+  virtual double adopt_state(Domain& domain, double time) = 0;
+  virtual double advance(Domain& domain, double time, double dt, Counters& counters) = 0;
 };
 
 }  // namespace lodestone::mhd::detail

@@ -10,8 +10,7 @@
 namespace lodestone::mhd::detail {
 namespace {
 
-using simd::Pack;
-
+constexpr const char* label = "lodestone::mhd::time_step";
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// Cells that the fastest wave crosses in unit time; infinite if the cell is not physical.
@@ -25,29 +24,53 @@ LODESTONE_INLINE Real crossing_rate(const Flow<Real>& flow, Real stiffness, Vec3
   for (int axis = 0; axis < 3; ++axis) {
     const Real modulus =
         fast_modulus(stiffness, squares[axis], squares[(axis + 1) % 3] + squares[(axis + 2) % 3]);
-    const Real speed = simd::abs(flow.velocity[axis]) + simd::sqrt(0.5 * flow.volume * modulus);
-    rate = simd::max(rate, speed * inverse_spacing[axis]);
+    const Real speed = simd::abs(flow.velocity[axis]) + simd::sqrt(0.5F * flow.volume * modulus);
+    rate = simd::max(rate, speed * simd::splat<Real>(inverse_spacing[axis]));
     sum += speed;
   }
-  return flow.physical() & (sum + flow.density < infinity) ? rate : simd::splat<Real>(infinity);
+  const Real unsound = simd::splat<Real>(infinity);
+  return flow.physical() & (sum + flow.density < unsound) ? rate : unsound;
 }
 
+/// The sources' limit, as the crossing rate that gives the same step.
+template <class Real, class Pack>
+LODESTONE_INLINE double source_rate(const SourceTerms& sources, const simd::LanesOf<Real>& lanes,
+                                    const Flow<Pack>& flow, Pack pressure, double cfl) {
+  double shortest = infinity;
+  sources.for_each(lanes, lanes.at(), flow, pressure,
+                   [&](const Source& source, const Cell& cell, int /*lane*/) {
+                     const double dt = source.max_time_step(cell);
+                     shortest = dt > 0 ? simd::min(dt, shortest) : 0;
+                   });
+  return shortest > 0 ? cfl / shortest : infinity;
+}
+
+template <class Real, bool WithSources>
 struct IdealRate {
-  Fields u;
-  double gamma;
+  using Pack = simd::PackOf<Real>;
+
+  BasicFields<Real> u;
+  Real gamma;
   Vec3 inverse_spacing;
   const int* alarm;
+  SourceTerms sources;
+  double cfl;
 
-  LODESTONE_INLINE Pack operator()(Index at) const {
-    const Flow<Pack> flow = flow_at<Pack>(u, u.offset(at));
-    const Pack rate =
-        crossing_rate(flow, gamma * (gamma - 1) * flow.internal_energy, inverse_spacing);
+  LODESTONE_INLINE Pack operator()(const simd::LanesOf<Real>& lanes) const {
+    const Flow<Pack> flow = flow_at<Pack>(u, u.offset(lanes.at()));
+    Pack rate = crossing_rate(flow, gamma * (gamma - 1) * flow.internal_energy, inverse_spacing);
+    if constexpr (WithSources) {
+      const double limit =
+          source_rate(sources, lanes, flow, (gamma - 1) * flow.internal_energy, cfl);
+      rate = simd::max(rate, simd::splat<Pack>(limit));
+    }
     return *alarm == 0 ? rate : simd::splat<Pack>(infinity);
   }
 };
 
+template <class Real>
 struct GeneralRate {
-  Fields u;
+  BasicFields<Real> u;
   GasLaw gas_law;
   Vec3 inverse_spacing;
   const int* alarm = nullptr;
@@ -60,21 +83,45 @@ struct GeneralRate {
   }
 };
 
-/// A source's limit, as the crossing rate that gives the same step.
+template <class Real>
 struct SourceRate {
-  Fields u;
+  BasicFields<Real> u;
   GasLaw gas_law;
-  Block block;
-  DeviceRef<Source> source;
-  double time;
+  SourceTerms sources;
   double cfl;
 
   KOKKOS_FUNCTION double operator()(Index at) const {
-    const double dt =
-        flow_at(u, at).physical() ? source->max_time_step(gas_law.cell(block, u, at, time)) : 0;
-    return dt > 0 ? cfl / dt : infinity;
+    const Flow<double> flow = flow_at(u, at);
+    return flow.physical() ? source_rate(sources, simd::Lanes(at, at.x, at.x + 1), flow,
+                                         gas_law.pressure(flow), cfl)
+                           : infinity;
   }
 };
+
+template <bool WithSources, class Real>
+double largest_ideal_rate(const Settings& settings, const SourceTerms& sources,
+                          const BasicFields<Real>& u, const int* alarm) {
+  return simd::max_over_packs<Real>(
+      label, sources.block.interior(),
+      IdealRate<Real, WithSources>{u, static_cast<Real>(settings.gas_law().gamma),
+                                   sources.block.inverse_spacing(), alarm, sources, settings.cfl});
+}
+
+template <class Real>
+double largest_rate(const Settings& settings, const SourceTerms& sources,
+                    const BasicFields<Real>& u, const int* alarm) {
+  const GasLaw gas_law = settings.gas_law();
+  if (gas_law.ideal()) {
+    return sources.count > 0 ? largest_ideal_rate<true>(settings, sources, u, alarm)
+                             : largest_ideal_rate<false>(settings, sources, u, alarm);
+  }
+  const Range cells = sources.block.interior();
+  return std::max(
+      max_over(label, cells, GeneralRate<Real>{u, gas_law, sources.block.inverse_spacing(), alarm}),
+      sources.count > 0
+          ? max_over(label, cells, SourceRate<Real>{u, gas_law, sources, settings.cfl})
+          : 0);
+}
 
 double value_at(const Fields& u, Index cell, bool density) {
   return sum_over(
@@ -85,37 +132,31 @@ double value_at(const Fields& u, Index cell, bool density) {
 
 }  // namespace
 
-double stable_time_step(const Settings& settings, const Domain& domain, const Fields& u,
+template <class Real>
+double stable_time_step(const Settings& settings, const Domain& domain, const BasicFields<Real>& u,
                         double time, const Kokkos::View<int>& alarm) {
-  const char* label = "lodestone::mhd::time_step";
-  const Block& block = domain.block();
-  const GasLaw gas_law = settings.gas_law();
-  double rate =
-      gas_law.ideal()
-          ? simd::max_over_packs(label, block.interior(),
-                                 IdealRate{u, gas_law.gamma, block.inverse_spacing(), alarm.data()})
-          : max_over(label, block.interior(),
-                     GeneralRate{u, gas_law, block.inverse_spacing(), alarm.data()});
-  for (const DevicePtr<Source>& source : settings.sources) {
-    rate = std::max(rate,
-                    max_over(label, block.interior(),
-                             SourceRate{u, gas_law, block, source.device(), time, settings.cfl}));
-  }
-  rate = domain.communicator().reduce(rate, Reduction::max);
+  const double rate = domain.communicator().reduce(
+      largest_rate(settings, settings.source_terms(domain.block(), time), u, alarm.data()),
+      Reduction::max);
   return rate < infinity ? settings.cfl / rate : std::numeric_limits<double>::quiet_NaN();
 }
 
+template double stable_time_step(const Settings&, const Domain&, const BasicFields<float>&, double,
+                                 const Kokkos::View<int>&);
+template double stable_time_step(const Settings&, const Domain&, const BasicFields<double>&, double,
+                                 const Kokkos::View<int>&);
+
 Fault limiting_cell(const Settings& settings, const Domain& domain, double time) {
-  const char* label = "lodestone::mhd::limiting_cell";
   const Block& block = domain.block();
   const Fields& u = domain.state();
   Peak peak = peak_over(label, block.interior(),
-                        GeneralRate{u, settings.gas_law(), block.inverse_spacing()});
+                        GeneralRate<double>{u, settings.gas_law(), block.inverse_spacing()});
   const char* cause = std::isinf(peak.value) ? "the gas is not physical" : "the waves are fastest";
-  for (const DevicePtr<Source>& source : settings.sources) {
+  if (!settings.sources.empty()) {
     const Peak own =
         peak_over(label, block.interior(),
-                  SourceRate{u, settings.gas_law(), block, source.device(), time, settings.cfl});
+                  SourceRate<double>{u, settings.gas_law(), settings.source_terms(block, time),
+                                     settings.cfl});
     if (own.value > peak.value) {
       peak = own;
       cause = "a source term limits the step";

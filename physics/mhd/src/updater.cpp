@@ -25,38 +25,24 @@ int thermal_count(const Settings& settings) {
   return settings.gas_law().ideal() ? 0 : thermal::count;
 }
 
-void evaluate_gas_law(const GasLaw& gas_law, const Fields& u, const Fields& values) {
+template <class Real>
+void evaluate_gas_law(const GasLaw& gas_law, const BasicFields<Real>& u,
+                      const BasicFields<Real>& values) {
   for_each(
       "lodestone::mhd::equation_of_state", values.range(), KOKKOS_LAMBDA(Index at) {
         // A cell that is not physical raises the alarm in the sweep; the module never sees it.
         const Flow<double> flow = flow_at(u, at);
         const double pressure = flow.physical() ? gas_law.pressure(flow) : 1;
-        values(thermal::pressure, at) = pressure;
-        values(thermal::gamma, at) = flow.physical() ? gas_law.stiffness(flow) / pressure : 1;
-      });
-}
-
-void add_source(const GasLaw& gas_law, DeviceRef<Source> source, const Tile& tile) {
-  const Stage& stage = tile.stage;
-  const Block& block = tile.block;
-  for_each(
-      "lodestone::mhd::source", tile.cells, KOKKOS_LAMBDA(Index at) {
-        if (!flow_at(stage.in, at).physical()) {
-          return;
-        }
-        const Conserved rate = source->rate(gas_law.cell(block, stage.in, at, stage.time));
-        const double span = stage.weight * stage.dt;
-        stage.out(state::density, at) += span * rate.density;
-        stage.out(state::energy, at) += span * rate.energy;
-        for (int axis = 0; axis < 3; ++axis) {
-          stage.out(state::momentum + axis, at) += span * rate.momentum[axis];
-        }
+        values(thermal::pressure, at) = static_cast<Real>(pressure);
+        values(thermal::gamma, at) =
+            static_cast<Real>(flow.physical() ? gas_law.stiffness(flow) / pressure : 1);
       });
 }
 
 }  // namespace
 
-Updater::Updater(const Settings& settings, const Block& block)
+template <class Real>
+Updater<Real>::Updater(const Settings& settings, const Block& block)
     : settings_(&settings),
       gas_law_(settings.gas_law()),
       block_(block),
@@ -65,25 +51,30 @@ Updater::Updater(const Settings& settings, const Block& block)
                thermal_range(block, first_slab(block))),
       alarm_("lodestone::mhd::alarm") {}
 
-double Updater::bytes(const Settings& settings, const Block& block) {
+template <class Real>
+double Updater<Real>::bytes(const Settings& settings, const Block& block) {
   const Range slab = first_slab(block);
-  return sizeof(double) *
+  return sizeof(Real) *
          static_cast<double>(emf::count * emf_range(block, slab).size() +
                              thermal_count(settings) * thermal_range(block, slab).size());
 }
 
-void Updater::update(const Stage& stage, const Range& cells, const Fields& troubled) const {
+template <class Real>
+void Updater<Real>::update(const Stage<Real>& stage, const Range& cells,
+                           const BasicFields<Real>& troubled) const {
   const int axis = slab_axis(block_);
   const int thickness = first_slab(block_).end[axis];
   for (int begin = cells.begin[axis]; begin < cells.end[axis]; begin += thickness) {
     const Range slab = cells.with(axis, begin, std::min(begin + thickness, cells.end[axis]));
     update_tile({stage, block_, slab, settings_->scheme, gas_law_.gamma,
+                 settings_->source_terms(block_, stage.time),
                  emfs_.reshaped(emf_range(block_, slab)),
                  thermal_.reshaped(thermal_range(block_, slab)), troubled, alarm_.data()});
   }
 }
 
-void Updater::update_tile(const Tile& tile) const {
+template <class Real>
+void Updater<Real>::update_tile(const Tile<Real>& tile) const {
   const auto [reconstruction, riemann] = tile.scheme;
   if (!gas_law_.ideal()) {
     evaluate_gas_law(gas_law_, tile.stage.in, tile.thermal);
@@ -97,9 +88,9 @@ void Updater::update_tile(const Tile& tile) const {
     sweep_wenoz(tile);
   }
   transport_field(tile);
-  for (const DevicePtr<Source>& source : settings_->sources) {
-    add_source(gas_law_, source.device(), tile);
-  }
 }
+
+template class Updater<float>;
+template class Updater<double>;
 
 }  // namespace lodestone::mhd::detail

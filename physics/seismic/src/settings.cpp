@@ -56,14 +56,6 @@ Attenuation read_attenuation(const Section& keys) {
           keys.get("reference_frequency", 1.0, frequency)};
 }
 
-bool read_precision(const Section& keys) {
-  const int bits = keys.get("precision", 32);
-  if (bits != 32 && bits != 64) {
-    keys.reject("precision", "expected 32 or 64");
-  }
-  return bits == 64;
-}
-
 std::string read_title(const Section& keys) {
   auto title = keys.get<std::string>("title", "seismic");
   if (title.empty() || title.size() > 80 ||
@@ -115,7 +107,7 @@ Settings::Settings(const Input& input)
       dt(input.section("time").require<double>("dt", between(1e-12, 1e6))),
       origin(input.section("time").get("origin", 0.0, between(-1e9, 1e9))),
       steps(steps_until(input.section("time").require<double>("end", at_least(0)))),
-      double_precision(read_precision(input.section("seismic"))),
+      double_precision(read_precision(input.section("seismic"), 32) == 64),
       title(read_title(input.section("seismic"))),
       writes_files(input.section("output").get("enabled", true)),
       directory(input.section("output").get<std::string>("directory", "out")) {

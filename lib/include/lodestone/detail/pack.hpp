@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <type_traits>
 #include <utility>
 
 #include "lodestone/detail/backend.hpp"
@@ -15,10 +16,26 @@
 
 namespace lodestone::simd {
 
+/// Whether the lanes of a Pack, or a single number, have 32 bits.
+template <class Real>
+inline constexpr bool is_narrow = [] {
+  if constexpr (std::is_arithmetic_v<Real>) {
+    return sizeof(Real) == sizeof(float);
+  } else {
+    return sizeof(Real{}[0]) == sizeof(float);
+  }
+}();
+
 /// `value` in every lane.
 template <class Real>
 LODESTONE_INLINE Real splat(double value) {
-  return value - Real{};
+  return static_cast<std::conditional_t<is_narrow<Real>, float, double>>(value) - Real{};
+}
+
+/// A threshold that depends on the precision.
+template <class Real>
+LODESTONE_INLINE Real splat(double in_64_bits, double in_32_bits) {
+  return splat<Real>(is_narrow<Real> ? in_32_bits : in_64_bits);
 }
 
 template <class Real>
@@ -82,8 +99,6 @@ inline constexpr int width = 1;
 using Pack = double;
 using Mask = bool;
 
-LODESTONE_INLINE double largest_lane(Pack pack) { return pack; }
-
 #else
 
 #if defined(__AVX512F__)
@@ -134,20 +149,26 @@ LODESTONE_INLINE Pack mul_add(Pack a, Pack b, Pack c) {
 #endif
 }
 
+template <class Real, class Vector>
+LODESTONE_INLINE void store_lanes(Real* address, Vector value, unsigned lanes) {
+  constexpr int count = sizeof(Vector) / sizeof(Real);
+  if (lanes == (1U << count) - 1) {
+    std::memcpy(address, &value, sizeof value);
+    return;
+  }
+  for (int lane = 0; lane < count; ++lane) {
+    if (((lanes >> lane) & 1U) != 0) {
+      address[lane] = value[lane];
+    }
+  }
+}
+
 /// Writes the lanes whose bits are set, and touches no other memory.
 LODESTONE_INLINE void store(double* address, Pack value, unsigned lanes) {
 #if defined(__AVX512F__)
   _mm512_mask_storeu_pd(address, static_cast<__mmask8>(lanes), value);
 #else
-  if (lanes == (1U << width) - 1) {
-    std::memcpy(address, &value, sizeof value);
-    return;
-  }
-  for (int lane = 0; lane < width; ++lane) {
-    if (((lanes >> lane) & 1U) != 0) {
-      address[lane] = value[lane];
-    }
-  }
+  store_lanes(address, value, lanes);
 #endif
 }
 
@@ -157,33 +178,26 @@ LODESTONE_INLINE Pack mul_add(double a, Pack b, Pack c) { return mul_add(splat<P
 LODESTONE_INLINE Pack reciprocal(Pack x) { return 1.0 / x; }
 LODESTONE_INLINE Pack inverse_sqrt(Pack x) { return 1.0 / sqrt(x); }
 
-LODESTONE_INLINE double largest_lane(Pack pack) {
-  double largest = pack[0];
-  for (int lane = 1; lane < width; ++lane) {
-    largest = max<double>(largest, pack[lane]);
-  }
-  return largest;
+template <class Vector, int... Lane>
+LODESTONE_INLINE Vector shift_in(Vector before, Vector value,
+                                 std::integer_sequence<int, Lane...> /*all*/) {
+  return __builtin_shufflevector(before, value, (sizeof...(Lane) - 1 + Lane)...);
 }
 
-template <int... Lane>
-LODESTONE_INLINE Pack shift_in(Pack before, Pack value,
-                               std::integer_sequence<int, Lane...> /*all*/) {
-  return __builtin_shufflevector(before, value, (width - 1 + Lane)...);
-}
-
-template <int... Lane>
-LODESTONE_INLINE Mask lane_bits(std::integer_sequence<int, Lane...> /*all*/) {
-  return Mask{(1 << Lane)...};
+template <class Vector, int... Lane>
+LODESTONE_INLINE Vector lane_bits(std::integer_sequence<int, Lane...> /*all*/) {
+  return Vector{(1 << Lane)...};
 }
 
 #endif
 
-/// A Pack, or one number, from consecutive elements.
-template <class Real = Pack>
-LODESTONE_INLINE Real load(const double* address) {
-  if constexpr (std::is_same_v<Real, double>) {
+/// A Pack from consecutive elements of its own precision, or one number from either precision.
+template <class Real = Pack, class Stored>
+LODESTONE_INLINE Real load(const Stored* address) {
+  if constexpr (std::is_arithmetic_v<Real>) {
     return *address;
   } else {
+    static_assert(is_narrow<Real> == is_narrow<Stored>);
     Real value;
     std::memcpy(&value, address, sizeof value);
     return value;
@@ -191,7 +205,7 @@ LODESTONE_INLINE Real load(const double* address) {
 }
 
 /// Starts fetching an element that a later step will need. The address need not be valid.
-LODESTONE_INLINE void prefetch(const double* address) {
+LODESTONE_INLINE void prefetch(const void* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 #else

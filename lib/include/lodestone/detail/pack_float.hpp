@@ -12,11 +12,48 @@
 
 namespace lodestone::simd {
 
+LODESTONE_INLINE float mul_add(float a, float b, float c) {
+#if defined(__FMA__) || defined(__CUDA_ARCH__)
+  return fmaf(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
+// On a GPU, reciprocals and roots are the hardware's own, good to two units in the last place.
+
+LODESTONE_INLINE float reciprocal(float x) {
+#ifdef __CUDA_ARCH__
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return 1 / x;
+#endif
+}
+
 #ifdef KOKKOS_ENABLE_CUDA
 
 using FloatPack = float;
 
-LODESTONE_INLINE float mul_add(float a, float b, float c) { return fmaf(a, b, c); }
+LODESTONE_INLINE float abs(float x) { return fabsf(x); }
+
+LODESTONE_INLINE float inverse_sqrt(float x) {
+#ifdef __CUDA_ARCH__
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return 1 / sqrtf(x);
+#endif
+}
+
+LODESTONE_INLINE float sqrt(float x) {
+#ifdef __CUDA_ARCH__
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return sqrtf(x);
+#endif
+}
 
 /// To two units in the last place, for divisors that are infinite, or normal and below 2^126.
 LODESTONE_INLINE float divide(float a, float b) {
@@ -30,8 +67,38 @@ LODESTONE_INLINE float divide(float a, float b) {
 #else
 
 using FloatPack = float __attribute__((vector_size(sizeof(Pack))));
+using FloatMask = decltype(FloatPack{} < FloatPack{});
 
-// NOLINTBEGIN(portability-simd-intrinsics)
+LODESTONE_INLINE bool any(FloatMask mask) {
+#if defined(__AVX__) && !defined(__AVX512F__)
+  return _mm256_movemask_ps(reinterpret_cast<__m256>(mask)) != 0;
+#else
+  return any(reinterpret_cast<Mask>(mask));
+#endif
+}
+
+LODESTONE_INLINE FloatPack abs(FloatPack x) {
+  return reinterpret_cast<FloatPack>(reinterpret_cast<FloatMask>(x) & 0x7fffffff);
+}
+
+LODESTONE_INLINE FloatPack sqrt(FloatPack x) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_sqrt_ps(0xffff, x);
+#elif defined(__AVX__)
+  return _mm256_sqrt_ps(x);
+#else
+  return FloatPack{std::sqrt(x[0]), std::sqrt(x[1]), std::sqrt(x[2]), std::sqrt(x[3])};
+#endif
+}
+
+LODESTONE_INLINE void store(float* address, FloatPack value, unsigned lanes) {
+#if defined(__AVX512F__)
+  _mm512_mask_storeu_ps(address, static_cast<__mmask16>(lanes), value);
+#else
+  store_lanes(address, value, lanes);
+#endif
+}
+
 LODESTONE_INLINE FloatPack mul_add(FloatPack a, FloatPack b, FloatPack c) {
 #if defined(__FMA__) && defined(__AVX512F__)
   return _mm512_fmadd_ps(a, b, c);
@@ -41,11 +108,16 @@ LODESTONE_INLINE FloatPack mul_add(FloatPack a, FloatPack b, FloatPack c) {
   return a * b + c;
 #endif
 }
-// NOLINTEND(portability-simd-intrinsics)
 
 LODESTONE_INLINE FloatPack divide(FloatPack a, FloatPack b) { return a / b; }
+LODESTONE_INLINE FloatPack reciprocal(FloatPack x) { return 1 / x; }
+LODESTONE_INLINE FloatPack inverse_sqrt(FloatPack x) { return 1 / sqrt(x); }
 
 #endif
+
+LODESTONE_INLINE FloatPack mul_add(double a, FloatPack b, FloatPack c) {
+  return mul_add(splat<FloatPack>(a), b, c);
+}
 
 LODESTONE_INLINE Pack divide(Pack a, Pack b) { return a / b; }
 
@@ -72,12 +144,16 @@ LODESTONE_INLINE PackOf<Real> broadcast(Real value) {
 
 template <class Real>
 LODESTONE_INLINE PackOf<Real> load_pack(const Real* address) {
-  if constexpr (width_of<Real> == 1) {
-    return *address;
+  return load<PackOf<Real>>(address);
+}
+
+/// Lane `n` of a Pack.
+template <class Vector>
+LODESTONE_INLINE double lane(const Vector& pack, [[maybe_unused]] int n) {
+  if constexpr (std::is_arithmetic_v<Vector>) {
+    return pack;
   } else {
-    PackOf<Real> value;
-    std::memcpy(&value, address, sizeof value);
-    return value;
+    return pack[n];
   }
 }
 
@@ -93,11 +169,7 @@ LODESTONE_INLINE void store_first(int count, Real* address, PackOf<Real> value) 
   static_cast<void>(count);
   *address = value;
 #elif defined(__AVX512F__)
-  if constexpr (std::is_same_v<Real, float>) {
-    _mm512_mask_storeu_ps(address, static_cast<__mmask16>((1U << count) - 1), value);
-  } else {
-    store(address, value, (1U << count) - 1);
-  }
+  store(address, value, (1U << count) - 1);
 #else
   if (count == width_of<Real>) {
     std::memcpy(address, &value, sizeof value);

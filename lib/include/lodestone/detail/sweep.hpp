@@ -21,7 +21,7 @@ namespace lodestone::simd {
 inline constexpr int warp_size = 32;
 inline constexpr int sweep_block = 128;
 
-template <int Axis>
+template <int Axis, class Real = double>
 struct Cursor {
   Index at;
   int start;  ///< the position along the axis where this segment began
@@ -32,13 +32,13 @@ struct Cursor {
   LODESTONE_INLINE bool primed(int depth) const { return Axis == 0 || at[Axis] - start >= depth; }
 
   /// The lanes in the range that have seen `depth` earlier positions.
-  LODESTONE_INLINE Lanes lanes(int depth) const {
+  LODESTONE_INLINE LanesOf<Real> lanes(int depth) const {
     return {at, Axis == 0 ? start + depth : at.x, primed(depth) ? end_x : at.x};
   }
 
   /// What `value` was one position earlier. Every lane must make the call.
-  LODESTONE_INLINE Pack previous(Pack& memory, Pack value) const {
-    const Pack before = memory;
+  LODESTONE_INLINE PackOf<Real> previous(PackOf<Real>& memory, PackOf<Real> value) const {
+    const PackOf<Real> before = memory;
     memory = value;
     if constexpr (Axis != 0) {
       return before;
@@ -49,7 +49,7 @@ struct Cursor {
 #elif defined(KOKKOS_ENABLE_CUDA)
       return before;  // nvcc's host pass, which never runs
 #else
-      return shift_in(before, value, std::make_integer_sequence<int, width>{});
+      return shift_in(before, value, std::make_integer_sequence<int, width_of<Real>>{});
 #endif
     }
   }
@@ -77,10 +77,11 @@ struct Segments {
 };
 
 /// A thread marches `group` neighbouring Packs along y or z, or one row along x on a CPU.
-template <int Axis, class Body>
+template <int Axis, class Real, class Body>
 struct MarchingSweep {
+  static constexpr int width = width_of<Real>;
   /// A CPU streams along x between steps, with the group's memory in its first-level cache.
-  static constexpr int group = detail::on_gpu || Axis == 0 ? 1 : 136 / width;
+  static constexpr int group = detail::on_gpu || Axis == 0 ? 1 : 136 / simd::width;
 
   Range range;
   Segments segments;
@@ -88,6 +89,7 @@ struct MarchingSweep {
   Body body;
 
   KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    [[maybe_unused]] const std::conditional_t<is_narrow<Real>, FlushSubnormals, int> flush{};
     const Index item = detail::unflatten(n, grid);
     const int start = segments.start(item[Axis]);
     const int stop = segments.stop(item[Axis]);
@@ -96,7 +98,7 @@ struct MarchingSweep {
     if constexpr (Axis == 0) {
       memory[0] = typename Body::Memory{};
       for (at.x = start; at.x < stop; at.x += width) {
-        body(Cursor<Axis>{at, start, stop}, memory[0]);
+        body(Cursor<Axis, Real>{at, start, stop}, memory[0]);
       }
     } else {
       const int packs =
@@ -107,7 +109,7 @@ struct MarchingSweep {
       LODESTONE_NO_UNROLL
       for (at[Axis] = start; at[Axis] < stop; ++at[Axis]) {
         for (int pack = 0; pack < packs; ++pack) {
-          body(Cursor<Axis>{at + along(0, pack * width), start, range.end.x}, memory[pack]);
+          body(Cursor<Axis, Real>{at + along(0, pack * width), start, range.end.x}, memory[pack]);
         }
       }
     }
@@ -115,7 +117,7 @@ struct MarchingSweep {
 };
 
 /// Along x a warp acts as one wide Pack. Rows are joined end to end, so that no lane idles.
-template <class Body>
+template <class Real, class Body>
 struct WarpSweep {
   Range range;
   int steps;
@@ -133,7 +135,7 @@ struct WarpSweep {
       const bool inside = at.z < range.end.z;
       const Index safe{at.x, at.y, inside ? at.z : range.begin.z};
       const int start = std::max(range.begin.x, at.x - seen);
-      body(Cursor<0>{safe, start, inside ? range.end.x : at.x, lane}, memory);
+      body(Cursor<0, Real>{safe, start, inside ? range.end.x : at.x, lane}, memory);
       for (at.x += warp_size; at.x >= range.end.x; at.x -= extent.x) {
         if (++at.y == range.end.y) {
           at.y = range.begin.y;
@@ -144,7 +146,7 @@ struct WarpSweep {
   }
 };
 
-template <int Axis, class Body>
+template <int Axis, class Real = double, class Body>
 void sweep(const char* label, const Range& range, const Body& body) {
   using Bounds = Kokkos::LaunchBounds<sweep_block, Body::blocks>;
   // Several work items for each thread that the device runs at once, to even out the last round.
@@ -152,13 +154,13 @@ void sweep(const char* label, const Range& range, const Body& body) {
   const std::int64_t wanted = detail::on_gpu || threads == 1 ? threads : 8 * threads;
   if constexpr (detail::on_gpu && Axis == 0) {
     const auto steps = static_cast<int>(std::clamp<std::int64_t>(range.size() / wanted, 4, 16));
-    const WarpSweep<Body> kernel{range, steps, body};
+    const WarpSweep<Real, Body> kernel{range, steps, body};
     const std::int64_t warps = detail::divide_up(range.size(), kernel.advance());
     Kokkos::parallel_for(label, detail::flat_policy<Bounds>(warps * warp_size), kernel);
   } else {
-    using Kernel = MarchingSweep<Axis, Body>;
+    using Kernel = MarchingSweep<Axis, Real, Body>;
     Index grid = range.extent();
-    grid.x = static_cast<int>(detail::divide_up(grid.x, Kernel::group * width));
+    grid.x = static_cast<int>(detail::divide_up(grid.x, Kernel::group * Kernel::width));
     grid[Axis] = 1;
     const int shortest = Axis == 0 ? 256 : (detail::on_gpu ? 8 : 32);
     const Segments segments(range.begin[Axis], range.end[Axis], Body::depth,

@@ -8,10 +8,8 @@
 
 namespace lodestone::mhd::detail {
 
-using simd::Pack;
-
 /// The quantities that are reconstructed, in turned axes.
-template <int Count>
+template <class Pack, int Count>
 struct Variables {
   static constexpr int density = 0;
   static constexpr int pressure = 1;
@@ -36,13 +34,16 @@ struct Variables {
   }
 };
 
+template <class Real>
 struct InlineGas {
+  using Pack = simd::PackOf<Real>;
   static constexpr int count = 7;
-  using W = Variables<count>;
-  double gamma;
-  double energy_ratio;
+  using W = Variables<Pack, count>;
+  Real gamma;
+  Real energy_ratio;
 
-  explicit InlineGas(const Tile& tile) : gamma(tile.gamma), energy_ratio(1 / (gamma - 1)) {}
+  explicit InlineGas(const Tile<Real>& tile)
+      : gamma(static_cast<Real>(tile.gamma)), energy_ratio(1 / (gamma - 1)) {}
 
   LODESTONE_INLINE void complete(W& w, Pack internal_energy, Index /*at*/) const {
     w.q[W::pressure] = (gamma - 1) * internal_energy;
@@ -53,16 +54,18 @@ struct InlineGas {
 };
 
 /// Reads what the module gave for each cell, so that no virtual call is made in a sweep.
+template <class Real>
 struct ModuleGas {
+  using Pack = simd::PackOf<Real>;
   static constexpr int count = 9;
-  using W = Variables<count>;
-  Fields values;
+  using W = Variables<Pack, count>;
+  BasicFields<Real> values;
 
-  explicit ModuleGas(const Tile& tile) : values(tile.thermal) {}
+  explicit ModuleGas(const Tile<Real>& tile) : values(tile.thermal) {}
 
   LODESTONE_INLINE void complete(W& w, Pack internal_energy, Index at) const {
-    w.q[W::pressure] = simd::load(values.data(thermal::pressure) + values.offset(at));
-    w.q[W::gamma] = simd::load(values.data(thermal::gamma) + values.offset(at));
+    w.q[W::pressure] = simd::load_pack(values.data(thermal::pressure) + values.offset(at));
+    w.q[W::gamma] = simd::load_pack(values.data(thermal::gamma) + values.offset(at));
     w.q[W::energy_ratio] = internal_energy * simd::reciprocal(w.q[W::pressure]);
   }
   LODESTONE_INLINE Side<Pack> side(const W& w) const {
@@ -73,9 +76,10 @@ struct ModuleGas {
 };
 
 /// Reconstructs each variable of the middle one of `cells`.
-template <Reconstruction Kind, int Radius, int Count>
-LODESTONE_INLINE FaceValues<Variables<Count>> reconstruct(const Variables<Count>* cells) {
-  FaceValues<Variables<Count>> faces;
+template <Reconstruction Kind, int Radius, class Pack, int Count>
+LODESTONE_INLINE FaceValues<Variables<Pack, Count>> reconstruct(
+    const Variables<Pack, Count>* cells) {
+  FaceValues<Variables<Pack, Count>> faces;
   LODESTONE_UNROLL
   for (int n = 0; n < Count; ++n) {
     const auto q = [&](int offset) { return cells[Radius + offset].q[n]; };
@@ -87,8 +91,8 @@ LODESTONE_INLINE FaceValues<Variables<Count>> reconstruct(const Variables<Count>
     } else {
       values = wenoz(q(-2), q(-1), q(0), q(1), q(2));
     }
-    if (Variables<Count>::positive(n)) {
-      values = {values.lower > 0.0 ? values.lower : q(0), values.upper > 0.0 ? values.upper : q(0)};
+    if (Variables<Pack, Count>::positive(n)) {
+      values = {values.lower > 0 ? values.lower : q(0), values.upper > 0 ? values.upper : q(0)};
     }
     faces.lower.q[n] = values.lower;
     faces.upper.q[n] = values.upper;
@@ -96,12 +100,13 @@ LODESTONE_INLINE FaceValues<Variables<Count>> reconstruct(const Variables<Count>
   return faces;
 }
 
-template <Reconstruction Kind>
+template <class Real, Reconstruction Kind>
 struct TunedMethod {
+  using Pack = simd::PackOf<Real>;
   static constexpr int radius = Kind == Reconstruction::plm ? 1 : 2;
   static constexpr bool can_fall_back = false;
 
-  explicit TunedMethod(const Tile& /*unused*/) {}
+  explicit TunedMethod(const Tile<Real>& /*unused*/) {}
 
   template <class W>
   LODESTONE_INLINE FaceValues<W> faces(const W* cells) const {
@@ -115,13 +120,15 @@ struct TunedMethod {
 
 /// Every thread takes the same branches here, so they cost little, and one kernel serves all
 /// schemes.
+template <class Real>
 struct AnyMethod {
+  using Pack = simd::PackOf<Real>;
   static constexpr int radius = 2;
   static constexpr bool can_fall_back = true;
   Scheme scheme;
-  Fields troubled;
+  BasicFields<Real> troubled;
 
-  explicit AnyMethod(const Tile& tile) : scheme(tile.scheme), troubled(tile.troubled) {}
+  explicit AnyMethod(const Tile<Real>& tile) : scheme(tile.scheme), troubled(tile.troubled) {}
 
   template <class W>
   LODESTONE_INLINE FaceValues<W> faces(const W* cells) const {
@@ -146,8 +153,8 @@ struct AnyMethod {
     if (troubled.count() == 0) {
       return flux;
     }
-    const double* marks = troubled.data(0) + face;
-    const auto marked = simd::load(marks) + simd::load(marks - troubled.stride(axis)) > 0.0;
+    const Real* marks = troubled.data(0) + face;
+    const auto marked = simd::load_pack(marks) + simd::load_pack(marks - troubled.stride(axis)) > 0;
     if (!simd::any(marked)) {
       return flux;
     }

@@ -2,7 +2,7 @@
 
 // From the values in a row of cells to those on the two faces of the middle one.
 
-#include "lodestone/detail/pack.hpp"
+#include "lodestone/detail/pack_float.hpp"
 
 namespace lodestone::mhd::detail {
 
@@ -20,7 +20,7 @@ LODESTONE_INLINE FaceValues<Real> plm(Real before, Real centre, Real after) {
   const Real behind = centre - before;
   const Real ahead = after - centre;
   const Real product = behind * ahead;
-  const Real half_slope = product > 0.0 ? product * simd::reciprocal(behind + ahead) : Real{};
+  const Real half_slope = product > 0 ? product * simd::reciprocal(behind + ahead) : Real{};
   return {centre - half_slope, centre + half_slope};
 }
 
@@ -34,8 +34,8 @@ LODESTONE_INLINE FaceValues<Real> wenoz(Real q0, Real q1, Real q2, Real q3, Real
   const Real d2 = q3 - q2;
   const Real d3 = q4 - q3;
   const auto roughness = [](Real curvature, Real slope) {
-    return mul_add(13.0 / 3 * curvature, curvature,
-                   mul_add(slope, slope, simd::splat<Real>(1e-290)));
+    return mul_add(simd::splat<Real>(13.0 / 3) * curvature, curvature,
+                   mul_add(slope, slope, simd::splat<Real>(1e-290, 1e-36)));
   };
   const Real c0 = d1 - d0;
   const Real c1 = d2 - d1;
@@ -46,7 +46,7 @@ LODESTONE_INLINE FaceValues<Real> wenoz(Real q0, Real q1, Real q2, Real q3, Real
   const Real scale = simd::reciprocal(r0 + r2 + r1);
   const auto scaled_square = [&](Real r) {
     const Real share = r * scale;
-    return mul_add(share, share, simd::splat<Real>(1e-40));
+    return mul_add(share, share, simd::splat<Real>(1e-40, 1e-9));
   };
   const Real s0 = scaled_square(r0);
   const Real s1 = scaled_square(r1);
@@ -62,16 +62,16 @@ LODESTONE_INLINE FaceValues<Real> wenoz(Real q0, Real q1, Real q2, Real q3, Real
   const Real upper_sum = mul_add(3.0, a2, mul_add(6.0, a1, a0));
   const Real inverse = simd::reciprocal(lower_sum * upper_sum);
   const Real lower =
-      mul_add(mul_add(-3.0, pull0, 2.0 * pull2), upper_sum * inverse, mul_add(-2.0, d1, -d2));
+      mul_add(mul_add(-3.0, pull0, 2 * pull2), upper_sum * inverse, mul_add(-2.0, d1, -d2));
   const Real upper =
-      mul_add(mul_add(-3.0, pull2, 2.0 * pull0), lower_sum * inverse, mul_add(2.0, d2, d1));
+      mul_add(mul_add(-3.0, pull2, 2 * pull0), lower_sum * inverse, mul_add(2.0, d2, d1));
   return {mul_add(1.0 / 6, lower, q2), mul_add(1.0 / 6, upper, q2)};
 }
 
 /// `own`, limited by the second differences around it, or 0 unless all have one sign.
 template <class Real>
 LODESTONE_INLINE Real limited_curvature(Real own, Real least_nearby, Real most_nearby) {
-  constexpr double slack = 1.25;
+  constexpr float slack = 1.25;
   return simd::max(simd::min(own, slack * least_nearby), Real{}) +
          simd::min(simd::max(own, slack * most_nearby), Real{});
 }
@@ -79,12 +79,12 @@ LODESTONE_INLINE Real limited_curvature(Real own, Real least_nearby, Real most_n
 /// The fourth-order value between two cells, given the second difference at each.
 template <class Real>
 LODESTONE_INLINE Real ppm_face(Real left, Real right, Real left_curvature, Real right_curvature) {
-  const Real mean = 0.5 * (left + right);
-  const Real curvature = 0.5 * (left_curvature + right_curvature);
+  const Real mean = 0.5F * (left + right);
+  const Real curvature = 0.5F * (left_curvature + right_curvature);
   const Real face = mul_add(-1.0 / 6, curvature, mean);
   const Real limited = limited_curvature(curvature, simd::min(left_curvature, right_curvature),
                                          simd::max(left_curvature, right_curvature));
-  return (face - left) * (right - face) < 0.0 ? mul_add(-1.0 / 6, limited, mean) : face;
+  return (face - left) * (right - face) < 0 ? mul_add(-1.0 / 6, limited, mean) : face;
 }
 
 /// Parabolic, with the limiter of Colella and Sekora (2008), which keeps smooth extrema.
@@ -95,13 +95,15 @@ LODESTONE_INLINE FaceValues<Real> ppm(Real q0, Real q1, Real q2, Real q3, Real q
   const Real c2 = mul_add(-2.0, q3, q2 + q4);
   const Real lower = ppm_face(q1, q2, c0, c1) - q2;
   const Real upper = ppm_face(q2, q3, c1, c2) - q2;
-  const Real own = 6.0 * (lower + upper);
+  const Real own = 6 * (lower + upper);
   const Real limited =
       limited_curvature(own, simd::min(simd::min(c0, c2), c1), simd::max(simd::max(c0, c2), c1));
-  const Real flattening = simd::abs(limited) > 1e-290 ? limited * simd::reciprocal(own) : Real{};
-  const auto extremum = simd::max(lower * upper, (q1 - q2) * (q3 - q2)) >= 0.0;
+  const Real flattening = simd::abs(limited) > simd::splat<Real>(1e-290, 1e-36)
+                              ? limited * simd::reciprocal(own)
+                              : Real{};
+  const auto extremum = simd::max(lower * upper, (q1 - q2) * (q3 - q2)) >= 0;
   const auto monotone = [](Real side, Real other) {
-    return simd::abs(side) > 2.0 * simd::abs(other) ? -2.0 * other : side;
+    return simd::abs(side) > 2 * simd::abs(other) ? -2 * other : side;
   };
   return {q2 + (extremum ? flattening * lower : monotone(lower, upper)),
           q2 + (extremum ? flattening * upper : monotone(upper, lower))};

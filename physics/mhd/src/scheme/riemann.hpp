@@ -84,12 +84,12 @@ LODESTONE_INLINE Flux<Real> each(Combine combine, const Flux<Real>& a, const Oth
 
 template <class Real>
 LODESTONE_INLINE Region<Real> region_of(const Side<Real>& side, Real normal_field) {
-  const Real magnetic = 0.5 * mul_add(normal_field, normal_field, inner(side.field, side.field));
+  const Real magnetic = 0.5F * mul_add(normal_field, normal_field, inner(side.field, side.field));
   const Real speed_squared = mul_add(side.speed, side.speed, inner(side.velocity, side.velocity));
   return {
       side.density, side.pressure + magnetic,
       side.speed,   side.velocity,
-      side.field,   mul_add(0.5 * side.density, speed_squared, side.internal_energy + magnetic)};
+      side.field,   mul_add(0.5F * side.density, speed_squared, side.internal_energy + magnetic)};
 }
 
 template <class Real>
@@ -130,7 +130,7 @@ LODESTONE_INLINE Fan<Real> fan_of(const Side<Real>& left, const Side<Real>& righ
     return fast_modulus(side.stiffness, normal_field * normal_field, inner(side.field, side.field));
   };
   const Real larger = simd::max(modulus(left) * right.density, modulus(right) * left.density);
-  const Real fast = larger * simd::inverse_sqrt(2.0 * larger * (left.density * right.density));
+  const Real fast = larger * simd::inverse_sqrt(2 * larger * (left.density * right.density));
   return {simd::min(left.speed, right.speed) - fast, simd::max(left.speed, right.speed) + fast};
 }
 
@@ -164,8 +164,9 @@ LODESTONE_INLINE Star<Real> star_of(const Side<Real>& side, Real normal_field, R
   const Real inertia = inflow * (wave - contact);
   const Real gap = mul_add(-normal_field, normal_field, inertia);
   // Where the fast and Alfvén waves coincide, the tangential vectors do not jump.
-  const Real jump =
-      simd::abs(gap) > 1e-8 * inertia ? (contact - side.speed) * simd::reciprocal(gap) : Real{};
+  const Real jump = simd::abs(gap) > simd::splat<Real>(1e-8, 1e-4) * inertia
+                        ? (contact - side.speed) * simd::reciprocal(gap)
+                        : Real{};
   return {simd::abs(inflow) * simd::inverse_sqrt(inertia),
           moved(side.velocity, -normal_field * jump, side.field),
           moved(side.field, inflow * jump, side.field)};
@@ -176,7 +177,7 @@ template <class Real, class Mask>
 LODESTONE_INLINE Region<Real> double_star(Region<Real> star, const Star<Real>& l,
                                           const Star<Real>& r, Real normal_field, Mask on_left) {
   const Real inverse = simd::reciprocal(l.root_density + r.root_density);
-  const Real signed_inverse = normal_field < 0.0 ? -inverse : inverse;
+  const Real signed_inverse = normal_field < 0 ? -inverse : inverse;
   const Real left_share = l.root_density * inverse;
   const Real right_share = r.root_density * inverse;
   const auto mix = [](Real a, Tangent<Real> u, Real b, Tangent<Real> v) {
@@ -192,8 +193,8 @@ LODESTONE_INLINE Region<Real> double_star(Region<Real> star, const Star<Real>& l
       moved(mix(left_share, r.field, right_share, l.field),
             l.root_density * r.root_density * signed_inverse, minus(r.velocity, l.velocity));
   const Real root = on_left ? -l.root_density : r.root_density;
-  star.energy = mul_add(normal_field < 0.0 ? -root : root,
-                        before - inner(star.velocity, star.field), star.energy);
+  star.energy = mul_add(normal_field < 0 ? -root : root, before - inner(star.velocity, star.field),
+                        star.energy);
   return star;
 }
 
@@ -216,7 +217,7 @@ LODESTONE_INLINE Flux<Real> hlld(const Side<Real>& left, const Side<Real>& right
   const Star<Real> left_star = star_of(left, normal_field, left_inflow, fan.slowest, contact);
   const Star<Real> right_star = star_of(right, normal_field, right_inflow, fan.fastest, contact);
 
-  const auto on_left = contact >= 0.0;
+  const auto on_left = contact >= 0;
   const Region<Real> outer = pick(on_left, l, r);
   const Real wave = on_left ? fan.slowest : fan.fastest;
   const Real root_density = on_left ? left_star.root_density : right_star.root_density;
@@ -236,7 +237,7 @@ LODESTONE_INLINE Flux<Real> hlld(const Side<Real>& left, const Side<Real>& right
       simd::any(inside)) {
     face = pick(inside, double_star(face, left_star, right_star, normal_field, on_left), face);
   }
-  if (const auto supersonic = fan.slowest * fan.fastest > 0.0; simd::any(supersonic)) {
+  if (const auto supersonic = fan.slowest * fan.fastest > 0; simd::any(supersonic)) {
     face = pick(supersonic, outer, face);
   }
   return flux_of(face, normal_field);

@@ -2,6 +2,12 @@
 
 namespace lodestone::mhd::detail {
 
-void sweep_any_gas(const Tile& tile) { sweep_all_axes<AnyMethod, ModuleGas>(tile); }
+template <class Real>
+void sweep_any_gas(const Tile<Real>& tile) {
+  sweep_all_axes<AnyMethod<Real>, ModuleGas<Real>>(tile);
+}
+
+template void sweep_any_gas(const Tile<float>&);
+template void sweep_any_gas(const Tile<double>&);
 
 }  // namespace lodestone::mhd::detail

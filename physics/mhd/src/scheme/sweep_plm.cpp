@@ -2,8 +2,12 @@
 
 namespace lodestone::mhd::detail {
 
-void sweep_plm(const Tile& tile) {
-  sweep_all_axes<TunedMethod<Reconstruction::plm>, InlineGas>(tile);
+template <class Real>
+void sweep_plm(const Tile<Real>& tile) {
+  sweep_all_axes<TunedMethod<Real, Reconstruction::plm>, InlineGas<Real>>(tile);
 }
+
+template void sweep_plm(const Tile<float>&);
+template void sweep_plm(const Tile<double>&);
 
 }  // namespace lodestone::mhd::detail

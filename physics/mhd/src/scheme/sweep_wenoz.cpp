@@ -2,8 +2,12 @@
 
 namespace lodestone::mhd::detail {
 
-void sweep_wenoz(const Tile& tile) {
-  sweep_all_axes<TunedMethod<Reconstruction::wenoz>, InlineGas>(tile);
+template <class Real>
+void sweep_wenoz(const Tile<Real>& tile) {
+  sweep_all_axes<TunedMethod<Real, Reconstruction::wenoz>, InlineGas<Real>>(tile);
 }
+
+template void sweep_wenoz(const Tile<float>&);
+template void sweep_wenoz(const Tile<double>&);
 
 }  // namespace lodestone::mhd::detail

@@ -4,6 +4,7 @@
 
 #include "lodestone/block.hpp"
 #include "lodestone/fields.hpp"
+#include "source_terms.hpp"
 
 namespace lodestone::mhd::detail {
 
@@ -16,10 +17,11 @@ struct Scheme {
 };
 
 /// One Runge-Kutta stage: out = start + weight (in - start + dt L(in)).
+template <class Real>
 struct Stage {
-  Fields start;
-  Fields in;
-  Fields out;
+  BasicFields<Real> start;
+  BasicFields<Real> in;
+  BasicFields<Real> out;
   double weight;
   double dt;
   double time;
@@ -44,28 +46,35 @@ inline constexpr int count = 2;
 }  // namespace thermal
 
 /// The update of one box of cells, which needs nothing but their ghosts in `stage.in`.
+template <class Real>
 struct Tile {
-  Stage stage;
+  Stage<Real> stage;
   Block block;
   Range cells;
   Scheme scheme;
   double gamma;
-  Fields emfs;
-  Fields thermal;
+  SourceTerms sources;
+  BasicFields<Real> emfs;
+  BasicFields<Real> thermal;
   /// Where not zero, a cell's faces take first-order fluxes. No fields means nowhere.
-  Fields troubled;
+  BasicFields<Real> troubled;
   /// Set to 1 if a cell of `stage.in` is not physical.
   int* alarm;
 };
 
 // Each makes the three sweeps, which set the gas in `stage.out` and fill `emfs`. The first two are
 // tuned for the ideal gas with HLLD and no troubled cells. The others read `scheme` as they run.
-void sweep_plm(const Tile& tile);
-void sweep_wenoz(const Tile& tile);
-void sweep_any_scheme(const Tile& tile);
-void sweep_any_gas(const Tile& tile);
+template <class Real>
+void sweep_plm(const Tile<Real>& tile);
+template <class Real>
+void sweep_wenoz(const Tile<Real>& tile);
+template <class Real>
+void sweep_any_scheme(const Tile<Real>& tile);
+template <class Real>
+void sweep_any_gas(const Tile<Real>& tile);
 
 /// Sets the face fields in `stage.out` from `emfs`.
-void transport_field(const Tile& tile);
+template <class Real>
+void transport_field(const Tile<Real>& tile);
 
 }  // namespace lodestone::mhd::detail

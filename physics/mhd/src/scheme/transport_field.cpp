@@ -6,21 +6,23 @@ namespace lodestone::mhd::detail {
 namespace {
 
 using simd::mul_add;
-using simd::Pack;
 
 /// Constrained transport. Each thread works out the edges that its faces need, which is cheaper
 /// than storing them.
+template <class Real>
 struct TransportField {
-  Fields start;
-  Fields in;
-  Fields out;
-  Fields emfs;
+  using Pack = simd::PackOf<Real>;
+
+  BasicFields<Real> start;
+  BasicFields<Real> in;
+  BasicFields<Real> out;
+  BasicFields<Real> emfs;
   Triple<bool> active;
-  Vec3 courant;  ///< dt / spacing
-  double weight;
+  Triple<Real> courant;  ///< dt / spacing
+  Real weight;
 
   LODESTONE_INLINE Pack read(int field, std::int64_t offset) const {
-    return simd::load(emfs.data(field) + offset);
+    return simd::load_pack(emfs.data(field) + offset);
   }
 
   /// The electric field on an edge along `Axis`: the mean over its four faces, each carried to the
@@ -50,7 +52,7 @@ struct TransportField {
     const Pack upwind_b = read(emf::upwind(b), at) * (along_b - (cell_b - cell)) +
                           read(emf::upwind(b), below_a) * (along_b - (cell_ab - cell_a));
     const Pack faces = (face_a + face_a_below) + (face_b + face_b_below);
-    return 0.25 *
+    return 0.25F *
            (mul_add(2.0, faces, upwind_a + upwind_b) - ((cell + cell_ab) + (cell_a + cell_b)));
   }
 
@@ -80,7 +82,7 @@ struct TransportField {
     }
   }
 
-  LODESTONE_INLINE void operator()(const simd::Lanes& lanes) const {
+  LODESTONE_INLINE void operator()(const simd::LanesOf<Real>& lanes) const {
     const std::int64_t at = emfs.offset(lanes.at());
     const std::int64_t offset = in.offset(lanes.at());
     if constexpr (!lodestone::detail::on_gpu) {
@@ -92,9 +94,9 @@ struct TransportField {
     Triple<Pack> faces{ez.y - ey.z, ex.z - ez.x, ey.x - ex.y};
     LODESTONE_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const Pack before = simd::load(start.data(state::face_field + axis) + offset);
-      const Pack now = simd::load(in.data(state::face_field + axis) + offset);
-      faces[axis] = mul_add(weight, (now - before) - faces[axis], before);
+      const Pack before = simd::load_pack(start.data(state::face_field + axis) + offset);
+      const Pack now = simd::load_pack(in.data(state::face_field + axis) + offset);
+      faces[axis] = mul_add(simd::broadcast(weight), (now - before) - faces[axis], before);
     }
     LODESTONE_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
@@ -105,7 +107,8 @@ struct TransportField {
 
 }  // namespace
 
-void transport_field(const Tile& tile) {
+template <class Real>
+void transport_field(const Tile<Real>& tile) {
   const Block& block = tile.block;
   // Tiles at the top of the block take its last faces. The other two components there are ghosts,
   // which may take any value since they are filled before use.
@@ -113,15 +116,22 @@ void transport_field(const Tile& tile) {
   for (int axis = 0; axis < 3; ++axis) {
     faces.end[axis] += faces.end[axis] == block.cells[axis] ? block.margin(1)[axis] : 0;
   }
-  const Stage& stage = tile.stage;
-  simd::for_each_pack("lodestone::mhd::transport_field", faces,
-                      TransportField{stage.start,
-                                     stage.in,
-                                     stage.out,
-                                     tile.emfs,
-                                     {block.active(0), block.active(1), block.active(2)},
-                                     stage.dt * block.inverse_spacing(),
-                                     stage.weight});
+  const Stage<Real>& stage = tile.stage;
+  const auto courant = [&](int axis) {
+    return static_cast<Real>(stage.dt * block.inverse_spacing()[axis]);
+  };
+  simd::for_each_pack<Real>(
+      "lodestone::mhd::transport_field", faces,
+      TransportField<Real>{stage.start,
+                           stage.in,
+                           stage.out,
+                           tile.emfs,
+                           {block.active(0), block.active(1), block.active(2)},
+                           {courant(0), courant(1), courant(2)},
+                           static_cast<Real>(stage.weight)});
 }
+
+template void transport_field(const Tile<float>&);
+template void transport_field(const Tile<double>&);
 
 }  // namespace lodestone::mhd::detail

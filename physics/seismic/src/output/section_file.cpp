@@ -43,7 +43,7 @@ class NativeSection final : public SectionFile {
     title.resize(80, ' ');
     const std::size_t maps = h.horizontal() ? 4 : 3;
     std::string bytes =
-        std::string("STREAMIO") + SectionHeader::code_type +
+        std::string("STREAMIO") + SectionHeader::code_type + " " +
         words<std::int32_t>(SectionHeader::version) + title +
         words<std::int32_t>(std::time(nullptr)) + h.plan.name.substr(0, 2) + h.data_type() +
         words<std::int32_t>(h.plan.points.x, h.plan.points.y) +

@@ -62,7 +62,7 @@ struct Sections {
 
 /// All that a section's file holds besides its frames.
 struct SectionHeader {
-  static constexpr const char* code_type = "SWPC_3D ";
+  static constexpr const char* code_type = "SWPC_3D";
   static constexpr int version = 6;
 
   /// `sampled` is density, lambda, rigidity and the height of the ground at each point.
