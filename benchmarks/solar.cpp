@@ -27,7 +27,7 @@ Report time_steps(const Options& options, const std::string& opacity) {
   Report report;
   run.measure(options, report);
   // Eight fields pass 11 times through the four stages, and twice through each diffusion sweep.
-  report.add("least_traffic_per_cell_step", (11 + 6) * 8 * sizeof(double));
+  report.add("least_traffic_per_cell_step", sizeof(double) * 8 * (11 + 6));
   const auto times = seconds_by_label(
       Labels::regions, "lodestone::solar::", [&] { seconds_for(options, 3, [&] { run.step(); }); });
   double total = 0;

@@ -9,6 +9,7 @@ namespace {
 
 RunDirectory survey(const Plan& plan) {
   std::vector<std::string> names;
+  names.reserve(plan.output.series.size());
   for (const Series& series : plan.output.series) {
     names.push_back(series.name);
   }

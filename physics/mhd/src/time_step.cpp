@@ -10,7 +10,7 @@
 namespace lodestone::mhd::detail {
 namespace {
 
-constexpr const char* label = "lodestone::mhd::time_step";
+constexpr const char* time_step_label = "lodestone::mhd::time_step";
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// Cells that the fastest wave crosses in unit time; infinite if the cell is not physical.
@@ -29,7 +29,7 @@ LODESTONE_INLINE Real crossing_rate(const Flow<Real>& flow, Real stiffness, Vec3
     sum += speed;
   }
   const Real unsound = simd::splat<Real>(infinity);
-  return flow.physical() & (sum + flow.density < unsound) ? rate : unsound;
+  return (flow.physical() & (sum + flow.density < unsound)) ? rate : unsound;
 }
 
 /// The sources' limit, as the crossing rate that gives the same step.
@@ -102,7 +102,7 @@ template <bool WithSources, class Real>
 double largest_ideal_rate(const Settings& settings, const SourceTerms& sources,
                           const BasicFields<Real>& u, const int* alarm) {
   return simd::max_over_packs<Real>(
-      label, sources.block.interior(),
+      time_step_label, sources.block.interior(),
       IdealRate<Real, WithSources>{u, static_cast<Real>(settings.gas_law().gamma),
                                    sources.block.inverse_spacing(), alarm, sources, settings.cfl});
 }
@@ -116,11 +116,11 @@ double largest_rate(const Settings& settings, const SourceTerms& sources,
                              : largest_ideal_rate<false>(settings, sources, u, alarm);
   }
   const Range cells = sources.block.interior();
-  return std::max(
-      max_over(label, cells, GeneralRate<Real>{u, gas_law, sources.block.inverse_spacing(), alarm}),
-      sources.count > 0
-          ? max_over(label, cells, SourceRate<Real>{u, gas_law, sources, settings.cfl})
-          : 0);
+  return std::max(max_over(time_step_label, cells,
+                           GeneralRate<Real>{u, gas_law, sources.block.inverse_spacing(), alarm}),
+                  sources.count > 0 ? max_over(time_step_label, cells,
+                                               SourceRate<Real>{u, gas_law, sources, settings.cfl})
+                                    : 0);
 }
 
 double value_at(const Fields& u, Index cell, bool density) {
@@ -149,12 +149,12 @@ template double stable_time_step(const Settings&, const Domain&, const BasicFiel
 Fault limiting_cell(const Settings& settings, const Domain& domain, double time) {
   const Block& block = domain.block();
   const Fields& u = domain.state();
-  Peak peak = peak_over(label, block.interior(),
+  Peak peak = peak_over(time_step_label, block.interior(),
                         GeneralRate<double>{u, settings.gas_law(), block.inverse_spacing()});
   const char* cause = std::isinf(peak.value) ? "the gas is not physical" : "the waves are fastest";
   if (!settings.sources.empty()) {
     const Peak own =
-        peak_over(label, block.interior(),
+        peak_over(time_step_label, block.interior(),
                   SourceRate<double>{u, settings.gas_law(), settings.source_terms(block, time),
                                      settings.cfl});
     if (own.value > peak.value) {

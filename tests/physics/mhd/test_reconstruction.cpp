@@ -9,16 +9,16 @@ using namespace lodestone::mhd::detail;
 namespace test {
 namespace {
 
-using Row = std::array<double, 5>;
-using Method = FaceValues<double> (*)(const Row&);
+using Stencil = std::array<double, 5>;
+using Method = FaceValues<double> (*)(const Stencil&);
 
-FaceValues<double> by_plm(const Row& q) { return plm(q[1], q[2], q[3]); }
-FaceValues<double> by_ppm(const Row& q) { return ppm(q[0], q[1], q[2], q[3], q[4]); }
-FaceValues<double> by_wenoz(const Row& q) { return wenoz(q[0], q[1], q[2], q[3], q[4]); }
+FaceValues<double> by_plm(const Stencil& q) { return plm(q[1], q[2], q[3]); }
+FaceValues<double> by_ppm(const Stencil& q) { return ppm(q[0], q[1], q[2], q[3], q[4]); }
+FaceValues<double> by_wenoz(const Stencil& q) { return wenoz(q[0], q[1], q[2], q[3], q[4]); }
 
 /// From exact cell averages of sin x around `centre`.
 double face_error(Method method, double centre, double width) {
-  Row q{};
+  Stencil q{};
   for (int n = 0; n < 5; ++n) {
     q.at(n) = std::sin(centre + (n - 2) * width) * std::sin(width / 2) / (width / 2);
   }
@@ -32,7 +32,7 @@ double order(Method method, double centre) {
 }
 
 /// The upper face as Borges et al. write it.
-double textbook_wenoz(const Row& q) {
+double textbook_wenoz(const Stencil& q) {
   const auto square = [](double x) { return x * x; };
   const std::array beta{
       13.0 / 12 * square(q[0] - 2 * q[1] + q[2]) + square(q[0] - 4 * q[1] + 3 * q[2]) / 4,
@@ -65,7 +65,7 @@ TEST_CASE("WENO-Z equals the published formula in any units") {
   Random random(7);
   for (int trial = 0; trial < 2000; ++trial) {
     const double unit = std::pow(10.0, random.whole(-40, 40));
-    Row q{};
+    Stencil q{};
     for (double& value : q) {
       value = unit * random.real(-1, 1);
     }
@@ -77,8 +77,11 @@ TEST_CASE("WENO-Z equals the published formula in any units") {
 
 TEST_CASE("no reconstruction overshoots at a step or changes a constant") {
   for (const Method method : {by_plm, by_ppm, by_wenoz}) {
-    for (const Row& q :
-         {Row{1, 1, 1, 1, 1}, {0, 0, 0, 0, 0}, {1, 1, 1, 1, 9}, {1, 1, 1, 9, 9}, {1, 1, 9, 9, 9}}) {
+    for (const Stencil& q : {Stencil{1, 1, 1, 1, 1},
+                             {0, 0, 0, 0, 0},
+                             {1, 1, 1, 1, 9},
+                             {1, 1, 1, 9, 9},
+                             {1, 1, 9, 9, 9}}) {
       CHECK(std::abs(method(q).lower - q[2]) + std::abs(method(q).upper - q[2]) < 1e-14);
     }
   }

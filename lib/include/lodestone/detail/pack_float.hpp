@@ -157,6 +157,17 @@ LODESTONE_INLINE double lane(const Vector& pack, [[maybe_unused]] int n) {
   }
 }
 
+template <class Vector>
+LODESTONE_INLINE double largest_lane(const Vector& pack) {
+  double largest = lane(pack, 0);
+  if constexpr (!std::is_arithmetic_v<Vector>) {
+    for (int n = 1; n < static_cast<int>(sizeof pack / sizeof pack[0]); ++n) {
+      largest = max(largest, lane(pack, n));
+    }
+  }
+  return largest;
+}
+
 template <class Real>
 __attribute__((noinline)) void store_part(int count, Real* address, PackOf<Real> value) {
   std::memcpy(address, &value, count * sizeof(Real));

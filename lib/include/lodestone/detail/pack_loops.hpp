@@ -86,11 +86,7 @@ struct MaxOfPacks {
       const LanesOf<Real> lanes(at, at.x, run.end_x);
       largest = lanes.mask() ? max(largest, body(lanes)) : largest;
     }
-    double result = lane(largest, 0);
-    for (int other = 1; other < width_of<Real>; ++other) {
-      result = max(result, lane(largest, other));
-    }
-    return result;
+    return largest_lane(largest);
   }
 };
 

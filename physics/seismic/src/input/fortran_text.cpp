@@ -21,9 +21,12 @@ std::optional<std::string> take_quoted(std::string_view& line) {
   const char quote = line.front();
   std::string item;
   for (std::size_t n = 1; n < line.size(); ++n) {
-    if (line[n] == quote && (++n == line.size() || line[n] != quote)) {
-      line.remove_prefix(n);
-      return item;
+    if (line[n] == quote) {
+      ++n;
+      if (n == line.size() || line[n] != quote) {
+        line.remove_prefix(n);
+        return item;
+      }
     }
     item += line[n];
   }
