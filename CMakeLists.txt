@@ -14,6 +14,12 @@ option(LODESTONE_WERROR "Treat warnings as errors" OFF)
 option(LODESTONE_SANITIZE "Add the address and undefined-behaviour sanitizers, and bounds checks" OFF)
 set(LODESTONE_BACKEND "" CACHE STRING "Refuse a Kokkos whose back end is not this: SERIAL, OPENMP or CUDA")
 
+# Parsing Kokkos takes longer than compiling most sources, so each target is one unit.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+endif()
+
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)

@@ -13,7 +13,7 @@ import pytest
 from seismic_support import write_netcdf, write_tables
 from solar_support import start_from, write_driver
 from solar_tables import saha, write_muram_eos, write_muram_opacity, write_muram_snapshot
-from support import ROOT, launch
+from support import BUILD, ROOT, launch
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 INPUTS = sorted(ROOT.glob("apps/*/inputs/*.toml"))
@@ -47,13 +47,16 @@ def check_command(line):
         assert words[words.index("--preset") + 1] in [preset["name"] for preset in presets]
     elif words[:1] == ["./dev"]:
         assert f"./dev {words[1]}" in launch("--help", app=ROOT / "dev")
+    elif words[:1] == ["lodestone-report"]:
+        usage = launch(BUILD / "bin" / words[0], words[1], "--help", app=Path(sys.executable))
+        assert all(word in usage for word in words if word.startswith("--"))
     elif program is not None:
         app = words[program].split("lodestone-")[-1]
         brief = ["--cells", 12, "--repeats", 1, "--seconds", 0] if app == "bench" else ["--check"]
         given = re.sub(
-            r"--(cells|repeats|seconds) \S+|--check", "", shlex.join(words[program + 1 :])
+            r"--(cells|repeats|seconds) \S+|--check|'>'.*", "", shlex.join(words[program + 1 :])
         )
-        launch(*shlex.split(given), *brief, app=app)
+        launch(*shlex.split(given), *brief, app=app, ranks=2 if "mpirun" in words else 1)
     else:
         assert not words or words[0] in ("cmake", "cpack", "ctest", "python3"), line
 

@@ -87,17 +87,8 @@ def test_add_subdirectory(run):
         add_subdirectory("{ROOT}" lodestone)
         add_subdirectory("{EXAMPLES}" examples)
     """)
-    # With this build's flags, a compiler cache has the library's objects already.
-    same = map(
-        cached,
-        ["Kokkos_DIR", "CMAKE_CXX_COMPILER_LAUNCHER", "LODESTONE_WERROR", "HDF5_PREFER_PARALLEL"],
-    )
-    folder = build(
-        ".",
-        Path("build").resolve(),
-        *(option for option in same if not option.endswith("=")),
-        target="shallow_water",
-    )
+    options = [cached("Kokkos_DIR"), "-DCMAKE_BUILD_TYPE=None"]  # unoptimised, to be quick
+    folder = build(".", Path("build").resolve(), *options, target="shallow_water")
     assert run("time.max_steps=2", app=folder / "examples/shallow_water").history()["step"][-1] == 2
 
 
