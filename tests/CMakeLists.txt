@@ -11,6 +11,8 @@ target_include_directories(lodestone-tests PRIVATE . ../lib/src ../physics/mhd/s
   ../physics/seismic/src)
 target_link_libraries(lodestone-tests PRIVATE Catch2::Catch2 fmt::fmt lodestone::seismic lodestone::solar)
 
+target_compile_options(lodestone-tests PRIVATE $<$<CONFIG:Release>:-O1>) # it compiles longer than it runs
+
 add_executable(lodestone-test-modules support/modules_app.cpp)
 
 foreach(target lodestone-tests lodestone-test-modules)
@@ -49,6 +51,7 @@ set(environment
   LODESTONE_BUILD=${PROJECT_BINARY_DIR} LODESTONE_MPIEXEC=${MPIEXEC_EXECUTABLE}
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none
+  OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader # searching for a network takes longer than most runs
   OMPI_MCA_mpi_yield_when_idle=1 OMP_WAIT_POLICY=passive
   ASAN_OPTIONS=detect_leaks=0) # MPI keeps memory until exit
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1500)

@@ -32,8 +32,9 @@ LONG = pytest.mark.skipif(
 )
 GRIDS = [
     ("wenoz", [32, 16, 16]),
-    ("ppm", [32, 16, 16]),
+    ("ppm", [32, 16, 1]),
     ("plm", [128, 64, 1]),
+    pytest.param("ppm", [32, 16, 16], marks=LONG),
     pytest.param("plm", [128, 64, 64], marks=LONG),
 ]
 

@@ -50,10 +50,12 @@ def test_the_suite_holds_every_benchmark_and_merges():
 @pytest.mark.parametrize("precision", [32, 64])
 def test_the_memory_forecast_is_what_a_run_takes(precision):
     setting = f"mhd.precision={precision}"
-    forecast = launch("--check", "mesh.cells=[96,96,96]", setting, app="orszag-tang")
-    assert int(re.search(r"(\d+) bytes", forecast)[1]) / 96**3 == pytest.approx(
-        bench("mhd-plm", setting, "--cells", 96)["bytes_per_cell"], rel=0.03
+    forecast = launch(
+        "--check", "mesh.cells=[96,96,96]", "output.enabled=false", setting, app="orszag-tang"
     )
+    fields, staging = map(int, re.findall(r"(\d+) bytes", forecast))
+    taken = 96**3 * bench("mhd-plm", setting, "--cells", 96)["bytes_per_cell"]
+    assert 0.99 * fields < taken < 1.01 * (fields + staging)
 
 
 @pytest.mark.parametrize("name", ["mhd-plm", "solar", "seismic"])

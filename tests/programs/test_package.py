@@ -94,7 +94,9 @@ def test_add_subdirectory(run):
 
 def test_new_problem(examples, run):
     at_rest = run("problem.push=0", "time.end=0.2", app=examples / "new_problem").history()
-    assert at_rest["magnetic_energy"] == pytest.approx(0.5, rel=2e-3)
+    energy = at_rest["magnetic_energy"]
+    assert energy[0] == pytest.approx(0.5 * np.sinc(2 / 96) ** 2)  # the curl on 96 cells
+    assert energy == pytest.approx(energy[0], rel=2e-3)
     assert at_rest["kinetic_energy"].max() < 1e-6
     assert at_rest["max_div_b"].max() < 1e-12
     merging = run(app=examples / "new_problem").history()

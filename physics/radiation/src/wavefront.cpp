@@ -21,6 +21,9 @@ LODESTONE_INLINE Pack sample(const double* at, const Tap& tap) {
 
 /// The z index of the loop counts bins and then fronts.
 struct FrontStep {
+  /// A GPU hides the wait for memory only if it asks for several rays before it stores any.
+  static constexpr int batch = lodestone::detail::on_gpu ? 4 : 1;
+
   std::array<Front, 2> fronts;
   int bins;
   double spacing;
@@ -39,8 +42,7 @@ struct FrontStep {
     Pack source_here;
   };
 
-  LODESTONE_INLINE Pack follow(const Path& path, const double* intensities, const End& end) const {
-    Pack intensity = sample(intensities, path.origin);
+  LODESTONE_INLINE Pack follow(const Path& path, Pack intensity, const End& end) const {
     Pack extinction = sample(end.extinction, taps[path.first_tap]);
     Pack source = sample(end.source, taps[path.first_tap]);
     for (int next = path.first_tap + 1; next <= path.end_tap; ++next) {
@@ -62,6 +64,36 @@ struct FrontStep {
                      : value + thickness;
   }
 
+  /// Adds the rays' gain and flux to `sums`.
+  LODESTONE_INLINE void follow_all(const Lanes& lanes, Index at, Front front, int first_field,
+                                   const End& end, std::array<Pack, depth>& sums) const {
+    const int first_path = front.way * upward_rays;
+    LODESTONE_NO_UNROLL
+    for (int first = 0; first < upward_rays; first += batch) {
+      std::array<Pack, batch> entering;
+      LODESTONE_UNROLL
+      for (int n = 0; n < batch; ++n) {
+        const double* earlier = &before(first_field + first + n, at);
+        entering[n] = sample(earlier, front.enters ? Tap{} : paths[first_path + first + n].origin);
+      }
+      LODESTONE_UNROLL
+      for (int n = 0; n < batch; ++n) {
+        const Path& path = paths[first_path + first + n];
+        const Pack intensity = front.enters ? entering[n] : follow(path, entering[n], end);
+        lanes.store(&after(first_field + first + n, at), intensity);
+        // Deep down the intensities differ little from the source, whose own moments cancel.
+        const Pack difference = intensity - end.source_here;
+        sums[gain] += difference;
+        LODESTONE_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+          sums[flux_x + axis] =
+              simd::mul_add(path.direction[axis], difference, sums[flux_x + axis]);
+        }
+      }
+    }
+    sums[gain] *= end.extinction_here;
+  }
+
   LODESTONE_INLINE void operator()(const Lanes& lanes) const {
     const bool first_front = lanes.at().z < bins;
     const Front front = first_front ? fronts[0] : fronts[1];
@@ -71,42 +103,32 @@ struct FrontStep {
     const double* source = &medium(Transfer::source(bin), at);
     const End end{extinction, source, load(extinction), load(source)};
     const int first_field = (front.way * bins + bin) * carried;
-    Pack excess{};
-    Triple<Pack> flux{};
-    for (int ray = 0; ray < upward_rays; ++ray) {
-      const Path& path = paths[front.way * upward_rays + ray];
-      const double* earlier = &before(first_field + ray, at);
-      const Pack intensity = front.enters ? load(earlier) : follow(path, earlier, end);
-      lanes.store(&after(first_field + ray, at), intensity);
-      // Deep down the intensities differ little from the source, whose own moments cancel.
-      const Pack difference = intensity - end.source_here;
-      excess += difference;
-      flux = {simd::mul_add(path.direction.x, difference, flux.x),
-              simd::mul_add(path.direction.y, difference, flux.y),
-              simd::mul_add(path.direction.z, difference, flux.z)};
-    }
     Pack column = load(&before(first_field + vertical, at));
     column = front.enters ? column : follow_vertical(front.way, column, end);
     lanes.store(&after(first_field + vertical, at), column);
     if (front.way == down) {
       lanes.store(&moments(bin * moment_count + depth, at), column);
     }
-    deposit(lanes, &moments(bin * moment_count + gain, at), excess * end.extinction_here, front);
-    deposit(lanes, &moments(bin * moment_count + flux_x, at), flux.x, front);
-    deposit(lanes, &moments(bin * moment_count + flux_y, at), flux.y, front);
-    deposit(lanes, &moments(bin * moment_count + flux_z, at), flux.z, front);
-  }
-
-  LODESTONE_INLINE static void deposit(const Lanes& lanes, double* moment, Pack sum, Front front) {
-    const Pack part = 2 * std::numbers::pi / upward_rays * sum;
-    lanes.store(moment, front.second ? load(moment) + part : part);
+    std::array<Pack, depth> sums{};
+    follow_all(lanes, at, front, first_field, end, sums);
+    LODESTONE_UNROLL
+    for (int n = 0; n < depth; ++n) {
+      sums[n] = 2 * std::numbers::pi / upward_rays * sums[n] +
+                (front.second ? load(&moments(bin * moment_count + n, at)) : Pack{});
+    }
+    LODESTONE_UNROLL
+    for (int n = 0; n < depth; ++n) {
+      lanes.store(&moments(bin * moment_count + n, at), sums[n]);
+    }
   }
 };
 
 namespace {
 
 Tap tap_in(const Fields& fields, const Crossing& crossing) {
-  const auto offset = [&](Index step) { return fields.offset(step) - fields.offset({}); };
+  const auto offset = [&](Index step) {
+    return static_cast<int>(fields.offset(step) - fields.offset({}));
+  };
   return {offset(crossing.corner), offset(crossing.side_a), offset(crossing.side_b),
           crossing.share_a,        crossing.share_b,        crossing.length};
 }

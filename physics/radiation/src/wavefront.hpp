@@ -25,9 +25,9 @@ struct Front {
 
 /// A Crossing as offsets into an array.
 struct Tap {
-  std::int64_t corner;
-  std::int64_t side_a;
-  std::int64_t side_b;
+  int corner;
+  int side_a;
+  int side_b;
   double share_a;
   double share_b;
   double length;

@@ -87,4 +87,22 @@ TEST_CASE("no reconstruction overshoots at a step or changes a constant") {
   }
 }
 
+TEST_CASE("a nudge to a stencil with ties does not make a face jump") {
+  for (const Method method : {by_plm, by_ppm}) {
+    double largest = 0;
+    for (int code = 0; code < 7 * 7 * 7 * 7 * 7; ++code) {
+      Stencil q{};
+      for (int n = 0, rest = code; n < 5; ++n, rest /= 7) {
+        q.at(n) = (rest % 7) * (rest % 7);
+      }
+      for (int n = 0; n < 10; ++n) {
+        Stencil nudged = q;
+        nudged.at(n / 2) += n % 2 == 0 ? 1e-9 : -1e-9;
+        largest = std::max(largest, std::abs(method(nudged).upper - method(q).upper));
+      }
+    }
+    CHECK(largest < 1e-7);
+  }
+}
+
 }  // namespace test

@@ -46,7 +46,7 @@ LODESTONE_INLINE FaceValues<Real> wenoz(Real q0, Real q1, Real q2, Real q3, Real
   const Real scale = simd::reciprocal(r0 + r2 + r1);
   const auto scaled_square = [&](Real r) {
     const Real share = r * scale;
-    return mul_add(share, share, simd::splat<Real>(1e-40, 1e-9));
+    return mul_add(share, share, simd::splat<Real>(1e-40, 1e-14));
   };
   const Real s0 = scaled_square(r0);
   const Real s1 = scaled_square(r1);
@@ -68,26 +68,36 @@ LODESTONE_INLINE FaceValues<Real> wenoz(Real q0, Real q1, Real q2, Real q3, Real
   return {mul_add(1.0 / 6, lower, q2), mul_add(1.0 / 6, upper, q2)};
 }
 
-/// `own`, limited by the second differences around it, or 0 unless all have one sign.
+/// `value`, moved into the span from 0 to both of `least` and `most`: 0 unless all have one sign.
 template <class Real>
-LODESTONE_INLINE Real limited_curvature(Real own, Real least_nearby, Real most_nearby) {
-  constexpr float slack = 1.25;
-  return simd::max(simd::min(own, slack * least_nearby), Real{}) +
-         simd::min(simd::max(own, slack * most_nearby), Real{});
+LODESTONE_INLINE Real minmod(Real value, Real least, Real most) {
+  return simd::max(simd::min(value, least), Real{}) + simd::min(simd::max(value, most), Real{});
 }
+
+/// `value`, cut to the size of the larger of two bounds.
+template <class Real>
+LODESTONE_INLINE Real within_either(Real value, Real one, Real other) {
+  const Real bound = simd::max(simd::abs(one), simd::abs(other));
+  return simd::max(simd::min(value, bound), -bound);
+}
+
+/// How much a second difference may exceed its neighbours and still count as smooth.
+inline constexpr float curvature_slack = 1.25;
 
 /// The fourth-order value between two cells, given the second difference at each.
 template <class Real>
 LODESTONE_INLINE Real ppm_face(Real left, Real right, Real left_curvature, Real right_curvature) {
-  const Real mean = 0.5F * (left + right);
   const Real curvature = 0.5F * (left_curvature + right_curvature);
-  const Real face = mul_add(-1.0 / 6, curvature, mean);
-  const Real limited = limited_curvature(curvature, simd::min(left_curvature, right_curvature),
-                                         simd::max(left_curvature, right_curvature));
-  return (face - left) * (right - face) < 0 ? mul_add(-1.0 / 6, limited, mean) : face;
+  const Real smooth =
+      minmod(curvature, curvature_slack * simd::min(left_curvature, right_curvature),
+             curvature_slack * simd::max(left_curvature, right_curvature));
+  return mul_add(-1.0 / 6, within_either(curvature, smooth, 3 * (right - left)),
+                 0.5F * (left + right));
 }
 
-/// Parabolic, with the limiter of Colella and Sekora (2008), which keeps smooth extrema.
+/// Parabolic, with the bounds of Colella and Sekora (2008), which keep smooth extrema. Each value
+/// takes the wider of the monotone and the smooth bound: a switch between them would be a jump,
+/// which round-off can flip.
 template <class Real>
 LODESTONE_INLINE FaceValues<Real> ppm(Real q0, Real q1, Real q2, Real q3, Real q4) {
   const Real c0 = mul_add(-2.0, q1, q0 + q2);
@@ -96,17 +106,15 @@ LODESTONE_INLINE FaceValues<Real> ppm(Real q0, Real q1, Real q2, Real q3, Real q
   const Real lower = ppm_face(q1, q2, c0, c1) - q2;
   const Real upper = ppm_face(q2, q3, c1, c2) - q2;
   const Real own = 6 * (lower + upper);
-  const Real limited =
-      limited_curvature(own, simd::min(simd::min(c0, c2), c1), simd::max(simd::max(c0, c2), c1));
-  const Real flattening = simd::abs(limited) > simd::splat<Real>(1e-290, 1e-36)
-                              ? limited * simd::reciprocal(own)
-                              : Real{};
-  const auto extremum = simd::max(lower * upper, (q1 - q2) * (q3 - q2)) >= 0;
-  const auto monotone = [](Real side, Real other) {
-    return simd::abs(side) > 2 * simd::abs(other) ? -2 * other : side;
+  const Real smooth = minmod(own, curvature_slack * simd::min(simd::min(c0, c2), c1),
+                             curvature_slack * simd::max(simd::max(c0, c2), c1));
+  const Real kept = simd::abs(smooth) > simd::splat<Real>(1e-290, 1e-36)
+                        ? smooth * simd::reciprocal(own)
+                        : Real{};
+  const auto limited = [kept](Real side, Real other) {
+    return within_either(side, kept * side, minmod(side, -2 * other, -2 * other));
   };
-  return {q2 + (extremum ? flattening * lower : monotone(lower, upper)),
-          q2 + (extremum ? flattening * upper : monotone(upper, lower))};
+  return {q2 + limited(lower, upper), q2 + limited(upper, lower)};
 }
 
 }  // namespace lodestone::mhd::detail
