@@ -17,21 +17,36 @@ Offsets to_device(const std::vector<std::int64_t>& offsets) {
   return result;
 }
 
-template <class Real>
-void wrap(const BasicFields<Real>& fields, const Offsets& from, const Offsets& to) {
-  // A processor streams best through one field at a time; a GPU wants one launch.
-  const int together = on_gpu ? fields.count() : 1;
-  for (int first = 0; first < fields.count(); first += together) {
+/// Calls `copy(n, field)` for `size` elements of each field. A processor streams best through one
+/// field at a time. A GPU wants one launch, with a thread for each value unless it has enough.
+template <class Copy>
+void for_each_value(const char* label, std::size_t size, int fields, const Copy& copy) {
+  const auto count = static_cast<std::int64_t>(size);
+  if (!on_gpu) {
+    for (int field = 0; field < fields; ++field) {
+      Kokkos::parallel_for(
+          label, flat_policy(count), KOKKOS_LAMBDA(std::int64_t n) { copy(n, field); });
+    }
+  } else if (count < ExecutionSpace().concurrency()) {
     Kokkos::parallel_for(
-        "lodestone::halo::wrap", flat_policy(static_cast<std::int64_t>(to.size())),
-        KOKKOS_LAMBDA(std::int64_t n) {
-          const std::int64_t source = from(n);
-          const std::int64_t target = to(n);
-          for (int field = first; field < first + together; ++field) {
-            fields.data(field)[target] = fields.data(field)[source];
+        label, flat_policy(count * fields),
+        KOKKOS_LAMBDA(std::int64_t n) { copy(n % count, static_cast<int>(n / count)); });
+  } else {
+    Kokkos::parallel_for(
+        label, flat_policy(count), KOKKOS_LAMBDA(std::int64_t n) {
+          for (int field = 0; field < fields; ++field) {
+            copy(n, field);
           }
         });
   }
+}
+
+template <class Real>
+void wrap(const BasicFields<Real>& fields, const Offsets& from, const Offsets& to) {
+  for_each_value(
+      "lodestone::halo::wrap", to.size(), fields.count(), KOKKOS_LAMBDA(std::int64_t n, int field) {
+        fields.data(field)[to(n)] = fields.data(field)[from(n)];
+      });
 }
 
 template <class Real>

@@ -135,9 +135,13 @@ double value_at(const Fields& u, Index cell, bool density) {
 template <class Real>
 double stable_time_step(const Settings& settings, const Domain& domain, const BasicFields<Real>& u,
                         double time, const Kokkos::View<int>& alarm) {
-  const double rate = domain.communicator().reduce(
-      largest_rate(settings, settings.source_terms(domain.block(), time), u, alarm.data()),
-      Reduction::max);
+  SourceTerms sources = settings.source_terms(domain.block(), time);
+  if (std::ranges::none_of(settings.sources,
+                           [](const auto& source) { return may_limit_step(source.host()); })) {
+    sources.count = 0;
+  }
+  const double rate = domain.communicator().reduce(largest_rate(settings, sources, u, alarm.data()),
+                                                   Reduction::max);
   return rate < infinity ? settings.cfl / rate : std::numeric_limits<double>::quiet_NaN();
 }
 

@@ -172,11 +172,33 @@ LODESTONE_INLINE void store(double* address, Pack value, unsigned lanes) {
 #endif
 }
 
-// NOLINTEND(portability-simd-intrinsics)
-
 LODESTONE_INLINE Pack mul_add(double a, Pack b, Pack c) { return mul_add(splat<Pack>(a), b, c); }
-LODESTONE_INLINE Pack reciprocal(Pack x) { return 1.0 / x; }
-LODESTONE_INLINE Pack inverse_sqrt(Pack x) { return 1.0 / sqrt(x); }
+
+// With AVX-512 the divider is the bottleneck, so these refine a 14-bit estimate as a GPU does.
+
+LODESTONE_INLINE Pack reciprocal(Pack x) {
+#if defined(__AVX512F__)
+  const Pack estimate = _mm512_maskz_rcp14_pd(0xff, x);
+  const Pack error = mul_add(-x, estimate, splat<Pack>(1));
+  const Pack better = mul_add(estimate, error, estimate);
+  return mul_add(better, error * error, better);
+#else
+  return 1.0 / x;
+#endif
+}
+
+LODESTONE_INLINE Pack inverse_sqrt(Pack x) {
+#if defined(__AVX512F__)
+  const Pack estimate = _mm512_maskz_rsqrt14_pd(0xff, x);
+  const Pack error = mul_add(-x * estimate, estimate, splat<Pack>(1));
+  const Pack series = mul_add(mul_add(0.3125, error, splat<Pack>(0.375)), error, splat<Pack>(0.5));
+  return mul_add(estimate * error, series, estimate);
+#else
+  return 1.0 / sqrt(x);
+#endif
+}
+
+// NOLINTEND(portability-simd-intrinsics)
 
 template <class Vector, int... Lane>
 LODESTONE_INLINE Vector shift_in(Vector before, Vector value,

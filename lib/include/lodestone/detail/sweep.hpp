@@ -80,8 +80,10 @@ struct Segments {
 template <int Axis, class Real, class Body>
 struct MarchingSweep {
   static constexpr int width = width_of<Real>;
-  /// A CPU streams along x between steps, with the group's memory in its first-level cache.
+  /// A CPU streams along x between steps, with the group's memory in its cache.
   static constexpr int group = detail::on_gpu || Axis == 0 ? 1 : 136 / simd::width;
+  /// Along z it takes several rows, since each step lands on new pages of memory.
+  static constexpr int rows = detail::on_gpu || Axis != 2 ? 1 : 4;
 
   Range range;
   Segments segments;
@@ -93,8 +95,8 @@ struct MarchingSweep {
     const Index item = detail::unflatten(n, grid);
     const int start = segments.start(item[Axis]);
     const int stop = segments.stop(item[Axis]);
-    Index at = range.begin + Index{item.x * group * width, item.y, item.z};
-    std::array<typename Body::Memory, group> memory;  // NOLINT(*-member-init): cleared as needed
+    Index at = range.begin + Index{item.x * group * width, item.y * rows, item.z};
+    std::array<typename Body::Memory, std::size_t{group} * rows> memory;  // cleared as needed
     if constexpr (Axis == 0) {
       memory[0] = typename Body::Memory{};
       for (at.x = start; at.x < stop; at.x += width) {
@@ -103,13 +105,17 @@ struct MarchingSweep {
     } else {
       const int packs =
           group == 1 ? 1 : std::min(int{group}, (range.end.x - at.x + width - 1) / width);
-      for (int pack = 0; pack < packs; ++pack) {
+      const int lines = rows == 1 ? 1 : std::min(int{rows}, range.end.y - at.y);
+      for (int pack = 0; pack < packs * lines; ++pack) {
         memory[pack] = typename Body::Memory{};
       }
       LODESTONE_NO_UNROLL
       for (at[Axis] = start; at[Axis] < stop; ++at[Axis]) {
-        for (int pack = 0; pack < packs; ++pack) {
-          body(Cursor<Axis, Real>{at + along(0, pack * width), start, range.end.x}, memory[pack]);
+        for (int line = 0; line < lines; ++line) {
+          for (int pack = 0; pack < packs; ++pack) {
+            body(Cursor<Axis, Real>{at + Index{pack * width, line, 0}, start, range.end.x},
+                 memory[line * packs + pack]);
+          }
         }
       }
     }
@@ -161,6 +167,7 @@ void sweep(const char* label, const Range& range, const Body& body) {
     using Kernel = MarchingSweep<Axis, Real, Body>;
     Index grid = range.extent();
     grid.x = static_cast<int>(detail::divide_up(grid.x, Kernel::group * Kernel::width));
+    grid.y = static_cast<int>(detail::divide_up(grid.y, Kernel::rows));
     grid[Axis] = 1;
     const int shortest = Axis == 0 ? 256 : (detail::on_gpu ? 8 : 32);
     const Segments segments(range.begin[Axis], range.end[Axis], Body::depth,

@@ -8,8 +8,8 @@ namespace {
 using simd::mul_add;
 
 /// Constrained transport. Each thread works out the edges that its faces need, which is cheaper
-/// than storing them.
-template <class Real>
+/// than storing them. `Solid` promises three dimensions, which lets the edges share their loads.
+template <class Real, bool Solid>
 struct TransportField {
   using Pack = simd::PackOf<Real>;
 
@@ -31,7 +31,7 @@ struct TransportField {
   LODESTONE_INLINE Pack on_edge(std::int64_t at) const {
     constexpr int a = (Axis + 1) % 3;
     constexpr int b = (Axis + 2) % 3;
-    if (!active[a] || !active[b]) {
+    if (!Solid && (!active[a] || !active[b])) {
       return active[a] || active[b] ? read(active[a] ? emf::along_last(a) : emf::along_next(b), at)
                                     : Pack{};
     }
@@ -105,10 +105,14 @@ struct TransportField {
   }
 };
 
-}  // namespace
+/// Each plane of EMFs is read three times, so a CPU takes strips whose planes stay in its cache.
+int strip_rows(const Range& faces) {
+  const Index extent = faces.extent();
+  return lodestone::detail::on_gpu || extent.z < 16 ? extent.y : std::max(2048 / extent.x, 8);
+}
 
-template <class Real>
-void transport_field(const Tile<Real>& tile) {
+template <bool Solid, class Real>
+void transport_in(const Tile<Real>& tile) {
   const Block& block = tile.block;
   // Tiles at the top of the block take its last faces. The other two components there are ghosts,
   // which may take any value since they are filled before use.
@@ -120,15 +124,29 @@ void transport_field(const Tile<Real>& tile) {
   const auto courant = [&](int axis) {
     return static_cast<Real>(stage.dt * block.inverse_spacing()[axis]);
   };
-  simd::for_each_pack<Real>(
-      "lodestone::mhd::transport_field", faces,
-      TransportField<Real>{stage.start,
-                           stage.in,
-                           stage.out,
-                           tile.emfs,
-                           {block.active(0), block.active(1), block.active(2)},
-                           {courant(0), courant(1), courant(2)},
-                           static_cast<Real>(stage.weight)});
+  const TransportField<Real, Solid> kernel{stage.start,
+                                           stage.in,
+                                           stage.out,
+                                           tile.emfs,
+                                           {block.active(0), block.active(1), block.active(2)},
+                                           {courant(0), courant(1), courant(2)},
+                                           static_cast<Real>(stage.weight)};
+  const int rows = strip_rows(faces);
+  for (int y = faces.begin.y; y < faces.end.y; y += rows) {
+    simd::for_each_pack<Real>("lodestone::mhd::transport_field",
+                              faces.with(1, y, std::min(y + rows, faces.end.y)), kernel);
+  }
+}
+
+}  // namespace
+
+template <class Real>
+void transport_field(const Tile<Real>& tile) {
+  if (tile.block.active(0) && tile.block.active(1) && tile.block.active(2)) {
+    transport_in<true>(tile);
+  } else {
+    transport_in<false>(tile);
+  }
 }
 
 template void transport_field(const Tile<float>&);

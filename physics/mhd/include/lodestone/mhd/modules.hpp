@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <limits>
 #include <memory>
 
@@ -29,6 +30,19 @@ class Source {
   KOKKOS_FUNCTION virtual double max_time_step(const Cell& /*cell*/) const {
     return std::numeric_limits<double>::infinity();
   }
+
+ private:
+  template <class Module>
+  friend void note_overrides(Module& source)
+    requires std::is_base_of_v<Source, Module>
+  {
+    static_cast<Source&>(source).may_limit_step_ = !requires {
+      { &Module::max_time_step } -> std::same_as<double (Source::*)(const Cell&) const>;
+    };
+  }
+  friend bool may_limit_step(const Source& source) { return source.may_limit_step_; }
+
+  bool may_limit_step_ = true;  ///< false spares a virtual call for each cell
 };
 
 struct GhostCell {
