@@ -93,11 +93,13 @@ def test_add_subdirectory(run):
 
 
 def test_new_problem(examples, run):
-    at_rest = run("problem.push=0", "time.end=0.2", app=examples / "new_problem").history()
+    balanced = ["problem.push=0", "time.end=0.2"]
+    at_rest = run(*balanced, app=examples / "new_problem").history()
     energy = at_rest["magnetic_energy"]
     assert energy[0] == pytest.approx(0.5 * np.sinc(2 / 96) ** 2)  # the curl on 96 cells
     assert energy == pytest.approx(energy[0], rel=2e-3)
-    assert at_rest["kinetic_energy"].max() < 1e-6
+    finer = run(*balanced, "mesh.cells=[192,192,1]", app=examples / "new_problem").history()
+    assert finer["kinetic_energy"].max() < at_rest["kinetic_energy"].max() / 2 ** (2 * 1.9)
     assert at_rest["max_div_b"].max() < 1e-12
     merging = run(app=examples / "new_problem").history()
     assert merging["kinetic_energy"].max() > 5 * merging["kinetic_energy"][0]

@@ -44,12 +44,16 @@ void Outputs::wait_for_other_ranks() {
   if (domain_->communicator().size() == 1) {
     return;
   }
+  // A barrier cannot be cancelled, and MPI would go on using its freed communicator. So this copy
+  // is leaked on purpose if the writer throws.
+  const auto* ranks = new Communicator(domain_->communicator());
   MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ibarrier(domain_->communicator().handle(), &request);
+  MPI_Ibarrier(ranks->handle(), &request);
   for (int done = 0; done == 0; std::this_thread::yield()) {
     writer_->poll();
     MPI_Test(&request, &done, MPI_STATUS_IGNORE);
   }
+  delete ranks;
 }
 
 double Outputs::next_landing(double time) const {

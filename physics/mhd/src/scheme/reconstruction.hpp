@@ -84,10 +84,12 @@ LODESTONE_INLINE Real within_either(Real value, Real one, Real other) {
 /// How much a second difference may exceed its neighbours and still count as smooth.
 inline constexpr float curvature_slack = 1.25;
 
-/// The fourth-order value between two cells, given the second difference at each.
+/// The fifth-order value between two cells, given the second difference at each and the fourth at
+/// the upwind one. Without that the scheme damps nothing, and noise grows in an oblique field.
 template <class Real>
-LODESTONE_INLINE Real ppm_face(Real left, Real right, Real left_curvature, Real right_curvature) {
-  const Real curvature = 0.5F * (left_curvature + right_curvature);
+LODESTONE_INLINE Real ppm_face(Real left, Real right, Real left_curvature, Real right_curvature,
+                               Real fourth) {
+  const Real curvature = mul_add(-0.2, fourth, 0.5F * (left_curvature + right_curvature));
   const Real smooth =
       minmod(curvature, curvature_slack * simd::min(left_curvature, right_curvature),
              curvature_slack * simd::max(left_curvature, right_curvature));
@@ -103,8 +105,9 @@ LODESTONE_INLINE FaceValues<Real> ppm(Real q0, Real q1, Real q2, Real q3, Real q
   const Real c0 = mul_add(-2.0, q1, q0 + q2);
   const Real c1 = mul_add(-2.0, q2, q1 + q3);
   const Real c2 = mul_add(-2.0, q3, q2 + q4);
-  const Real lower = ppm_face(q1, q2, c0, c1) - q2;
-  const Real upper = ppm_face(q2, q3, c1, c2) - q2;
+  const Real fourth = mul_add(-2.0, c1, c0 + c2);
+  const Real lower = ppm_face(q1, q2, c0, c1, fourth) - q2;
+  const Real upper = ppm_face(q2, q3, c1, c2, fourth) - q2;
   const Real own = 6 * (lower + upper);
   const Real smooth = minmod(own, curvature_slack * simd::min(simd::min(c0, c2), c1),
                              curvature_slack * simd::max(simd::max(c0, c2), c1));
