@@ -1,5 +1,8 @@
 // The only file that sees toml++.
 
+// In a debug build it would abort on some malformed text, just before reporting it.
+#define TOML_ASSERT(condition) static_cast<void>(0)
+
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
