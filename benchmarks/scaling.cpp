@@ -23,13 +23,15 @@ void rest_until_all_arrive(const lodestone::Communicator& ranks) {
 /// The values that a block receives from other ranks in one exchange.
 double received_values(const lodestone::Domain& domain) {
   const lodestone::Block& block = domain.block();
-  lodestone::Range own = block.allocated();
+  const lodestone::Range filled{block.with_ghosts().begin,
+                                block.with_ghosts().end + block.margin(1)};
+  lodestone::Range own = filled;
   for (int axis = 0; axis < 3; ++axis) {
     if (block.cells[axis] < block.mesh_cells[axis]) {
       own = own.with(axis, 0, block.cells[axis]);
     }
   }
-  return static_cast<double>(domain.state().count() * (block.allocated().size() - own.size()));
+  return static_cast<double>(domain.state().count() * (filled.size() - own.size()));
 }
 
 /// The least of several tries, since ranks that share a device hold up each other's kernels.

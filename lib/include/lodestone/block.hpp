@@ -40,8 +40,13 @@ struct Block {
     return interior(place).grown(ghosts);
   }
 
-  /// Indices that have storage: enough for any place, so that all fields share one layout.
-  constexpr Range allocated() const { return {Index{} - ghosts, cells + ghosts + margin(1)}; }
+  /// Indices that have storage: enough for any place, so that all fields share one layout. Rows are
+  /// padded to whole cache lines, with elements that no halo fills.
+  constexpr Range allocated() const {
+    constexpr int line = 8;
+    const Range used{Index{} - ghosts, cells + ghosts + margin(1)};
+    return used.with(0, used.begin.x, used.begin.x + (used.extent().x + line - 1) / line * line);
+  }
 
   constexpr double coordinate(int axis, int index, bool between_cells = false) const {
     const double steps = active(axis) ? offset[axis] + index + (between_cells ? 0.0 : 0.5) : 0.5;

@@ -16,7 +16,9 @@ Range first_slab(const Block& block) {
 }
 
 Range emf_range(const Block& block, const Range& cells) {
-  return {cells.begin - block.margin(1), cells.end + block.margin(2)};
+  const Range used{cells.begin - block.margin(1), cells.end + block.margin(2)};
+  const Range stored = block.allocated();
+  return takes_whole_rows(cells, block) ? used.with(0, stored.begin.x, stored.end.x) : used;
 }
 
 Range thermal_range(const Block& block, const Range& cells) { return cells.grown(block.margin(3)); }

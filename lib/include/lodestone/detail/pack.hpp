@@ -235,4 +235,12 @@ LODESTONE_INLINE void prefetch(const void* address) {
 #endif
 }
 
+/// Prefetches further along a row on a CPU, whose own prefetcher cannot follow dozens of streams.
+LODESTONE_INLINE void fetch_ahead([[maybe_unused]] const void* address) {
+#ifndef KOKKOS_ENABLE_CUDA
+  constexpr int bytes = 512;
+  __builtin_prefetch(static_cast<const char*>(address) + bytes, 0, 2);
+#endif
+}
+
 }  // namespace lodestone::simd

@@ -147,6 +147,19 @@ LODESTONE_INLINE PackOf<Real> load_pack(const Real* address) {
   return load<PackOf<Real>>(address);
 }
 
+/// 1 / x within 13%, for a positive normal x, by one subtraction of its bits.
+template <class Real>
+LODESTONE_INLINE Real rough_reciprocal(Real x) {
+  using Word = std::conditional_t<is_narrow<Real>, std::int32_t, std::int64_t>;
+  using Words = std::conditional_t<std::is_arithmetic_v<Real>, Word, decltype(x < x)>;
+  constexpr auto twice_one = static_cast<Word>(is_narrow<Real> ? 0x7f000000 : 0x7fe0000000000000);
+  Words bits;
+  std::memcpy(&bits, &x, sizeof x);
+  bits = twice_one - bits;
+  std::memcpy(&x, &bits, sizeof x);
+  return x;
+}
+
 /// Lane `n` of a Pack.
 template <class Vector>
 LODESTONE_INLINE double lane(const Vector& pack, [[maybe_unused]] int n) {

@@ -25,47 +25,48 @@ LODESTONE_INLINE FaceValues<Real> plm(Real before, Real centre, Real after) {
 }
 
 /// Fifth-order WENO-Z (Borges et al. 2008), with the power 2. The smoothness indicators are scaled
-/// by their sum, so the result does not depend on the units, and the weights are multiplied out,
-/// so that both faces cost two divisions in all.
+/// to about 1, so the result does not depend on the units, and the weights are multiplied out, so
+/// that both faces cost one division in all.
 template <class Real>
 LODESTONE_INLINE FaceValues<Real> wenoz(Real q0, Real q1, Real q2, Real q3, Real q4) {
   const Real d0 = q1 - q0;
   const Real d1 = q2 - q1;
   const Real d2 = q3 - q2;
   const Real d3 = q4 - q3;
-  const auto roughness = [](Real curvature, Real slope) {
-    return mul_add(simd::splat<Real>(13.0 / 3) * curvature, curvature,
-                   mul_add(slope, slope, simd::splat<Real>(1e-290, 1e-36)));
+  // Jiang and Shu's indicator, from the parabola's slopes on the two faces of the middle cell.
+  const auto roughness = [](Real curvature, Real lower_slope, Real upper_slope) {
+    return mul_add(0.75, lower_slope * upper_slope,
+                   mul_add(curvature, curvature, simd::splat<Real>(1e-290, 1e-36)));
   };
   const Real c0 = d1 - d0;
   const Real c1 = d2 - d1;
   const Real c2 = d3 - d2;
-  const Real r0 = roughness(c0, mul_add(2.0, d1, c0));
-  const Real r1 = roughness(c1, d1 + d2);
-  const Real r2 = roughness(c2, mul_add(-2.0, d2, c2));
-  const Real scale = simd::reciprocal(r0 + r2 + r1);
-  const auto scaled_square = [&](Real r) {
-    const Real share = r * scale;
-    return mul_add(share, share, simd::splat<Real>(1e-40, 1e-14));
-  };
-  const Real s0 = scaled_square(r0);
-  const Real s1 = scaled_square(r1);
-  const Real s2 = scaled_square(r2);
-  const Real tau = (r0 - r2) * scale;
-  const Real a0 = mul_add(tau, tau, s0) * (s1 * s2);
-  const Real a1 = mul_add(tau, tau, s1) * (s0 * s2);
-  const Real a2 = mul_add(tau, tau, s2) * (s1 * s0);
+  const Real r0 = roughness(c0, d1, d1 + c0);
+  const Real r1 = roughness(c1, d1, d2);
+  const Real r2 = roughness(c2, d2 - c2, d2);
+  const Real scale = simd::rough_reciprocal(r0 + r2 + r1);
+  const Real s0 = mul_add(r0, scale, simd::splat<Real>(1e-20, 1e-7));
+  const Real s1 = mul_add(r1, scale, simd::splat<Real>(1e-20, 1e-7));
+  const Real s2 = mul_add(r2, scale, simd::splat<Real>(1e-20, 1e-7));
+  // Each weight 1 + (tau / s)², times the square of all three indicators.
+  const Real tau = s0 - s2;
+  const Real all = s0 * s2 * s1;
+  const auto weight = [square = all * all](Real x) { return mul_add(x, x, square); };
+  const Real a0 = weight(tau * s1 * s2);
+  const Real a1 = weight(tau * (s0 * s2));
+  const Real a2 = weight(tau * s1 * s0);
   // Each face is the centred parabola, moved towards the outer two by their third differences.
   const Real pull0 = a0 * (c0 - c1);
   const Real pull2 = a2 * (c2 - c1);
-  const Real lower_sum = mul_add(3.0, a0, mul_add(6.0, a1, a2));
-  const Real upper_sum = mul_add(3.0, a2, mul_add(6.0, a1, a0));
+  const Real shared = mul_add(6.0, a1, a0 + a2);
+  const Real lower_sum = mul_add(2.0, a0, shared);
+  const Real upper_sum = mul_add(2.0, a2, shared);
   const Real inverse = simd::reciprocal(lower_sum * upper_sum);
   const Real lower =
-      mul_add(mul_add(-3.0, pull0, 2 * pull2), upper_sum * inverse, mul_add(-2.0, d1, -d2));
+      mul_add(mul_add(-1.5, pull0, pull2), upper_sum * inverse, mul_add(-0.5, d2, -d1));
   const Real upper =
-      mul_add(mul_add(-3.0, pull2, 2 * pull0), lower_sum * inverse, mul_add(2.0, d2, d1));
-  return {mul_add(1.0 / 6, lower, q2), mul_add(1.0 / 6, upper, q2)};
+      mul_add(mul_add(-1.5, pull2, pull0), lower_sum * inverse, mul_add(0.5, d1, d2));
+  return {mul_add(1.0 / 3, lower, q2), mul_add(1.0 / 3, upper, q2)};
 }
 
 /// `value`, moved into the span from 0 to both of `least` and `most`: 0 unless all have one sign.

@@ -45,6 +45,12 @@ inline constexpr int gamma = 1;  ///< density times the square of the sound spee
 inline constexpr int count = 2;
 }  // namespace thermal
 
+/// Whether loops round `cells` start with the stored rows, so that no vector straddles two cache
+/// lines. What they compute in the extra ghosts is never used.
+constexpr bool takes_whole_rows(const Range& cells, const Block& block) {
+  return !lodestone::detail::on_gpu && cells.extent().x == block.cells.x;
+}
+
 /// The update of one box of cells, which needs nothing but their ghosts in `stage.in`.
 template <class Real>
 struct Tile {
@@ -60,6 +66,10 @@ struct Tile {
   BasicFields<Real> troubled;
   /// Set to 1 if a cell of `stage.in` is not physical.
   int* alarm;
+
+  Range aligned(const Range& range) const {
+    return takes_whole_rows(cells, block) ? range.with(0, -block.ghosts.x, range.end.x) : range;
+  }
 };
 
 // Each makes the three sweeps, which set the gas in `stage.out` and fill `emfs`. The first two are

@@ -84,6 +84,9 @@ class Derivatives {
     const std::int64_t stride = fields_.stride(a);
     const Real* here = fields_.data(OfStress ? component(c, a) : c) + fields_.offset(at);
     const int above = on_face(c, a) ? 1 : 0;
+    if (further == 0 && (a == 2 || (OfStress && c <= a))) {  // each field's newest row
+      simd::fetch_ahead(here + (above + 1) * stride);
+    }
     return simd::load_pack(here + (above + further) * stride) -
            simd::load_pack(here + (above - 1 - further) * stride);
   }
@@ -102,6 +105,7 @@ class Derivatives {
     LODESTONE_UNROLL
     for (int c = 0; c < 3; ++c) {
       const Pack psi = simd::load_pack(layer.memory.data(first + c) + n);
+      simd::fetch_ahead(layer.memory.data(first + c) + n);
       next[c] = simd::mul_add(coefficient(stretch::decay, c, a, at), psi,
                               coefficient(stretch::feed, c, a, at) * d[c][a]);
       d[c][a] = simd::mul_add(coefficient(stretch::recall, c, a, at), psi,

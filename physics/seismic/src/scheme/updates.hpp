@@ -14,6 +14,7 @@ LODESTONE_INLINE std::array<simd::PackOf<Real>, Count> load_fields(const BasicFi
   LODESTONE_UNROLL
   for (int n = 0; n < static_cast<int>(Count); ++n) {
     values[n] = simd::load_pack(&fields(first + n, at));
+    simd::fetch_ahead(&fields(first + n, at));
   }
   return values;
 }
@@ -99,7 +100,8 @@ class StressUpdate {
   LODESTONE_INLINE Moduli moduli(Index at) const {
     const Real* here = &material_(compliance, at);
     const Pack own = simd::load_pack(here);
-    Moduli k{simd::load_pack(&material_(property::p_modulus, at)),
+    simd::fetch_ahead(here + material_.stride(2) + material_.stride(1));
+    Moduli k{load_fields<1>(material_, property::p_modulus, at)[0],
              simd::divide(simd::broadcast(Real{1}), own),
              {}};
     LODESTONE_UNROLL
@@ -167,6 +169,7 @@ class VelocityUpdate {
   LODESTONE_INLINE Faces faces(Index at) const {
     Faces result{load_fields<3>(velocity_, 0, at), {}};
     const Real* here = &material_(property::density, at);
+    simd::fetch_ahead(here + material_.stride(2));
     LODESTONE_UNROLL
     for (int c = 0; c < 3; ++c) {
       result.density[c] =
