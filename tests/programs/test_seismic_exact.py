@@ -184,7 +184,7 @@ def test_decay_at_the_requested_q(run, mechanisms, wave, speed, axis, q):
 @pytest.mark.parametrize(
     ("name", "shape"),
     [
-        ("boxcar", lambda u: u < 1),
+        ("boxcar", lambda u: 1.0 * (u < 1)),
         ("triangle", lambda u: np.interp(u, [0, 0.5, 1], [0, 2, 0])),
         ("cosine", lambda u: 2 * np.sin(np.pi * u) ** 2 * (u < 1)),
         ("kupper", lambda u: kupper(u, 1)),

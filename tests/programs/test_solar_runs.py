@@ -132,7 +132,8 @@ def test_murams_snapshot_runs_on(run):
     ).history()
     print(f"\n{history.dtype.names}\n{history[0]}\n{history[-1]}")
     assert history["effective_temperature"] == pytest.approx(5772, abs=100)
-    assert history["mass"] == pytest.approx(history["mass"][0], rel=0.02)
+    # The bottom pressure is that of one instant, so the mass first settles, by about 2%.
+    assert np.ptp(history["mass"][history["time"] >= end / 4]) < 0.01 * history["mass"][0]
     assert history["dt"][1:-1].min() > 0.01
 
 

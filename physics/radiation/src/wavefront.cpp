@@ -113,7 +113,8 @@ struct FrontStep {
     follow_all(lanes, at, front, first_field, end, sums);
     LODESTONE_UNROLL
     for (int n = 0; n < depth; ++n) {
-      sums[n] = 2 * std::numbers::pi / upward_rays * sums[n] +
+      // Rounded before the sum, which must not depend on which front comes first.
+      sums[n] = simd::mul_add(2 * std::numbers::pi / upward_rays, sums[n], Pack{}) +
                 (front.second ? load(&moments(bin * moment_count + n, at)) : Pack{});
     }
     LODESTONE_UNROLL

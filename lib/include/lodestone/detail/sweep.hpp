@@ -83,7 +83,7 @@ struct MarchingSweep {
   /// A CPU streams along x between steps, with the group's memory in its cache.
   static constexpr int group = detail::on_gpu || Axis == 0 ? 1 : 136 / simd::width;
   /// Along z it takes several rows, since each step lands on new pages of memory.
-  static constexpr int rows = detail::on_gpu || Axis != 2 ? 1 : 8;
+  static constexpr int rows = detail::on_gpu || Axis != 2 ? 1 : 4;
 
   Range range;
   Segments segments;

@@ -54,11 +54,7 @@ class FluxSweep {
 
   LODESTONE_INLINE void operator()(const Cursor& cursor, Memory& memory) const {
     const std::int64_t offset = in_.offset(cursor.at);
-    if constexpr (lodestone::detail::on_gpu) {
-      prefetch(offset + (Axis == 0 ? prefetch_distance : in_.stride(Axis)));
-    } else {
-      fetch_ahead(offset, emfs_.offset(cursor.at));
-    }
+    prefetch(offset + (Axis == 0 ? prefetch_distance : in_.stride(Axis)));
     W cells[2 * radius + 1];
     cells[2 * radius] = convert(cursor, offset);
     LODESTONE_UNROLL
@@ -108,30 +104,6 @@ class FluxSweep {
       if (field < gas_fields) {
         simd::prefetch(
             element(Axis == 0 ? start_ : out_, field, offset - (radius + 1) * in_.stride(Axis)));
-      }
-    }
-  }
-
-  /// A CPU also fetches the lines that it will write.
-  LODESTONE_INLINE void fetch_ahead(std::int64_t offset, std::int64_t emf_offset) const {
-    LODESTONE_UNROLL
-    for (int field = 0; field < state_count; ++field) {
-      simd::fetch_ahead(in_.data(field) + offset +
-                        (field == state::face_field + Axis ? in_.stride(Axis) : 0));
-    }
-    LODESTONE_UNROLL
-    for (int field = 0; field < gas_fields; ++field) {
-      simd::fetch_ahead(element(out_, field, offset - (radius + 1) * in_.stride(Axis)));
-      if constexpr (Axis == 0) {
-        simd::fetch_ahead(element(start_, field, offset));
-      }
-    }
-    LODESTONE_UNROLL
-    for (int n = 0; n < 3; ++n) {
-      simd::fetch_ahead(emfs_.data(emf::along_next(Axis) + n) + emf_offset -
-                        radius * emfs_.stride(Axis));
-      if constexpr (Axis == 0) {
-        simd::fetch_ahead(emfs_.data(emf::in_cell(n)) + emf_offset);
       }
     }
   }

@@ -68,25 +68,26 @@ struct TransportField {
     return result;
   }
 
-  /// The newest row of each stream.
-  LODESTONE_INLINE void fetch_ahead(std::int64_t at, std::int64_t offset) const {
+  /// There are more streams than a processor's own prefetcher follows.
+  LODESTONE_INLINE void prefetch_next_row(std::int64_t at, std::int64_t offset) const {
     LODESTONE_UNROLL
     for (int field = 0; field < emf::count; ++field) {
-      const std::int64_t plane = field == emf::in_cell(2) ? 0 : emfs.stride(2);
-      simd::fetch_ahead(emfs.data(field) + at + plane + emfs.stride(1));
+      simd::prefetch(emfs.data(field) + at + emfs.stride(2) + 2 * emfs.stride(1));
     }
     LODESTONE_UNROLL
     for (int field = state::face_field; field < state::face_field + 3; ++field) {
-      simd::fetch_ahead(start.data(field) + offset);
-      simd::fetch_ahead(in.data(field) + offset);
-      simd::fetch_ahead(out.data(field) + offset);
+      simd::prefetch(start.data(field) + offset + in.stride(1));
+      simd::prefetch(in.data(field) + offset + in.stride(1));
+      simd::prefetch(out.data(field) + offset + in.stride(1));
     }
   }
 
   LODESTONE_INLINE void operator()(const simd::LanesOf<Real>& lanes) const {
     const std::int64_t at = emfs.offset(lanes.at());
     const std::int64_t offset = in.offset(lanes.at());
-    fetch_ahead(at, offset);
+    if constexpr (!lodestone::detail::on_gpu) {
+      prefetch_next_row(at, offset);
+    }
     const Triple<Pack> ex = differences<0>(at);
     const Triple<Pack> ey = differences<1>(at);
     const Triple<Pack> ez = differences<2>(at);
@@ -107,7 +108,7 @@ struct TransportField {
 /// Each plane of EMFs is read three times, so a CPU takes strips whose planes stay in its cache.
 int strip_rows(const Range& faces) {
   const Index extent = faces.extent();
-  return lodestone::detail::on_gpu || extent.z < 16 ? extent.y : std::max(4096 / extent.x, 8);
+  return lodestone::detail::on_gpu || extent.z < 16 ? extent.y : std::max(2048 / extent.x, 8);
 }
 
 template <bool Solid, class Real>
