@@ -20,7 +20,6 @@ void copy_into(const Fields& fields, int field, const Fields& piece) {
 
 }  // namespace
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param)
 Domain::Domain(const Mesh& mesh, Communicator communicator, int ghosts,
                std::vector<FieldInfo> saved, Index granule)
     : Domain(mesh, communicator, std::move(saved),
