@@ -27,9 +27,12 @@ lodestone::Input layered_earth(const Options& options) {
       time.dt = 0.0075
       absorber.cells = {}
       medium = {{ model = "layers", rows = ["0 2.6 4 2 120 40", "1 2.7 6 3.464 155.9 69.3"] }}
-      source.rows = ["{} {} {} 0 1 1e18 0.3 -0.5 0.2 0.4 0.6 0.7"])",
-                                 -air, size.x, size.y, size.z - air, absorber, size.x / 2,
-                                 size.y / 2, size.z / 2 - air));
+      )",
+                                 -air, size.x, size.y, size.z - air, absorber));
+  if (!input.section("source").has("file")) {
+    input.add_defaults(fmt::format("source.rows = ['{} {} {} 0 1 1e18 0.3 -0.5 0.2 0.4 0.6 0.7']",
+                                   size.x / 2, size.y / 2, size.z / 2 - air));
+  }
   return input;
 }
 
