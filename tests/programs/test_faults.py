@@ -20,12 +20,13 @@ WRITERS = {
 }
 
 
-def start(result, *arguments, ranks=1):
+def start(result, *arguments, ranks=1, blocked=()):
     return subprocess.Popen(
         command([*arguments, f"output.directory={result.path}"], ranks=ranks),
         env={**os.environ, "OMP_NUM_THREADS": "1"},
         stdout=subprocess.PIPE,
         text=True,
+        preexec_fn=lambda: signal.pthread_sigmask(signal.SIG_SETMASK, blocked),
     )
 
 
@@ -104,10 +105,14 @@ def assert_resumes_bitwise(run, stopped):
 )
 def test_a_signal_writes_a_checkpoint(run, number, ranks):
     result = Run("out")
-    with start(result, *ENDLESS, ranks=ranks) as process:
+    # A launcher may hand down a mask that blocks the signal.
+    with start(result, *ENDLESS, ranks=ranks, blocked=[number] if ranks == 1 else []) as process:
         assert wait_for_first_step(process)
         process.send_signal(number)
-        assert "stopped on request" in process.communicate(timeout=60)[0]
+        try:
+            assert "stopped on request" in process.communicate(timeout=30)[0]
+        finally:
+            process.kill()
     assert process.returncode == 0
     assert_resumes_bitwise(run, result)
 

@@ -25,6 +25,13 @@ void catch_stop_signals() {
   // A second Ctrl-C does not wait for the checkpoint.
   action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
   sigaction(SIGINT, &action, nullptr);
+  // A process inherits the signals that its launcher had blocked.
+  sigset_t caught;
+  sigemptyset(&caught);
+  for (const int number : {SIGTERM, SIGUSR1, SIGINT}) {
+    sigaddset(&caught, number);
+  }
+  pthread_sigmask(SIG_UNBLOCK, &caught, nullptr);
 }
 
 std::string list_modules(const App& app) {
