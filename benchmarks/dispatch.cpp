@@ -76,7 +76,7 @@ void compare(const Options& options, int n, int width, Report& report) {
 }  // namespace
 
 Report dispatch(const Options& options) {
-  const int n = options.cells_or(160, 320);
+  const int n = options.cells_or(150, 320);
   Report report;
   report.add("cells", n);
   for (const int width : {1, 2, 4, 8, 16}) {
