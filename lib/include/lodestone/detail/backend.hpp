@@ -8,6 +8,13 @@
 /// For functions in the inner loops, which are slow unless fused into their kernel.
 #define LODESTONE_INLINE KOKKOS_INLINE_FUNCTION __attribute__((always_inline))
 
+/// For a loop of virtual calls. Inlined on a CPU, each call would save all its kernel's vectors.
+#if defined(__CUDACC__)
+#define LODESTONE_APART LODESTONE_INLINE
+#else
+#define LODESTONE_APART __attribute__((noinline))
+#endif
+
 #if defined(__CUDA_ARCH__)
 #define LODESTONE_UNROLL _Pragma("unroll")
 #define LODESTONE_NO_UNROLL _Pragma("unroll 1")

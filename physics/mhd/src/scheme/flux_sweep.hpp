@@ -180,7 +180,7 @@ class FluxSweep {
     }
   }
 
-  LODESTONE_INLINE void add_sources(const Lanes& lanes, std::int64_t cell, Pack* values) const {
+  LODESTONE_APART void add_sources(const Lanes& lanes, std::int64_t cell, Pack* values) const {
     const Index first = lanes.at() - along(Axis, radius + 1);
     const Flow<Pack> flow = flow_at<Pack>(in_, cell);
     W w{};
