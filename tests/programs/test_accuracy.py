@@ -54,6 +54,7 @@ def test_oblique_waves_converge_at_second_order(run, wave, reconstruction, cells
     )
     assert fine < 0.02
     if (wave, reconstruction, cells[2]) == ("circular", "plm", 64) and coarse / fine < 2**1.9:
+        assert np.log2(coarse / fine) > 1.8
         pytest.xfail("the limiter still holds this wave to order 1.8")
     assert np.log2(coarse / fine) > 1.9
 
