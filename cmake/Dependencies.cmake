@@ -7,6 +7,11 @@ if(Kokkos_VERSION VERSION_LESS 3.4)
   message(FATAL_ERROR "Lodestone needs Kokkos 3.4 or later, but found ${Kokkos_VERSION}.")
 endif()
 
+# Kokkos Kernels is usually installed beside the Kokkos that it was built with.
+if(NOT TARGET Kokkos::kokkoskernels)
+  find_package(KokkosKernels REQUIRED HINTS "${Kokkos_DIR}/..")
+endif()
+
 if("CUDA" IN_LIST Kokkos_DEVICES)
   set(lodestone_backend CUDA)
 elseif("OPENMP" IN_LIST Kokkos_DEVICES)

@@ -23,6 +23,13 @@ function(lodestone_configure target)
   endif()
 endfunction()
 
+# Adds sources that are compiled as one unit, apart from the rest of the target.
+function(lodestone_add_unit target name)
+  target_sources(${target} PRIVATE ${ARGN})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${name})
+endfunction()
+
 # Makes the target lodestone_NAME, with its headers in FOLDER/include, known and installed as
 # lodestone::NAME.
 function(lodestone_export name folder)

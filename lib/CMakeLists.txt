@@ -1,9 +1,10 @@
 # Input and file handling do not see Kokkos, so they compile quickly and never through nvcc.
 add_library(lodestone_host OBJECT
   src/grid/communicator.cpp src/grid/decomposition.cpp src/grid/halo_plan.cpp src/grid/mesh.cpp
+  src/grid/mesh_shape.cpp
   src/input/input.cpp src/input/section.cpp src/input/toml.cpp src/input/words.cpp
-  src/io/canvas.cpp src/io/checkpoint_header.cpp src/io/dataset_reader.cpp src/io/file_job.cpp
-  src/io/file_layout.cpp src/io/hdf5.cpp src/io/hdf5_queue.cpp src/io/history.cpp
+  src/io/canvas.cpp src/io/checkpoint_header.cpp src/io/corners.cpp src/io/dataset_reader.cpp
+  src/io/file_job.cpp src/io/file_layout.cpp src/io/hdf5.cpp src/io/hdf5_queue.cpp src/io/history.cpp
   src/io/io_ranks.cpp src/io/local_writers.cpp src/io/picture.cpp src/io/plain_file.cpp
   src/io/plot.cpp src/io/quantize.cpp src/io/run_directory.cpp src/io/seal.cpp
   src/io/read_dataset.cpp src/io/write_file.cpp src/io/write_values.cpp src/io/xdmf.cpp
@@ -11,12 +12,17 @@ add_library(lodestone_host OBJECT
 target_include_directories(lodestone_host SYSTEM PRIVATE
   ${LODESTONE_TOML_INCLUDE_DIR} ${LODESTONE_CLI11_INCLUDE_DIR} ${LODESTONE_STB_INCLUDE_DIR})
 
-add_library(lodestone_core STATIC $<TARGET_OBJECTS:lodestone_host>
-  src/grid/domain.cpp src/grid/fields.cpp src/grid/halo_exchange.cpp src/grid/walls.cpp
+add_library(lodestone_core STATIC $<TARGET_OBJECTS:lodestone_host>)
+lodestone_add_unit(lodestone_core run
+  src/grid/domain.cpp src/grid/field_adder.cpp src/grid/fields.cpp src/grid/halo_exchange.cpp
+  src/grid/metric_tables.cpp src/grid/walls.cpp
   src/run/faults.cpp src/run/log.cpp src/run/loop.cpp src/run/machine.cpp src/run/memory.cpp
   src/run/output_folder.cpp src/run/outputs.cpp src/run/phase.cpp src/run/plan.cpp
   src/run/run_app.cpp src/run/run_main.cpp src/run/simulation.cpp src/run/stager.cpp)
-target_link_libraries(lodestone_core PUBLIC Kokkos::kokkos)
+lodestone_add_unit(lodestone_core linear
+  src/linear/block_tridiagonal.cpp src/linear/krylov.cpp src/linear/multigrid.cpp
+  src/linear/stencil_matrix.cpp)
+target_link_libraries(lodestone_core PUBLIC Kokkos::kokkos PRIVATE Kokkos::kokkoskernels)
 
 foreach(target lodestone_host lodestone_core)
   lodestone_configure(${target})

@@ -86,10 +86,8 @@ TEST_CASE("a schedule gives the times that a user would type") {
 
 TEST_CASE("a history or XDMF file cut off anywhere is rewound to whole entries") {
   const Folder folder;
-  FileJob job{.directory = folder.path(),
-              .series = "s",
-              .geometry = {{2, 2, 2}, {}, {1, 1, 1}, {}},
-              .datasets = {{"f"}}};
+  FileJob job{
+      .directory = folder.path(), .series = "s", .grid = {.cells = {2, 2, 2}}, .datasets = {{"f"}}};
   const auto xdmf = folder.path() / "s.xmf";
   const auto history = folder.path() / "history.csv";
   std::vector<std::string> xdmf_after;
@@ -135,7 +133,7 @@ TEST_CASE("the far corner of a sparse 2048 cubed file is written and read", "[la
   const FileJob job = deserialize(serialize({.kind = FileKind::dump,
                                              .directory = folder.path(),
                                              .series = "huge",
-                                             .geometry = {shape, {}, {1, 1, 1}, {}},
+                                             .grid = {.cells = shape},
                                              .datasets = {{"f", "", shape}},
                                              .pieces = {{0, corner}}}));
   std::array<double, 2> written{3.5, -4.5};

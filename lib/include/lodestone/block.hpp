@@ -6,7 +6,8 @@ namespace lodestone {
 
 /// One rank's part of the mesh, small enough to capture in kernels. Its own cells start at index 0
 /// and ghost cells lie on either side. Collapsed y and z axes have no ghosts; x always has them,
-/// because vector loads run along it.
+/// because vector loads run along it. Its lengths and positions are those of a uniform Cartesian
+/// mesh; a Metric serves any mesh.
 struct Block {
   Index cells;       ///< owned cells
   Index ghosts;      ///< ghost layers on each side

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,6 +34,10 @@ struct Declaration {
   bool whole_columns = false;
   /// About how many values per cell Solver::own_state holds, to size the staging memory.
   int own_values_per_cell = 0;
+  /// True if the solver takes curved and stretched meshes: it uses read_any_mesh and a Metric.
+  bool any_mesh = false;
+  /// Keys that a restart cannot change, each with its value, as TOML, in a checkpoint without it.
+  std::map<std::string, std::string> fixed_keys{};
 };
 
 }  // namespace lodestone

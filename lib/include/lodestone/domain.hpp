@@ -11,12 +11,15 @@
 #include "lodestone/field_info.hpp"
 #include "lodestone/fields.hpp"
 #include "lodestone/mesh.hpp"
+#include "lodestone/metric.hpp"
 
 namespace lodestone {
 
 namespace detail {
 class Decomposition;
 class HaloExchange;
+class MetricTables;
+class MultigridLevel;
 class WallFiller;
 }  // namespace detail
 
@@ -56,6 +59,8 @@ class Domain {
 
   const Mesh& mesh() const { return mesh_; }
   const Block& block() const { return block_; }
+  /// The first call builds its tables.
+  Metric metric() const;
   const Communicator& communicator() const { return communicator_; }
   const std::vector<Wall>& walls() const { return walls_; }
 
@@ -100,6 +105,8 @@ class Domain {
   std::string layout() const;
 
  private:
+  friend class detail::MultigridLevel;
+
   Domain(const Mesh& mesh, Communicator communicator, std::vector<FieldInfo> saved,
          const detail::Decomposition& decomposition);
 
@@ -115,6 +122,7 @@ class Domain {
   std::vector<Range> overlap_ranges_;
   std::unique_ptr<detail::HaloExchange> halo_;
   std::unique_ptr<detail::WallFiller> wall_filler_;
+  mutable std::unique_ptr<detail::MetricTables> metric_tables_;
   Fields state_;
 };
 

@@ -35,8 +35,8 @@ inline constexpr Bounds positive = above(0);
 class Input;
 
 /// One table of the input. Each read checks the value and records it among the settings in force.
-/// `T` is bool, int, std::int64_t, double, std::string, Index, Vec3, or a vector (of vectors) of
-/// strings. Keys ignore letter case.
+/// `T` is bool, int, std::int64_t, double, std::string, Index, Vec3, a vector of doubles, or a
+/// vector (of vectors) of strings. Keys ignore letter case.
 class Section {
  public:
   template <class T>

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -31,8 +32,17 @@ class Registry {
         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") != std::string::npos) {
       throw std::invalid_argument("module name '" + name + "': use a-z, 0-9, _ and - only");
     }
-    if (!factories_.emplace(name, std::move(factory)).second) {
+    if (contains(name) && replaceable_.erase(name) == 0) {
       throw std::invalid_argument("module name '" + name + "' is taken: choose another");
+    }
+    factories_[name] = std::move(factory);
+  }
+
+  /// Lets `add` replace the modules registered so far. A library does so for its own, so that a
+  /// new one cannot take the name of a program's.
+  void allow_replacing() {
+    for (const auto& entry : factories_) {
+      replaceable_.insert(entry.first);
     }
   }
 
@@ -69,6 +79,7 @@ class Registry {
   }
 
   std::map<std::string, Factory> factories_;
+  std::set<std::string> replaceable_;
 };
 
 }  // namespace lodestone

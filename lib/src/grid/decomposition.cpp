@@ -56,7 +56,6 @@ Index choose_shape(int ranks, Index cells, Index granule) {
 Decomposition::Decomposition(const Mesh& mesh, int ranks, int ghosts, Index granule)
     : mesh_(mesh),
       ghosts_{ghosts, mesh.active(1) ? ghosts : 0, mesh.active(2) ? ghosts : 0},
-      granule_(granule),
       shape_(choose_shape(ranks, mesh.cells, granule)) {
   for (int axis = 0; axis < 3; ++axis) {
     if (!mesh.periodic(axis) && mesh.cells[axis] < ghosts) {
@@ -64,14 +63,36 @@ Decomposition::Decomposition(const Mesh& mesh, int ranks, int ghosts, Index gran
           fmt::format("mesh.cells: axis {} is not periodic, so give it 1 cell or at least {}",
                       "xyz"[axis], ghosts));
     }
+    const int granules = mesh.cells[axis] / granule[axis];
+    for (int block = 0; block <= shape_[axis]; ++block) {
+      starts_.at(axis).push_back(granule[axis] * (block * (granules / shape_[axis]) +
+                                                  std::min(block, granules % shape_[axis])));
+    }
   }
 }
 
 Decomposition Decomposition::like(const Mesh& mesh, Index ghosts) const {
-  Decomposition result(mesh, 1, 1, {granule_.x, granule_.y, mesh.active(2) ? granule_.z : 1});
+  Decomposition result = *this;
+  result.mesh_ = mesh;
   result.ghosts_ = {ghosts.x, mesh.active(1) ? ghosts.y : 0, mesh.active(2) ? ghosts.z : 0};
-  result.shape_ = {shape_.x, shape_.y, mesh.active(2) ? shape_.z : 1};
+  if (!mesh.active(2)) {
+    result.shape_.z = 1;
+    result.starts_[2] = {0, 1};
+  }
   return result;
+}
+
+Decomposition Decomposition::coarsened(Triple<bool> axes) const {
+  Decomposition result = *this;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<int>& starts = result.starts_.at(axis);
+    for (int block = 0; block < shape_[axis] && axes[axis]; ++block) {
+      starts[block + 1] = starts[block] + (start(axis, block + 1) - start(axis, block)) / 2;
+    }
+    result.mesh_.cells[axis] = starts.back();
+    result.mesh_.faces.at(axis).clear();
+  }
+  return result.like(result.mesh_, ghosts_);
 }
 
 Index Decomposition::coordinates(int rank) const {
@@ -80,12 +101,6 @@ Index Decomposition::coordinates(int rank) const {
 
 int Decomposition::rank_at(Index coordinates) const {
   return coordinates.x + shape_.x * (coordinates.y + shape_.y * coordinates.z);
-}
-
-int Decomposition::start(int axis, int coordinate) const {
-  const int granules = mesh_.cells[axis] / granule_[axis];
-  return granule_[axis] *
-         (coordinate * (granules / shape_[axis]) + std::min(coordinate, granules % shape_[axis]));
 }
 
 Block Decomposition::block(int rank) const {

@@ -22,6 +22,12 @@ class Decomposition {
   /// The same cuts with other ghost layers. `mesh` may differ only by a collapsed z axis.
   Decomposition like(const Mesh& mesh, Index ghosts) const;
 
+  /// Blocks with half as many cells, rounded down, on each of `axes`.
+  Decomposition coarsened(Triple<bool> axes) const;
+
+  const Mesh& mesh() const { return mesh_; }
+  /// The fewest cells that a block has along `axis`.
+  int thinnest(int axis) const { return start(axis, shape_[axis]) - start(axis, shape_[axis] - 1); }
   Index shape() const { return shape_; }
   Index coordinates(int rank) const;
   int rank_at(Index coordinates) const;
@@ -35,12 +41,12 @@ class Decomposition {
   std::vector<Range> inner_then_rim(int rank) const;
 
  private:
-  int start(int axis, int coordinate) const;
+  int start(int axis, int coordinate) const { return starts_.at(axis)[coordinate]; }
 
   Mesh mesh_;
   Index ghosts_;
-  Index granule_;
   Index shape_;
+  std::array<std::vector<int>, 3> starts_;  ///< of each block, and then the end of the mesh
 };
 
 }  // namespace lodestone::detail

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "grid/halo_exchange.hpp"
+#include "grid/metric_tables.hpp"
 #include "grid/walls.hpp"
 #include "io/dataset_reader.hpp"
 #include "io/file_job.hpp"
@@ -42,6 +43,13 @@ Domain::Domain(const Mesh& mesh, Communicator communicator, std::vector<FieldInf
 
 Domain::~Domain() = default;
 
+Metric Domain::metric() const {
+  if (!metric_tables_) {
+    metric_tables_ = std::make_unique<detail::MetricTables>(mesh_, block_);
+  }
+  return metric_tables_->metric();
+}
+
 Fields Domain::make_fields(const std::string& label, int count) const {
   return {label, count, block_.allocated()};
 }
@@ -54,6 +62,7 @@ std::unique_ptr<Domain> Domain::twin(Index ghosts, std::vector<FieldInfo> fields
 std::unique_ptr<Domain> Domain::layer(Index ghosts, std::vector<FieldInfo> fields) const {
   Mesh flat = mesh_;
   flat.cells.z = 1;
+  flat.faces[2].clear();
   return std::unique_ptr<Domain>(new Domain(flat, communicator_.split(block_.offset.z),
                                             std::move(fields), decomposition_->like(flat, ghosts)));
 }
@@ -137,7 +146,7 @@ void Domain::load(const std::filesystem::path& file, const std::string& dataset,
 
 std::string Domain::describe(Index cell) const {
   const Index index = cell + block_.offset;
-  const Vec3 position = block_.position(cell);
+  const Vec3 position{mesh_.centre(0, index.x), mesh_.centre(1, index.y), mesh_.centre(2, index.z)};
   return fmt::format("cell ({}, {}, {}) at position ({:.6g}, {:.6g}, {:.6g})", index.x, index.y,
                      index.z, position.x, position.y, position.z);
 }

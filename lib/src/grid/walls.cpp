@@ -46,8 +46,9 @@ std::vector<Wall> find_walls(const Mesh& mesh, const Block& block) {
       const Range ghosts = side == 0 ? cells.with(axis, cells.begin[axis], face)
                                      : cells.with(axis, face, cells.end[axis]);
       if (!ghosts.empty()) {
-        walls.push_back(
-            {axis, side, face, mesh.boundary.at(axis).at(side) == "reflecting", ghosts});
+        const bool reflecting =
+            mesh.boundary.at(axis).at(side) == "reflecting" || mesh.singular(axis, side);
+        walls.push_back({axis, side, face, reflecting, ghosts});
       }
     }
   }

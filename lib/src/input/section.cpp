@@ -237,6 +237,7 @@ LODESTONE_KEY_TYPE(double);
 LODESTONE_KEY_TYPE(std::string);
 LODESTONE_KEY_TYPE(Index);
 LODESTONE_KEY_TYPE(Vec3);
+LODESTONE_KEY_TYPE(std::vector<double>);
 LODESTONE_KEY_TYPE(Words);
 LODESTONE_KEY_TYPE(std::vector<Words>);
 

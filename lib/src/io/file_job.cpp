@@ -55,10 +55,16 @@ class Archive {
   void transfer(std::pair<std::string, T>& entry) {
     (*this)(entry.first, entry.second);
   }
+  void transfer(Mesh& mesh) {
+    (*this)(mesh.cells, mesh.lower, mesh.upper, mesh.geometry);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      (*this)(mesh.boundary.at(axis)[0], mesh.boundary.at(axis)[1], mesh.faces.at(axis));
+    }
+  }
   void transfer(Dataset& set) { (*this)(set.name, set.unit, set.shape, set.error); }
   void transfer(Stamp& stamp) { (*this)(stamp.time, stamp.step, stamp.input, stamp.run_id); }
   void transfer(FileJob& job) {
-    (*this)(job.kind, job.directory, job.series, job.index, job.stamp, job.geometry, job.datasets,
+    (*this)(job.kind, job.directory, job.series, job.index, job.stamp, job.grid, job.datasets,
             job.pieces, job.single_precision, job.compress, job.chunk, job.picture, job.counters,
             job.scalars, job.next_index, job.keep);
   }

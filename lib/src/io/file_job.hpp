@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "lodestone/range.hpp"
+#include "lodestone/mesh.hpp"
 
 namespace lodestone::detail {
 
@@ -44,16 +44,6 @@ struct Stamp {
 
 using Counts = std::map<std::string, std::int64_t>;
 
-struct Geometry {
-  Index cells;
-  Vec3 lower;
-  Vec3 upper;
-  Triple<bool> periodic;
-
-  double spacing(int axis) const { return (upper[axis] - lower[axis]) / cells[axis]; }
-  double centre(int axis, int index) const { return lower[axis] + (index + 0.5) * spacing(axis); }
-};
-
 enum class FileKind : std::uint8_t { snapshot, checkpoint, dump };
 
 /// All that a writer needs to make one file, bar the values. Only `pieces` differs between ranks.
@@ -63,7 +53,7 @@ struct FileJob {
   std::string series{};
   std::int64_t index = 0;
   Stamp stamp{};
-  Geometry geometry{};
+  Mesh grid{};  ///< the cells of a snapshot
   std::vector<Dataset> datasets{};
   std::vector<Piece> pieces{};  ///< in order of dataset
 

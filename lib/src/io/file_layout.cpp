@@ -1,5 +1,6 @@
 #include "io/file_layout.hpp"
 
+#include <fmt/format.h>
 #include <hdf5_hl.h>
 
 #include <array>
@@ -58,9 +59,9 @@ void create_field(hid_t file, const FileJob& job, const Dataset& field) {
 
 void attach_coordinates(hid_t file, const FileJob& job) {
   for (int axis = 0; axis < 3; ++axis) {
-    std::vector<double> centres(static_cast<std::size_t>(job.geometry.cells[axis]));
+    std::vector<double> centres(static_cast<std::size_t>(job.grid.cells[axis]));
     for (int index = 0; double& centre : centres) {
-      centre = job.geometry.centre(axis, index++);
+      centre = job.grid.centre(axis, index++);
     }
     const std::string name(1, "xyz"[axis]);
     Handle scale = h5::write_dataset(file, name, {centres.size()}, centres);
@@ -73,11 +74,28 @@ void attach_coordinates(hid_t file, const FileJob& job) {
   }
 }
 
+void describe_shape(hid_t file, const Mesh& grid) {
+  constexpr std::array<const char*, 3> names{"cartesian", "cylindrical", "spherical"};
+  write_attribute<std::string>(file, "geometry", names.at(static_cast<std::size_t>(grid.geometry)));
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<double> faces(static_cast<std::size_t>(grid.cells[axis]) + 1);
+    for (int index = 0; double& face : faces) {
+      face = grid.lower_face(axis, index++);
+    }
+    const std::string name = fmt::format("{}_faces", "xyz"[axis]);
+    Handle scale = h5::write_dataset(file, name, {faces.size()}, faces);
+    check(H5DSset_scale(scale, name.c_str()));
+    scale.close();
+  }
+}
+
 void write_yt_parameters(hid_t file, const FileJob& job) {
-  const auto& [cells, lower, upper, periodic] = job.geometry;
+  const Index cells = job.grid.cells;
+  const Vec3 lower = job.grid.lower;
+  const Vec3 upper = job.grid.upper;
   Integers boundaries;
   for (const int axis : {0, 0, 1, 1, 2, 2}) {
-    boundaries.push_back(periodic[axis] ? 0 : 2);
+    boundaries.push_back(job.grid.periodic(axis) ? 0 : 2);
   }
   const Handle group = h5::create_group(file, "simulation_parameters");
   write_attribute<std::int64_t>(group, "refine_by", 2);
@@ -91,13 +109,16 @@ void write_yt_parameters(hid_t file, const FileJob& job) {
   write_attribute<std::int64_t>(group, "num_ghost_zones", 0);
   write_attribute<std::int64_t>(group, "field_ordering", 1);
   write_attribute(group, "boundary_conditions", boundaries);
+  if (job.grid.curved()) {  // yt's polar and spherical
+    write_attribute<std::int64_t>(group, "geometry", 1 + azimuth_axis(job.grid.geometry));
+  }
 }
 
 /// The Gridded Data Format, with one grid whose fields are links to those at the root.
 void describe_for_yt(hid_t file, const FileJob& job) {
   write_attribute(h5::create_group(file, "gridded_data_format"), "format_version", 1.0);
   write_yt_parameters(file, job);
-  const Index cells = job.geometry.cells;
+  const Index cells = job.grid.cells;
   h5::write_dataset(file, "grid_dimensions", {1, 3}, Integers{cells.x, cells.y, cells.z}).close();
   h5::write_dataset(file, "grid_left_index", {1, 3}, Integers{0, 0, 0}).close();
   h5::write_dataset(file, "grid_level", {1}, Integers{0}).close();
@@ -130,7 +151,12 @@ void create_layout(const FileJob& job, const std::filesystem::path& path) {
     h5::write_counts(file, "next_index", job.next_index);
   } else {
     attach_coordinates(file, job);
-    describe_for_yt(file, job);
+    if (!job.grid.uniform_cartesian()) {
+      describe_shape(file, job.grid);
+    }
+    if (!job.grid.stretched(0) && !job.grid.stretched(1) && !job.grid.stretched(2)) {
+      describe_for_yt(file, job);  // which would put stretched cells in the wrong places
+    }
   }
   file.close();
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "io/corners.hpp"
 #include "io/history.hpp"
 #include "io/plain_file.hpp"
 #include "io/xdmf.hpp"
@@ -21,7 +22,7 @@ std::optional<RunFile> recognise(const fs::path& path, const std::vector<std::st
   if (prefix == name || std::ranges::find(series, prefix) == series.end()) {
     return std::nullopt;
   }
-  if (name == prefix + ".xmf") {
+  if (name == prefix + ".xmf" || name == prefix + corners_suffix) {
     return RunFile{path, prefix, std::nullopt};
   }
   std::int64_t index = 0;
@@ -123,7 +124,8 @@ std::optional<fs::path> RunDirectory::rewind(const std::optional<CheckpointHeade
       rewind_history(file.path, resumed->stamp.step, attic);
     } else if (resumed && file.path.extension() == ".xmf") {
       rewind_xdmf(file.path, next_index_of(*resumed, file.series));
-    } else if (!resumed || !file.index || *file.index >= next_index_of(*resumed, file.series)) {
+    } else if (!resumed || (file.index ? *file.index >= next_index_of(*resumed, file.series)
+                                       : file.series.empty())) {
       fs::rename(file.path, attic.place_for(file.path));
     }
   }

@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "io/corners.hpp"
 #include "io/plain_file.hpp"
 
 // Names of series and fields are plain identifiers and paths are relative, so nothing needs
@@ -21,20 +22,52 @@ constexpr std::string_view footer = "</Grid>\n</Domain>\n</Xdmf>\n";
 constexpr std::string_view entry_start = "  <Grid Name=\"";
 constexpr std::string_view entry_end = "  </Grid>\n";
 
-std::string entry_for(const FileJob& job) {
-  const Geometry& grid = job.geometry;
-  const Index n = grid.cells;
-  std::string text = fmt::format(
-      R"({}{}" GridType="Uniform">
-    <Time Value="{}"/>
-    <Topology TopologyType="3DCoRectMesh" Dimensions="{} {} {}"/>
-    <Geometry GeometryType="ORIGIN_DXDYDZ">
-      <DataItem Dimensions="3" NumberType="Float" Precision="8" Format="XML">{} {} {}</DataItem>
-      <DataItem Dimensions="3" NumberType="Float" Precision="8" Format="XML">{} {} {}</DataItem>
-    </Geometry>
+std::string array_item(const std::string& shape, const std::string& file, const std::string& name) {
+  return fmt::format(
+      R"(      <DataItem Dimensions="{}" NumberType="Float" Precision="8" Format="HDF">{}:/{}</DataItem>
 )",
-      entry_start, job.index, job.stamp.time, n.z + 1, n.y + 1, n.x + 1, grid.lower.z, grid.lower.y,
-      grid.lower.x, grid.spacing(2), grid.spacing(1), grid.spacing(0));
+      shape, file, name);
+}
+
+std::string triple_item(double x, double y, double z) {
+  return fmt::format(
+      R"(      <DataItem Dimensions="3" NumberType="Float" Precision="8" Format="XML">{} {} {}</DataItem>
+)",
+      z, y, x);
+}
+
+std::string grid_for(const FileJob& job) {
+  const Mesh& grid = job.grid;
+  const Index corners = grid.cells + Index{1, 1, 1};
+  const std::string shape = fmt::format("{} {} {}", corners.z, corners.y, corners.x);
+  const auto described = [&](const char* topology, const char* geometry, const std::string& items) {
+    return fmt::format(R"(    <Topology TopologyType="{}" Dimensions="{}"/>
+    <Geometry GeometryType="{}">
+{}    </Geometry>
+)",
+                       topology, shape, geometry, items);
+  };
+  if (grid.curved()) {
+    return described("3DSMesh", "XYZ",
+                     array_item(shape + " 3", job.series + corners_suffix, "corners"));
+  }
+  if (grid.uniform_cartesian()) {
+    return described("3DCoRectMesh", "ORIGIN_DXDYDZ",
+                     triple_item(grid.lower.x, grid.lower.y, grid.lower.z) +
+                         triple_item(grid.spacing(0), grid.spacing(1), grid.spacing(2)));
+  }
+  std::string items;
+  for (int axis = 0; axis < 3; ++axis) {
+    items += array_item(std::to_string(corners[axis]), job.path().filename().string(),
+                        fmt::format("{}_faces", "xyz"[axis]));
+  }
+  return described("3DRectMesh", "VXVYVZ", items);
+}
+
+std::string entry_for(const FileJob& job) {
+  const Index n = job.grid.cells;
+  std::string text = fmt::format("{}{}\" GridType=\"Uniform\">\n    <Time Value=\"{}\"/>\n{}",
+                                 entry_start, job.index, job.stamp.time, grid_for(job));
   for (const Dataset& field : job.datasets) {
     text += fmt::format(
         R"(    <Attribute Name="{0}" AttributeType="Scalar" Center="Cell">
@@ -50,6 +83,10 @@ std::string entry_for(const FileJob& job) {
 
 void add_to_xdmf(const FileJob& job) {
   const auto path = std::filesystem::path(job.directory) / (job.series + ".xmf");
+  const auto corners = std::filesystem::path(job.directory) / (job.series + corners_suffix);
+  if (job.grid.curved() && !std::filesystem::exists(corners)) {
+    write_corners(job.grid, corners);
+  }
   const std::string tail = entry_for(job).append(footer);
   if (!std::filesystem::exists(path)) {
     write_atomically(path, std::string(header) + tail);

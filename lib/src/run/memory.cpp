@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
+#include "grid/metric_tables.hpp"
 #include "run/machine.hpp"
 
 namespace lodestone::detail {
@@ -43,7 +44,8 @@ MemoryNeed memory_for(const Plan& plan, const Block& block) {
   const auto count = static_cast<double>(plan.saved_fields().size());
   // Each halo element has two offsets, and between ranks a place in two buffers.
   const double values = count * stored + 2 * halo * (1 + (plan.compute_ranks > 1 ? count : 0));
-  return {values * sizeof(double) + plan.solver->work_bytes(block),
+  const double metric = plan.declaration.any_mesh ? MetricTables::bytes(block) : 0;
+  return {values * sizeof(double) + metric + plan.solver->work_bytes(block),
           static_cast<double>(staging_for(plan, block).total) * sizeof(double)};
 }
 

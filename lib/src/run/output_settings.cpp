@@ -59,8 +59,7 @@ void read_region(const Section& keys, const Mesh& mesh, Series& series) {
     const int cells = mesh.cells[axis];
     if (const auto position =
             keys.section("slice").find<double>(name, between(mesh.lower[axis], mesh.upper[axis]))) {
-      const int cell = std::min(
-          static_cast<int>((*position - mesh.lower[axis]) / mesh.spacing(axis)), cells - 1);
+      const int cell = mesh.cell_at(axis, *position);
       series.region = series.region.with(axis, cell, cell + 1);
     } else if (mesh.active(axis)) {
       if (cells % factor != 0) {

@@ -22,6 +22,9 @@ Declaration checked(Declaration declaration) {
   std::set<std::string> taken{"x",
                               "y",
                               "z",
+                              "x_faces",
+                              "y_faces",
+                              "z_faces",
                               "none",
                               "data",
                               "field_types",
@@ -58,7 +61,8 @@ Plan::Plan(const Input& input, const SolverFactory& make_solver, const std::stri
       automatic_restart(restart == "auto"),
       solver(make_solver(input)),
       declaration(checked(solver->declare())),
-      mesh(read_mesh(input, declaration.boundaries)),
+      mesh(declaration.any_mesh ? read_any_mesh(input, declaration.boundaries)
+                                : read_mesh(input, declaration.boundaries)),
       time(read_time(input)),
       output(read_output_settings(input, mesh, declaration, time.end,
                                   time.max_steps || time.wall_limit)),
@@ -76,7 +80,7 @@ Plan::Plan(const Input& input, const SolverFactory& make_solver, const std::stri
   }
   block_of(0);
   if (resumed) {
-    compare_with_checkpoint(*resumed, input, warnings);
+    compare_with_checkpoint(*resumed, input, declaration.fixed_keys, warnings);
   } else {
     solver->validate(mesh);
   }

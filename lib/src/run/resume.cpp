@@ -81,19 +81,32 @@ std::optional<CheckpointHeader> open_restart(const std::string& restart, const I
 }
 
 void compare_with_checkpoint(const CheckpointHeader& checkpoint, const Input& input,
+                             std::map<std::string, std::string> fixed_keys,
                              std::vector<std::string>& warnings) {
   const Entries before = parse_toml(checkpoint.stamp.input, checkpoint.path.string());
   const Entries now = parse_toml(input.settings(), "settings");
+  for (const Entries* entries : {&before, &now}) {
+    for (const auto& [key, entry] : *entries) {
+      if (key.starts_with("mesh.") && key != "mesh.boundary") {
+        fixed_keys.emplace(
+            key, key == "mesh.geometry" ? to_toml({std::string("cartesian")}) : "not set");
+      }
+    }
+  }
+  for (const auto& [key, assumed] : fixed_keys) {
+    const std::string was = before.contains(key) ? value_in(before, key) : assumed;
+    if (was != value_in(now, key)) {
+      input.section("").reject(
+          key, fmt::format("{} has {}; a restart needs the same {}", checkpoint.path.string(), was,
+                           key.starts_with("mesh.") ? "grid" : "value"));
+    }
+  }
   // A key that the checkpoint lacks came with a later release or with a module that is named.
   for (const auto& [key, entry] : before) {
     const std::string was = to_toml(entry.value);
     if (was == value_in(now, key) || key.starts_with("output.") || key == "time.end" ||
         is_per_launch(key)) {
       continue;
-    }
-    if (key == "mesh.cells" || key == "mesh.lower" || key == "mesh.upper") {
-      input.section("").reject(key, fmt::format("{} has {}; a restart needs the same grid",
-                                                checkpoint.path.string(), was));
     }
     warnings.push_back(
         fmt::format("{} is {}, but was {} in the checkpoint", key, value_in(now, key), was));

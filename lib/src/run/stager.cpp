@@ -34,16 +34,22 @@ void average(const Fields& fine, Index factor, const Fields& coarse) {
       });
 }
 
-Geometry geometry_of(const Mesh& mesh, const Series& series) {
-  Geometry geometry{series.coarse(series.region).extent(), mesh.lower, mesh.upper, {}};
+Mesh grid_of(const Mesh& mesh, const Series& series) {
+  Mesh grid = mesh;
+  grid.cells = series.coarse(series.region).extent();
   for (int axis = 0; axis < 3; ++axis) {
-    geometry.periodic[axis] = mesh.periodic(axis);
+    const int first = series.region.begin[axis];
     if (series.region.extent()[axis] < mesh.cells[axis]) {
-      geometry.lower[axis] += series.region.begin[axis] * mesh.spacing(axis);
-      geometry.upper[axis] = geometry.lower[axis] + mesh.spacing(axis);
+      grid.lower[axis] = mesh.lower_face(axis, first);
+      grid.upper[axis] = grid.lower[axis] + mesh.width(axis, first);
+    }
+    std::vector<double>& faces = grid.faces.at(axis);
+    faces.clear();
+    for (int face = 0; face <= grid.cells[axis] && mesh.stretched(axis); ++face) {
+      faces.push_back(mesh.lower_face(axis, first + face * series.coarsen[axis]));
     }
   }
-  return geometry;
+  return grid;
 }
 
 /// Chunks fit a block and are thin in z, so that few are shared between pieces or ranks.
@@ -96,14 +102,14 @@ void Stager::write_snapshot(Writer& writer, const Series& series, FileKind kind,
       .series = series.name,
       .index = index,
       .stamp = stamp,
-      .geometry = geometry_of(plan_->mesh, series),
+      .grid = grid_of(plan_->mesh, series),
       .single_precision = series.single_precision,
       .compress = series.compress,
       .chunk = chunk_for(
           series.coarse(plan_->block_of(0).interior().shifted(series.region.begin)).extent()),
       .picture = series.picture};
   for (Dataset field : series.fields) {
-    field.shape = job.geometry.cells;
+    field.shape = job.grid.cells;
     add_dataset(job, field, {series.coarse(block.interior().shifted(block.offset))},
                 std::max<std::int64_t>(piece_size_ / volume(series.coarsen), 1));
   }

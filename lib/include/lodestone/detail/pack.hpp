@@ -239,7 +239,7 @@ LODESTONE_INLINE void prefetch(const void* address) {
 LODESTONE_INLINE void fetch_ahead([[maybe_unused]] const void* address) {
 #ifndef KOKKOS_ENABLE_CUDA
   constexpr int bytes = 512;
-  __builtin_prefetch(static_cast<const char*>(address) + bytes, 0, 2);
+  prefetch(static_cast<const char*>(address) + bytes);
 #endif
 }
 

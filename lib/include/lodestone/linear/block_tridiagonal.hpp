@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+
+#include "lodestone/detail/pack.hpp"
+
+namespace lodestone::linear {
+
+/// What a kernel captures to reach the systems of a BlockTridiagonal. Neighbouring lines are
+/// interleaved in memory, so neighbouring threads should take neighbouring lines.
+class LineEntries {
+ public:
+  /// The lines whose entries lie side by side.
+  static constexpr int group = lodestone::detail::on_gpu ? 32 : simd::width;
+
+  LineEntries(double* blocks, double* values, int rows, int size)
+      : blocks_(blocks), values_(values), rows_(rows), size_(size) {}
+
+  constexpr int rows() const { return rows_; }
+  constexpr int size() const { return size_; }
+
+  /// Entry (i, j) of the block that multiplies the unknowns of row + band, for band -1, 0 or 1.
+  LODESTONE_INLINE double& block(std::int64_t line, int row, int band, int i = 0, int j = 0) const {
+    const std::int64_t first = (3 * place(line, row) + band + 1) * size_ * size_;
+    return blocks_[(first + std::int64_t{i} * size_ + j) * group + line % group];
+  }
+
+  /// The right side before `solve`, and the solution after it.
+  LODESTONE_INLINE double& value(std::int64_t line, int row, int i = 0) const {
+    return values_[(place(line, row) * size_ + i) * group + line % group];
+  }
+
+ private:
+  constexpr std::int64_t place(std::int64_t line, int row) const {
+    return line / group * rows_ + row;
+  }
+
+  double* blocks_;
+  double* values_;
+  int rows_;
+  int size_;
+};
+
+/// A batch of independent block-tridiagonal systems on this rank. There is no pivoting, so scale
+/// the unknowns until the diagonal leads.
+class BlockTridiagonal {
+ public:
+  static constexpr int largest_size = 16;
+
+  /// Each line has `rows` rows of blocks, each `size` by `size`.
+  BlockTridiagonal(std::int64_t lines, int rows, int size);
+
+  static double bytes(std::int64_t lines, int rows, int size);
+
+  LineEntries entries() const { return {blocks_.data(), values_.data(), rows_, size_}; }
+
+  /// Replaces the blocks by their factors. Returns how many lines met a pivot that is lost in
+  /// round-off or is not finite: their solutions will be worthless.
+  std::int64_t factor() const;
+  /// May be called for many right sides after one `factor`.
+  void solve() const;
+
+ private:
+  std::int64_t lines_;
+  int rows_;
+  int size_;
+  Kokkos::View<double*> blocks_;
+  Kokkos::View<double*> values_;
+};
+
+}  // namespace lodestone::linear
