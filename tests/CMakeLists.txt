@@ -3,9 +3,9 @@ find_package(Catch2 REQUIRED)
 add_executable(lodestone-tests)
 lodestone_add_unit(lodestone-tests lib support/main.cpp
   lib/test_device_ptr.cpp lib/other_unit.cpp lib/test_grid.cpp lib/test_input.cpp lib/test_io.cpp
-  lib/test_linear.cpp lib/test_loops.cpp lib/test_simulation.cpp)
+  lib/test_linear.cpp lib/test_loops.cpp lib/test_reconstruction.cpp lib/test_simulation.cpp)
 lodestone_add_unit(lodestone-tests physics
-  physics/mhd/test_reconstruction.cpp physics/mhd/test_riemann.cpp
+  physics/mhd/test_riemann.cpp
   physics/radiation/test_transfer.cpp physics/solar/test_loss_table.cpp
   physics/seismic/test_fortran_text.cpp physics/seismic/test_modules.cpp)
 target_include_directories(lodestone-tests PRIVATE . ../lib/src ../physics/mhd/src

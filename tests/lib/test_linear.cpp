@@ -151,7 +151,7 @@ TEST_CASE("each Krylov method solves a distributed sparse system", "[mpi]") {
 
 TEST_CASE("multigrid needs few iterations on any grid", "[mpi]") {
   const int small = multigrid_iterations({16, 16, 16}, {true, true, true});
-  CHECK(small <= 9);
+  CHECK(small <= 8);
   CHECK(multigrid_iterations({48, 48, 48}, {true, true, true}) <= small);
   CHECK(multigrid_iterations({37, 22, 9}, {false, true, false}) <= 11);
   CHECK(multigrid_iterations({100, 61, 1}, {true, false, false}) <= 11);

@@ -48,6 +48,9 @@ struct Mesh {
 /// one of `extra_boundaries`.
 Mesh read_mesh(const Input& input, const std::vector<std::string>& extra_boundaries = {});
 
+/// The key `mesh.geometry`.
+Geometry read_geometry(const Input& input);
+
 /// As read_mesh, with the keys for geometry and stretching, and the boundary `axis`.
 Mesh read_any_mesh(const Input& input, std::vector<std::string> extra_boundaries = {});
 

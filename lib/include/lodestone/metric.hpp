@@ -29,6 +29,14 @@ struct Bending {
   Real y_along_x;
   Real z_along_x;
   Real z_along_y;
+
+  /// Of the scale of `axis`, per length along `direction`.
+  constexpr Real operator()(int axis, int direction) const {
+    if (direction >= axis) {
+      return Real{};
+    }
+    return axis == 1 ? y_along_x : (direction == 0 ? z_along_x : z_along_y);
+  }
 };
 
 /// Positions and sizes in a block of any mesh, for kernels. It reads tables that its Domain owns.

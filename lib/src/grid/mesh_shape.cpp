@@ -203,6 +203,14 @@ int Mesh::cell_at(int axis, double coordinate) const {
   return std::clamp(cell, 0, cells[axis] - 1);
 }
 
+Geometry read_geometry(const Input& input) {
+  return input.section("mesh").choose<Geometry>("geometry",
+                                                {{"cartesian", Geometry::cartesian},
+                                                 {"cylindrical", Geometry::cylindrical},
+                                                 {"spherical", Geometry::spherical}},
+                                                "cartesian");
+}
+
 Mesh read_any_mesh(const Input& input, std::vector<std::string> extra_boundaries) {
   const bool axis_is_ours = std::ranges::count(extra_boundaries, "axis") == 0;
   if (axis_is_ours) {
@@ -210,11 +218,7 @@ Mesh read_any_mesh(const Input& input, std::vector<std::string> extra_boundaries
   }
   Mesh mesh = read_mesh(input, extra_boundaries);
   const Section keys = input.section("mesh");
-  mesh.geometry = keys.choose<Geometry>("geometry",
-                                        {{"cartesian", Geometry::cartesian},
-                                         {"cylindrical", Geometry::cylindrical},
-                                         {"spherical", Geometry::spherical}},
-                                        "cartesian");
+  mesh.geometry = read_geometry(input);
   if (mesh.curved()) {
     check_ranges(keys, mesh);
   }

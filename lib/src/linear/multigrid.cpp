@@ -85,10 +85,22 @@ struct CoarsenCoefficients {
   Triple<bool> periodic;   ///< on the fine level
   Triple<bool> writes_top;
 
-  KOKKOS_FUNCTION double across(int axis, const Range& cells, int face) const {
+  Range mesh;  ///< in the fine block's indices
+
+  KOKKOS_FUNCTION double total(int axis, const Range& cells, int face) const {
     return total_over(cells.with(axis, face, face + 1),
-                      [&](Index at) { return fine(Multigrid::conductance + axis, at); }) /
-           aggregates.ratio(axis);
+                      [&](Index at) { return fine(Multigrid::conductance + axis, at); });
+  }
+
+  /// A wall stays where it is, so only the way to the new centre lies in series with it.
+  KOKKOS_FUNCTION double across(int axis, const Range& cells, int face) const {
+    const double own = total(axis, cells, face);
+    if (periodic[axis] || aggregates.ratio(axis) == 1 ||
+        (face != mesh.begin[axis] && face != mesh.end[axis])) {
+      return own / aggregates.ratio(axis);
+    }
+    const double inner = total(axis, cells, face == mesh.begin[axis] ? face + 1 : face - 1);
+    return own * inner > 0 ? own * inner / (inner + 0.5 * (cells.extent()[axis] - 1) * own) : own;
   }
 
   KOKKOS_FUNCTION void operator()(Index at) const {
@@ -176,7 +188,7 @@ class MultigridLevel {
       : domain_(std::move(domain)),
         network_{domain_->make_fields("lodestone::multigrid::coefficients", 4),
                  domain_->make_fields("lodestone::multigrid::values", 1)},
-        sweeps_(domain_->mesh().cell_count() > 1 ? 2 + depth : 1) {
+        sweeps_(domain_->mesh().cell_count() > 1 ? (depth == 0 ? 2 : 4) : 1) {
     if (depth > 0) {
       right_side_ = Fields("lodestone::multigrid::right_side", 1, block().interior());
     }
@@ -195,8 +207,13 @@ class MultigridLevel {
     }
     const Mesh& mesh = domain_->mesh();
     const Mesh& next = coarser_->domain_->mesh();
-    CoarsenCoefficients coarsen{
-        aggregates_, network_.coefficients, coarser_->network_.coefficients, {}, {}, {}};
+    CoarsenCoefficients coarsen{aggregates_,
+                                network_.coefficients,
+                                coarser_->network_.coefficients,
+                                {},
+                                {},
+                                {},
+                                Range{{}, mesh.cells}.shifted(Index{} - block().offset)};
     for (int axis = 0; axis < 3; ++axis) {
       coarsen.collapsed[axis] = !next.active(axis);
       coarsen.periodic[axis] = mesh.periodic(axis);

@@ -30,7 +30,7 @@ Range known_ghosts(const Wall& wall, const Mesh& mesh, const Block& block) {
 void copy_all(const Fields& from, const Fields& to) {
   for_each(
       "lodestone::mhd::hold_boundary", to.range(), KOKKOS_LAMBDA(Index at) {
-        for (int field = 0; field < state_count; ++field) {
+        for (int field = 0; field < to.count(); ++field) {
           to(field, at) = from(field, at);
         }
       });
@@ -49,7 +49,7 @@ void keep_pressure(const Wall& wall, const BasicFields<Real>& u) {
 template <class Real>
 struct AskModule {
   Wall wall;
-  Block block;
+  AxisTable centres;
   GasLaw gas_law;
   DeviceRef<Boundary> module;
   BasicFields<Real> u;
@@ -57,18 +57,28 @@ struct AskModule {
   double time;
 
   KOKKOS_FUNCTION void operator()(Index at) const {
-    const Flow<double> adjacent = flow_at(u, wall.adjacent(at));
-    const Flow<double> mirror = flow_at(u, wall.mirror(at));
+    const Flow<double> adjacent = gas_law.flow(u, wall.adjacent(at));
+    const Flow<double> mirror = gas_law.flow(u, wall.mirror(at));
     // Corners that are still to come from other ranks, or a stage that will be done again.
     if (!adjacent.physical() || !mirror.physical()) {
       store_gas(held, at, {1, 1});
       return;
     }
-    const Primitive gas = module->state({block.position(at), time, wall.axis, wall.side,
-                                         gas_law.primitive(adjacent), gas_law.primitive(mirror)});
+    const GhostCell ghost{centres(at),
+                          time,
+                          wall.axis,
+                          wall.side,
+                          gas_law.primitive(adjacent),
+                          gas_law.primitive(mirror)};
+    const Primitive gas = module->state(ghost);
+    const Layout& layout = gas_law.layout;
     store_gas(held, at, gas);
-    for (int axis = 0; axis < 3; ++axis) {
+    for (int axis = 0; axis < 3 && layout.magnetic; ++axis) {
       held(state::face_field + axis, at) = gas.field[axis];
+    }
+    for (int index = 0; index < layout.scalars; ++index) {
+      const int field = layout.first_scalar() + index;
+      held(field, at) = module->scalar(ghost, index, adjacent.volume * u(field, wall.adjacent(at)));
     }
   }
 };
@@ -105,17 +115,17 @@ void set_cells(const GasLaw& gas_law, const Range& cells, const Fields& held,
 }  // namespace
 
 Boundaries::Boundaries(const Settings& settings, Domain& domain)
-    : settings_(&settings), block_(domain.block()) {
+    : settings_(&settings), block_(domain.block()), centres_(centre_table(domain)) {
   Fields initial;
   if (settings.has_fixed_boundary()) {
-    initial = domain.make_fields("lodestone::mhd::initial", state_count);
+    initial = domain.make_fields("lodestone::mhd::initial", settings.layout.count());
     sample_problem(settings, domain, initial);
   }
   for (const Wall& wall : domain.walls()) {
     const std::string& name = settings.mesh.boundary.at(wall.axis).at(wall.side);
     Fields& held = held_.at(wall.axis).at(wall.side);
     if (has_own_values(settings, name)) {
-      held = Fields("lodestone::mhd::boundary", state_count, with_faces(wall, block_));
+      held = Fields("lodestone::mhd::boundary", settings.layout.count(), with_faces(wall, block_));
     }
     if (name == fixed_boundary) {
       copy_all(initial, held);
@@ -128,7 +138,8 @@ double Boundaries::bytes(const Settings& settings, const Block& block) {
   for (int axis = 0; axis < 3; ++axis) {
     for (const std::string& name : settings.mesh.boundary.at(axis)) {
       if (block.active(axis) && has_own_values(settings, name)) {
-        values += state_count * block.allocated().with(axis, 0, block.ghosts[axis] + 1).size();
+        values += settings.layout.count() *
+                  block.allocated().with(axis, 0, block.ghosts[axis] + 1).size();
       }
     }
   }
@@ -138,8 +149,11 @@ double Boundaries::bytes(const Settings& settings, const Block& block) {
 template <class Real>
 void Boundaries::complete(const Wall& wall, const BasicFields<Real>& u, double time) const {
   const Fields& held = held_.at(wall.axis).at(wall.side);
+  const bool magnetic = settings_->layout.magnetic;
   if (held.count() == 0) {
-    keep_pressure(wall, u);
+    if (magnetic) {
+      keep_pressure(wall, u);
+    }
     return;
   }
   const GasLaw gas_law = settings_->gas_law();
@@ -149,9 +163,11 @@ void Boundaries::complete(const Wall& wall, const BasicFields<Real>& u, double t
   const bool fixed = module == settings_->boundaries.end();
   if (!fixed) {
     for_each("lodestone::mhd::boundary_module", known,
-             AskModule<Real>{wall, block_, gas_law, module->second.device(), u, held, time});
+             AskModule<Real>{wall, centres_, gas_law, module->second.device(), u, held, time});
   }
-  set_faces(wall, held, fixed ? Range{} : known, u);
+  if (magnetic) {
+    set_faces(wall, held, fixed ? Range{} : known, u);
+  }
   set_cells(gas_law, known, held, u);
 }
 

@@ -22,6 +22,7 @@ class Boundaries {
  private:
   const Settings* settings_;
   Block block_;
+  AxisTable centres_;
   /// Primitive values beyond each wall that has its own. Fixed ones keep the field on faces.
   std::array<std::array<Fields, 2>, 3> held_;
 };

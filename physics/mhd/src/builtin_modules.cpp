@@ -1,5 +1,8 @@
+#include <cmath>
+
 #include "lodestone/eos/tabulated_gas.hpp"
 #include "problems/problems.hpp"
+#include "thin_cooling.hpp"
 
 namespace lodestone::mhd {
 namespace detail {
@@ -18,6 +21,98 @@ class UniformGravity final : public Source {
   Vec3 acceleration_;
 };
 
+class UniformPotential final : public Potential {
+ public:
+  explicit UniformPotential(const Section& keys)
+      : acceleration_(keys.require<Vec3>("acceleration")) {}
+
+  KOKKOS_FUNCTION double value(Vec3 position) const override {
+    return -dot(acceleration_, position);
+  }
+
+ private:
+  Vec3 acceleration_;
+};
+
+class PointMass final : public Potential {
+ public:
+  explicit PointMass(const Section& keys)
+      : strength_(keys.get("strength", 1.0, positive)),
+        softening_(keys.get("softening", 0.0, at_least(0))),
+        position_(keys.get("position", Vec3{})) {}
+
+  KOKKOS_FUNCTION double value(Vec3 position) const override {
+    const Vec3 r = position - position_;
+    return -strength_ / std::sqrt(dot(r, r) + softening_ * softening_);
+  }
+
+ private:
+  double strength_;
+  double softening_;
+  Vec3 position_;
+};
+
+class HarmonicWell final : public Potential {
+ public:
+  explicit HarmonicWell(const Section& keys) : frequency_(keys.require<Vec3>("frequency")) {}
+
+  KOKKOS_FUNCTION double value(Vec3 r) const override {
+    const Vec3 speed{frequency_.x * r.x, frequency_.y * r.y, frequency_.z * r.z};
+    return 0.5 * dot(speed, speed);
+  }
+
+ private:
+  Vec3 frequency_;
+};
+
+class ConstantDiffusivity final : public Diffusivity {
+ public:
+  explicit ConstantDiffusivity(const Section& keys)
+      : coefficient_(keys.require<double>("coefficient")) {}
+
+  KOKKOS_FUNCTION double value(const Cell& /*cell*/) const override { return coefficient_; }
+
+ private:
+  double coefficient_;
+};
+
+class PowerLawDiffusivity final : public Diffusivity {
+ public:
+  explicit PowerLawDiffusivity(const Section& keys)
+      : coefficient_(keys.require<double>("coefficient")),
+        powers_{keys.get("density_power", 0.0), keys.get("temperature_power", 0.0),
+                keys.get("field_power", 0.0, at_least(0))} {}
+
+  KOKKOS_FUNCTION double value(const Cell& cell) const override {
+    const Primitive& gas = cell.gas;
+    return coefficient_ * power(gas.density, powers_.x) *
+           power(gas.pressure / gas.density, powers_.y) *
+           power(std::sqrt(dot(gas.field, gas.field)), powers_.z);
+  }
+
+ private:
+  KOKKOS_FUNCTION static double power(double base, double exponent) {
+    return exponent == 0 ? 1 : std::pow(base, exponent);
+  }
+
+  double coefficient_;
+  Vec3 powers_;
+};
+
+namespace {
+
+void add_gases(Registry<DevicePtr<eos::EquationOfState>>& gases) {
+  gases.add("isothermal", [](const Section& keys) {
+    return copy_for_device(eos::IsothermalGas(read_sound_speed(keys.input())));
+  });
+  gases.add("ideal", [](const Section& keys) {
+    return copy_for_device(
+        eos::IdealGas(keys.input().section("mhd").get("gamma", 5.0 / 3, above(1))));
+  });
+  eos::add_tabulated_gases(gases);
+}
+
+}  // namespace
 }  // namespace detail
 
 Modules builtin_modules() {
@@ -26,13 +121,21 @@ Modules builtin_modules() {
   detail::add_waves(modules.problems);
   detail::add_orszag_tang(modules.problems);
   detail::add_round_problems(modules.problems);
+  detail::add_equilibria(modules.problems);
   detail::add_from_file(modules.problems);
-  modules.equations_of_state.add("ideal", [](const Section& keys) {
-    return copy_for_device(
-        eos::IdealGas(keys.input().section("mhd").get("gamma", 5.0 / 3, above(1))));
-  });
-  eos::add_tabulated_gases(modules.equations_of_state);
+  detail::add_gases(modules.equations_of_state);
   modules.sources.add<detail::UniformGravity>("uniform_gravity");
+  modules.sources.add<detail::ThinCooling>("thin_cooling");
+  modules.potentials.add<detail::UniformPotential>("uniform");
+  modules.potentials.add<detail::PointMass>("point_mass");
+  modules.potentials.add<detail::HarmonicWell>("harmonic");
+  modules.diffusivities.add<detail::ConstantDiffusivity>("constant");
+  modules.diffusivities.add<detail::PowerLawDiffusivity>("power_law");
+  modules.problems.allow_replacing();
+  modules.equations_of_state.allow_replacing();
+  modules.sources.allow_replacing();
+  modules.potentials.allow_replacing();
+  modules.diffusivities.allow_replacing();
   return modules;
 }
 

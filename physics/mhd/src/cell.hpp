@@ -39,13 +39,14 @@ struct Flow {
 };
 
 template <class Real = double, class Stored>
-LODESTONE_INLINE Flow<Real> flow_at(const BasicFields<Stored>& u, std::int64_t offset) {
+LODESTONE_INLINE Flow<Real> flow_at(const BasicFields<Stored>& u, std::int64_t offset,
+                                    bool magnetic = true) {
   const auto load = [&](int field) { return simd::load<Real>(u.data(field) + offset); };
   const Real density = load(state::density);
   const Real volume = simd::reciprocal(density);
   const Triple<Real> momentum{load(state::momentum), load(state::momentum + 1),
                               load(state::momentum + 2)};
-  const Triple<Real> field = centre_field<Real>(u, offset);
+  const Triple<Real> field = magnetic ? centre_field<Real>(u, offset) : Triple<Real>{};
   const Real twice_other = simd::mul_add(square_norm(momentum), volume, square_norm(field));
   return {density, volume, volume * momentum, field,
           simd::mul_add(simd::splat<Real>(-0.5), twice_other, load(state::energy))};
@@ -53,8 +54,9 @@ LODESTONE_INLINE Flow<Real> flow_at(const BasicFields<Stored>& u, std::int64_t o
 
 /// Worked out in the precision of the state, so that all kernels agree on which cells are physical.
 template <class Stored>
-LODESTONE_INLINE Flow<double> flow_at(const BasicFields<Stored>& u, Index at) {
-  const Flow<Stored> flow = flow_at<Stored>(u, u.offset(at));
+LODESTONE_INLINE Flow<double> flow_at(const BasicFields<Stored>& u, Index at,
+                                      bool magnetic = true) {
+  const Flow<Stored> flow = flow_at<Stored>(u, u.offset(at), magnetic);
   const auto wide = [](const Triple<Stored>& v) { return Vec3{v.x, v.y, v.z}; };
   return {flow.density, flow.volume, wide(flow.velocity), wide(flow.field), flow.internal_energy};
 }
@@ -73,22 +75,28 @@ LODESTONE_INLINE Real fast_modulus(Real stiffness, Real normal, Real transverse)
 struct GasLaw {
   double gamma;  ///< 0 for any other
   DeviceRef<eos::EquationOfState> module;
+  Layout layout;
+
+  template <class Stored>
+  LODESTONE_INLINE Flow<double> flow(const BasicFields<Stored>& u, Index at) const {
+    return flow_at(u, at, layout.magnetic);
+  }
 
   constexpr bool ideal() const { return gamma > 0; }
 
-  KOKKOS_FUNCTION double pressure(const Flow<double>& flow) const {
-    return ideal() ? (gamma - 1) * flow.internal_energy
-                   : module->pressure(flow.density, flow.internal_energy);
+  KOKKOS_FUNCTION double pressure(const Flow<double>& gas) const {
+    return ideal() ? (gamma - 1) * gas.internal_energy
+                   : module->pressure(gas.density, gas.internal_energy);
   }
   KOKKOS_FUNCTION double internal_energy(double density, double pressure) const {
     return ideal() ? pressure / (gamma - 1) : module->internal_energy(density, pressure);
   }
-  KOKKOS_FUNCTION double stiffness(const Flow<double>& flow) const {
-    return ideal() ? gamma * pressure(flow)
-                   : flow.density * module->sound_speed_squared(flow.density, flow.internal_energy);
+  KOKKOS_FUNCTION double stiffness(const Flow<double>& gas) const {
+    return ideal() ? gamma * pressure(gas)
+                   : gas.density * module->sound_speed_squared(gas.density, gas.internal_energy);
   }
-  KOKKOS_FUNCTION Primitive primitive(const Flow<double>& flow) const {
-    return {flow.density, pressure(flow), flow.velocity, flow.field};
+  KOKKOS_FUNCTION Primitive primitive(const Flow<double>& gas) const {
+    return {gas.density, pressure(gas), gas.velocity, gas.field};
   }
 
   /// Sets the cell of `u` from `primitives`, which may be `u`. Its faces must be set already.
@@ -96,11 +104,14 @@ struct GasLaw {
   KOKKOS_FUNCTION void conserve(const Fields& primitives, const BasicFields<Stored>& u,
                                 Index at) const {
     const double density = primitives(state::density, at);
-    double twice_other = square_norm(centre_field(u, u.offset(at)));
+    double twice_other = layout.magnetic ? square_norm(centre_field(u, u.offset(at))) : 0;
     for (int axis = 0; axis < 3; ++axis) {
       const double velocity = primitives(state::momentum + axis, at);
       u(state::momentum + axis, at) = static_cast<Stored>(density * velocity);
       twice_other += density * velocity * velocity;
+    }
+    for (int field = layout.first_scalar(); field < layout.count(); ++field) {
+      u(field, at) = static_cast<Stored>(density * primitives(field, at));
     }
     u(state::density, at) = static_cast<Stored>(density);
     u(state::energy, at) = static_cast<Stored>(

@@ -1,6 +1,7 @@
 #include "diagnostics.hpp"
 
 #include <array>
+#include <numeric>
 
 #include "lodestone/loops.hpp"
 
@@ -32,35 +33,116 @@ void derive_pressure(const GasLaw& gas_law, const Fields& u, const Fields& out) 
   if (gas_law.ideal()) {  // without a call in the loop, which would stop it vectorising
     for_each(
         "lodestone::mhd::derive_pressure", out.range(),
-        KOKKOS_LAMBDA(Index at) { out(0, at) = ratio * flow_at(u, at).internal_energy; });
+        KOKKOS_LAMBDA(Index at) { out(0, at) = ratio * gas_law.flow(u, at).internal_energy; });
     return;
   }
   for_each(
       "lodestone::mhd::derive_pressure", out.range(), KOKKOS_LAMBDA(Index at) {
-        const Flow<double> flow = flow_at(u, at);
+        const Flow<double> flow = gas_law.flow(u, at);
         out(0, at) =
             flow.physical() ? gas_law.pressure(flow) : std::numeric_limits<double>::quiet_NaN();
       });
 }
 
+void derive_ratio(const Fields& u, int field, const Fields& out) {
+  for_each(
+      "lodestone::mhd::derive_ratio", out.range(),
+      KOKKOS_LAMBDA(Index at) { out(0, at) = u(field, at) / u(state::density, at); });
+}
+
+Totals find_totals(const Domain& domain, bool magnetic) {
+  const Metric metric = domain.metric();
+  const Fields u = domain.state();
+  return reduce(
+      "lodestone::mhd::history", domain.block().interior(), Totals{},
+      KOKKOS_LAMBDA(Index at) {
+        const double volume = metric.volume(at);
+        const double density = u(state::density, at);
+        const Vec3 momentum{u(state::momentum, at), u(state::momentum + 1, at),
+                            u(state::momentum + 2, at)};
+        return Totals{volume * density, volume * momentum,
+                      volume * Vec3{square_norm(momentum) / density,
+                                    magnetic ? square_norm(centre_field(u, u.offset(at))) : 0,
+                                    u(state::energy, at)},
+                      magnetic ? simd::abs(field_divergence(u, metric, at)) : 0};
+      },
+      lodestone::detail::Add{});
+}
+
+double integral_of(const Domain& domain, int field) {
+  const Metric metric = domain.metric();
+  const Fields u = domain.state();
+  return sum_over(
+      "lodestone::mhd::integral", domain.block().interior(),
+      KOKKOS_LAMBDA(Index at) { return metric.volume(at) * u(field, at); });
+}
+
+/// Round the axis of a curved mesh, as seen from a frame at rest.
+double angular_momentum(const Domain& domain, double rotation) {
+  const Metric metric = domain.metric();
+  const Fields u = domain.state();
+  const int azimuth = azimuth_axis(metric.geometry());
+  return sum_over(
+      "lodestone::mhd::angular_momentum", domain.block().interior(), KOKKOS_LAMBDA(Index at) {
+        const double arm = metric.scale(azimuth, at);
+        return metric.volume(at) * arm *
+               (u(state::momentum + azimuth, at) + rotation * arm * u(state::density, at));
+      });
+}
+
+double potential_energy(const Domain& domain, const GravitySettings& gravity, const Fields& own) {
+  const Metric metric = domain.metric();
+  const Fields u = domain.state();
+  const ExternalPotential external = gravity.external();
+  const double tide = gravity.tide();
+  return sum_over(
+      "lodestone::mhd::potential_energy", domain.block().interior(), KOKKOS_LAMBDA(Index at) {
+        const Vec3 r = metric.position(at);
+        return metric.volume(at) * u(state::density, at) *
+               (external(r) + tide * r.x * r.x + (own.count() > 0 ? 0.5 * own(0, at) : 0));
+      });
+}
+
 }  // namespace
 
-std::vector<FieldInfo> declared_fields() {
-  std::vector<FieldInfo> fields{{"density", "code_mass/code_length**3"}};
+std::vector<FieldInfo> declared_fields(const Layout& layout) {
+  const std::string density_unit = "code_mass/code_length**3";
+  std::vector<FieldInfo> fields{{"density", density_unit}};
   add_vector(fields, "momentum", "code_mass/(code_length**2*code_time)", Role::hidden);
   fields.push_back({"total_energy", "code_pressure", Place::cell, Role::hidden});
-  add_vector(fields, "face_field", "code_magnetic", Role::hidden, true);
+  if (layout.magnetic) {
+    add_vector(fields, "face_field", "code_magnetic", Role::hidden, true);
+  }
+  for (int index = 0; index < layout.scalars; ++index) {
+    fields.push_back(
+        {"scalar_density_" + std::to_string(index), density_unit, Place::cell, Role::hidden});
+  }
   fields.push_back({"pressure", "code_pressure", Place::cell, Role::derived});
   add_vector(fields, "velocity", "code_length/code_time", Role::derived);
-  add_vector(fields, "mag_field", "code_magnetic", Role::derived);
+  if (layout.magnetic) {
+    add_vector(fields, "mag_field", "code_magnetic", Role::derived);
+  }
+  for (int field = layout.first_scalar(); field < layout.count(); ++field) {
+    fields.push_back({primitive_name(layout, field), "", Place::cell, Role::derived});
+  }
   return fields;
 }
 
-std::string primitive_name(int field) {
+std::vector<int> primitive_fields(const Layout& layout) {
+  std::vector<int> fields(static_cast<std::size_t>(layout.count()));
+  std::iota(fields.begin(), fields.end(), 0);
+  if (layout.isothermal > 0) {
+    std::erase(fields, state::energy);
+  }
+  return fields;
+}
+
+std::string primitive_name(const Layout& layout, int field) {
   constexpr std::array<const char*, state_count> names{
       "density",  "velocity_x",   "velocity_y",   "velocity_z",
       "pressure", "face_field_x", "face_field_y", "face_field_z"};
-  return names.at(static_cast<std::size_t>(field));
+  return field < layout.first_scalar() ? names.at(static_cast<std::size_t>(field))
+                                       : "scalar_" + std::to_string(field - layout.first_scalar());
 }
 
 void derive_field(const std::string& name, const GasLaw& gas_law, const Fields& u,
@@ -69,10 +151,10 @@ void derive_field(const std::string& name, const GasLaw& gas_law, const Fields& 
   if (name == "pressure") {
     derive_pressure(gas_law, u, out);
   } else if (name.starts_with("velocity")) {
-    for_each(
-        "lodestone::mhd::derive_velocity", out.range(), KOKKOS_LAMBDA(Index at) {
-          out(0, at) = u(state::momentum + axis, at) / u(state::density, at);
-        });
+    derive_ratio(u, state::momentum + axis, out);
+  } else if (name.starts_with("scalar")) {
+    derive_ratio(u, gas_law.layout.first_scalar() + std::stoi(name.substr(name.find('_') + 1)),
+                 out);
   } else {
     const Index step = along(axis);
     const int field = state::face_field + axis;
@@ -82,30 +164,28 @@ void derive_field(const std::string& name, const GasLaw& gas_law, const Fields& 
   }
 }
 
-std::vector<Diagnostic> measure(const Block& block, const Fields& u) {
-  const Vec3 inverse_spacing = block.inverse_spacing();
-  const Totals sums = reduce(
-      "lodestone::mhd::history", block.interior(), Totals{},
-      KOKKOS_LAMBDA(Index at) {
-        const double density = u(state::density, at);
-        const Vec3 momentum{u(state::momentum, at), u(state::momentum + 1, at),
-                            u(state::momentum + 2, at)};
-        return Totals{density,
-                      momentum,
-                      {square_norm(momentum) / density, square_norm(centre_field(u, u.offset(at))),
-                       u(state::energy, at)},
-                      simd::abs(field_divergence(u, inverse_spacing, at))};
-      },
-      lodestone::detail::Add{});
-  const double volume = block.cell_volume();
-  return {{"mass", volume * sums.mass},
-          {"momentum_x", volume * sums.momentum.x},
-          {"momentum_y", volume * sums.momentum.y},
-          {"momentum_z", volume * sums.momentum.z},
-          {"kinetic_energy", 0.5 * volume * sums.energies.x},
-          {"magnetic_energy", 0.5 * volume * sums.energies.y},
-          {"total_energy", volume * sums.energies.z},
-          {"max_div_b", sums.divergence, Reduction::max}};
+std::vector<Diagnostic> measure(const Settings& settings, const Domain& domain,
+                                const Fields& potential) {
+  const Layout& layout = settings.layout;
+  const Totals sums = find_totals(domain, layout.magnetic);
+  std::vector<Diagnostic> columns{{"mass", sums.mass},
+                                  {"momentum_x", sums.momentum.x},
+                                  {"momentum_y", sums.momentum.y},
+                                  {"momentum_z", sums.momentum.z},
+                                  {"kinetic_energy", 0.5 * sums.energies.x},
+                                  {"magnetic_energy", 0.5 * sums.energies.y},
+                                  {"total_energy", sums.energies.z},
+                                  {"max_div_b", sums.divergence, Reduction::max}};
+  if (settings.mesh.curved()) {
+    columns.push_back({"angular_momentum", angular_momentum(domain, settings.gravity.rotation)});
+  }
+  if (settings.gravity.acts()) {
+    columns.push_back({"potential_energy", potential_energy(domain, settings.gravity, potential)});
+  }
+  for (int field = layout.first_scalar(); field < layout.count(); ++field) {
+    columns.push_back({primitive_name(layout, field) + "_mass", integral_of(domain, field)});
+  }
+  return columns;
 }
 
 }  // namespace lodestone::mhd::detail

@@ -3,30 +3,37 @@
 #include <string>
 #include <vector>
 
-#include "cell.hpp"
 #include "lodestone/solver.hpp"
+#include "settings.hpp"
 
 namespace lodestone::mhd::detail {
 
-/// The saved fields, in the order of `mhd::state`, and then the derived ones.
-std::vector<FieldInfo> declared_fields();
+inline const std::string potential_field = "potential";
 
-/// The name of a primitive value stored at this position of the state, as input files have it.
-std::string primitive_name(int field);
+/// The saved fields, in the order of `mhd::state`, and then the derived ones.
+std::vector<FieldInfo> declared_fields(const Layout& layout);
+
+/// The positions of the state whose primitive values a problem must give.
+std::vector<int> primitive_fields(const Layout& layout);
+/// The name of such a value, as input files have it.
+std::string primitive_name(const Layout& layout, int field);
 
 void derive_field(const std::string& name, const GasLaw& gas_law, const Fields& u,
                   const Fields& out);
 
-/// Volume integrals, and the largest divergence of the field.
-std::vector<Diagnostic> measure(const Block& block, const Fields& u);
+/// Volume integrals, and the largest divergence of the field. `potential` is that of self-gravity.
+std::vector<Diagnostic> measure(const Settings& settings, const Domain& domain,
+                                const Fields& potential);
 
-KOKKOS_INLINE_FUNCTION double field_divergence(const Fields& u, Vec3 inverse_spacing, Index at) {
+KOKKOS_INLINE_FUNCTION double field_divergence(const Fields& u, const Metric& metric, Index at) {
   double sum = 0;
   for (int axis = 0; axis < 3; ++axis) {
     const int field = state::face_field + axis;
-    sum += (u(field, at + along(axis)) - u(field, at)) * inverse_spacing[axis];
+    const double upper = metric.area(axis, at + along(axis));
+    sum += upper * (u(field, at + along(axis)) - u(field, at)) +
+           (upper - metric.area(axis, at)) * u(field, at);
   }
-  return sum;
+  return sum / metric.volume(at);
 }
 
 }  // namespace lodestone::mhd::detail

@@ -15,23 +15,23 @@ template <class Real>
 constexpr double energy_floor = simd::is_narrow<Real> ? 1e-5 : 1e-10;
 
 template <class Real>
-double mark_troubled(const BasicFields<Real>& u, const BasicFields<Real>& marks, const Range& cells,
-                     bool afresh) {
+double mark_troubled(const BasicFields<Real>& u, bool magnetic, const BasicFields<Real>& marks,
+                     const Range& cells, bool afresh) {
   return sum_over(
       "lodestone::mhd::mark_troubled", cells, KOKKOS_LAMBDA(Index at) {
         const Real before = afresh ? 0 : marks(0, at);
-        marks(0, at) = flow_at(u, at).physical() ? before : 1;
+        marks(0, at) = flow_at(u, at, magnetic).physical() ? before : 1;
         return static_cast<double>(marks(0, at) - before);
       });
 }
 
 /// Cells floored, and cells that are beyond that, as x and y.
 template <class Real>
-Vec3 apply_floor(const BasicFields<Real>& u, const Range& cells) {
+Vec3 apply_floor(const BasicFields<Real>& u, bool magnetic, const Range& cells) {
   return reduce(
       "lodestone::mhd::floor", cells, Vec3{},
       KOKKOS_LAMBDA(Index at) {
-        const Flow<double> flow = flow_at(u, at);
+        const Flow<double> flow = flow_at(u, at, magnetic);
         if (flow.physical()) {
           return Vec3{};
         }
@@ -50,13 +50,22 @@ Vec3 apply_floor(const BasicFields<Real>& u, const Range& cells) {
 }  // namespace
 
 template <class Real>
-bool restore_positivity(const Stage<Real>& stage, const Updater<Real>& updater,
-                        const BasicFields<Real>& marks, Domain& domain, Counters& counters) {
-  const Communicator& ranks = domain.communicator();
-  const Range cells = domain.block().interior();
+bool floor_energy(const BasicFields<Real>& u, bool magnetic, const Domain& domain,
+                  Counters& counters) {
+  const Vec3 local = apply_floor(u, magnetic, domain.block().interior());
+  std::array<double, 2> counts{local.x, local.y};
+  domain.communicator().reduce(counts, Reduction::sum);
+  counters[floor_counter] += static_cast<std::int64_t>(counts[0]);
+  return counts[1] == 0;
+}
+
+template <class Real>
+bool restore_positivity(const BasicFields<Real>& u, bool magnetic,
+                        const std::function<void()>& redo, const BasicFields<Real>& marks,
+                        Domain& domain, Counters& counters) {
   for (int round = 0; round < most_rounds; ++round) {
-    const double marked =
-        ranks.reduce(mark_troubled(stage.out, marks, cells, round == 0), Reduction::sum);
+    const double marked = domain.communicator().reduce(
+        mark_troubled(u, magnetic, marks, domain.block().interior(), round == 0), Reduction::sum);
     if (marked == 0 && round == 0) {
       return true;
     }
@@ -65,18 +74,15 @@ bool restore_positivity(const Stage<Real>& stage, const Updater<Real>& updater,
     }
     counters[first_order_counter] += static_cast<std::int64_t>(marked);
     domain.fill_ghosts(marks);
-    updater.update(stage, cells, marks);
+    redo();
   }
-  const Vec3 local = apply_floor(stage.out, cells);
-  std::array<double, 2> counts{local.x, local.y};
-  ranks.reduce(counts, Reduction::sum);
-  counters[floor_counter] += static_cast<std::int64_t>(counts[0]);
-  return counts[1] == 0;
+  return floor_energy(u, magnetic, domain, counters);
 }
 
-template bool restore_positivity(const Stage<float>&, const Updater<float>&,
+template bool floor_energy(const Fields&, bool, const Domain&, Counters&);
+template bool restore_positivity(const BasicFields<float>&, bool, const std::function<void()>&,
                                  const BasicFields<float>&, Domain&, Counters&);
-template bool restore_positivity(const Stage<double>&, const Updater<double>&,
-                                 const BasicFields<double>&, Domain&, Counters&);
+template bool restore_positivity(const Fields&, bool, const std::function<void()>&, const Fields&,
+                                 Domain&, Counters&);
 
 }  // namespace lodestone::mhd::detail

@@ -1,7 +1,5 @@
 #include "settings.hpp"
 
-#include <set>
-
 namespace lodestone::mhd::detail {
 namespace {
 
@@ -14,18 +12,20 @@ std::vector<std::string> names_of_boundaries(const Modules& modules) {
   }
   std::vector<std::string> names = modules.boundaries.names();
   names.push_back(fixed_boundary);
+  if (!modules.boundaries.contains(shearing_boundary)) {
+    names.push_back(shearing_boundary);
+  }
   return names;
 }
 
-Scheme read_scheme(const Section& keys) {
-  return {keys.choose<Reconstruction>("reconstruction",
-                                      {{"plm", Reconstruction::plm},
-                                       {"ppm", Reconstruction::ppm},
-                                       {"wenoz", Reconstruction::wenoz}},
-                                      "plm"),
-          keys.choose<Riemann>(
-              "riemann", {{"hlld", Riemann::hlld}, {"hll", Riemann::hll}, {"llf", Riemann::llf}},
-              "hlld")};
+Scheme read_scheme(const Section& keys, bool magnetic) {
+  return {read_reconstruction(keys, "plm"), keys.choose<Riemann>("riemann",
+                                                                 {{"hlld", Riemann::hlld},
+                                                                  {"hllc", Riemann::hllc},
+                                                                  {"roe", Riemann::roe},
+                                                                  {"hll", Riemann::hll},
+                                                                  {"llf", Riemann::llf}},
+                                                                 magnetic ? "hlld" : "hllc")};
 }
 
 DevicePtr<eos::EquationOfState> read_equation_of_state(const Input& input, const Modules& modules) {
@@ -34,26 +34,10 @@ DevicePtr<eos::EquationOfState> read_equation_of_state(const Input& input, const
   return modules.equations_of_state.make(name, input.section("eos").section(name));
 }
 
-std::vector<DevicePtr<Source>> read_sources(const Input& input, const Modules& modules) {
-  const Section keys = input.section("mhd");
-  std::set<std::string> seen;
-  std::vector<DevicePtr<Source>> sources;
-  for (const std::string& word : keys.get<std::vector<std::string>>("sources", {})) {
-    const std::string name = keys.match("sources", word, modules.sources.names());
-    if (!seen.insert(name).second) {
-      keys.reject("sources", "list " + name + " only once");
-    }
-    sources.push_back(modules.sources.make(name, input.section("source").section(name)));
-  }
-  return sources;
-}
-
-Kokkos::View<DeviceRef<Source>*> list_on_device(const std::vector<DevicePtr<Source>>& sources) {
-  const Kokkos::View<DeviceRef<Source>*> list("lodestone::mhd::sources", sources.size());
-  const auto host = Kokkos::create_mirror_view(list);
-  std::ranges::transform(sources, host.data(), &DevicePtr<Source>::device);
-  Kokkos::deep_copy(list, host);
-  return list;
+Layout read_layout(const Section& keys, const eos::EquationOfState& gas) {
+  const bool isothermal = dynamic_cast<const eos::IsothermalGas*>(&gas) != nullptr;
+  return {keys.get("magnetic", true), keys.get("scalars", 0, between(0, 1000)),
+          isothermal ? gas.sound_speed_squared(1, 1) : 0};
 }
 
 }  // namespace
@@ -63,15 +47,20 @@ Settings::Settings(const Input& input, const Modules& modules)
       problem(modules.problems.make(problem_keys.one_of("name", modules.problems.names()),
                                     problem_keys)),
       boundary_names(names_of_boundaries(modules)),
-      mesh(read_mesh(input, boundary_names)),
+      mesh(read_any_mesh(input, boundary_names)),
       stages(read_integrator(input)),
       cfl(input.section("time").get("cfl", 0.3,
                                     {.lowest = 0, .highest = 1, .excludes_lowest = true})),
-      scheme(read_scheme(input.section("mhd"))),
       single_precision(read_precision(input.section("mhd"), 64) == 32),
       equation_of_state(read_equation_of_state(input, modules)),
-      sources(read_sources(input, modules)),
-      sources_on_device(list_on_device(sources)) {
+      layout(read_layout(input.section("mhd"), equation_of_state.host())),
+      scheme(read_scheme(input.section("mhd"), layout.magnetic)),
+      uct_hlld(input.section("mhd").choose<bool>("emf", {{"contact", false}, {"uct_hlld", true}},
+                                                 "contact")),
+      sources(input.section("mhd"), "sources", modules.sources, input.section("source")),
+      gravity(input, modules, mesh),
+      diffusion(input, modules),
+      driving(read_driving(input, mesh)) {
   for (const auto& ends : mesh.boundary) {
     for (const std::string& name : ends) {
       if (modules.boundaries.contains(name) && boundaries.count(name) == 0) {
@@ -79,21 +68,48 @@ Settings::Settings(const Input& input, const Modules& modules)
       }
     }
   }
+  refuse_unsupported(*this, input);
 }
 
 GasLaw Settings::gas_law() const {
   const auto* ideal = dynamic_cast<const eos::IdealGas*>(&equation_of_state.host());
-  return {ideal != nullptr ? ideal->gamma() : 0, equation_of_state.device()};
+  return {ideal != nullptr ? ideal->gamma() : 0, equation_of_state.device(), layout};
 }
 
 SourceTerms Settings::source_terms(const Block& block, double time) const {
-  return {sources_on_device.data(), static_cast<int>(sources.size()), block, time};
+  return {sources.device(), sources.size(), block, time};
 }
 
 bool Settings::has_fixed_boundary() const {
   return std::any_of(mesh.boundary.begin(), mesh.boundary.end(), [](const auto& ends) {
     return ends[0] == fixed_boundary || ends[1] == fixed_boundary;
   });
+}
+
+bool Settings::sources_limit_step() const {
+  return std::ranges::any_of(sources,
+                             [](const auto& source) { return may_limit_step(source.host()); });
+}
+
+std::string Settings::beyond_fused() const {
+  for (const auto& [chosen, key] :
+       {std::pair{mesh.curved(), "mesh.geometry"},
+        {!mesh.uniform_cartesian(), "mesh.stretch"},
+        {!layout.magnetic, "mhd.magnetic"},
+        {layout.scalars > 0, "mhd.scalars"},
+        {layout.isothermal > 0, "mhd.eos"},
+        {scheme.reconstruction == Reconstruction::mp5, "mhd.reconstruction"},
+        {scheme.riemann == Riemann::roe, "mhd.riemann"},
+        {uct_hlld, "mhd.emf"},
+        {gravity.rotation != 0, "[frame]"},
+        {gravity.acts(), "[gravity]"},
+        {diffusion.count() > 0, "[diffusion]"},
+        {driving.has_value(), "[driving]"}}) {
+    if (chosen) {
+      return key;
+    }
+  }
+  return "";
 }
 
 }  // namespace lodestone::mhd::detail

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "cell.hpp"
-#include "lodestone/mhd/modules.hpp"
 #include "lodestone/runge_kutta.hpp"
+#include "physics_settings.hpp"
 #include "scheme/tile.hpp"
 
 namespace lodestone::mhd::detail {
@@ -21,6 +21,9 @@ struct Settings {
   GasLaw gas_law() const;
   SourceTerms source_terms(const Block& block, double time) const;
   bool has_fixed_boundary() const;
+  bool sources_limit_step() const;
+  /// The key of the first choice that the fused kernels lack; empty if they serve.
+  std::string beyond_fused() const;
 
   Section problem_keys;
   std::unique_ptr<Problem> problem;  ///< first, since it gives defaults for the rest
@@ -28,12 +31,19 @@ struct Settings {
   Mesh mesh;
   std::vector<RungeKuttaStage> stages;
   double cfl;
-  Scheme scheme;
   bool single_precision;
   DevicePtr<eos::EquationOfState> equation_of_state;
-  std::vector<DevicePtr<Source>> sources;
-  Kokkos::View<DeviceRef<Source>*> sources_on_device;
+  Layout layout;
+  Scheme scheme;
+  bool uct_hlld;
+  ModuleList<Source> sources;
+  GravitySettings gravity;
+  DiffusionSettings diffusion;
+  std::optional<DrivingSettings> driving;
   std::map<std::string, DevicePtr<Boundary>> boundaries;
 };
+
+/// Throws an InputError that names two choices which cannot be combined.
+void refuse_unsupported(const Settings& settings, const Input& input);
 
 }  // namespace lodestone::mhd::detail

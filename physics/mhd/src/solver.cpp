@@ -1,39 +1,66 @@
 #include "diagnostics.hpp"
+#include "general/self_gravity.hpp"
 #include "lodestone/mhd.hpp"
 #include "positivity.hpp"
 #include "start.hpp"
 #include "stepper.hpp"
-#include "time_step.hpp"
 
 namespace lodestone::mhd {
 namespace {
 
 using namespace detail;
 
+/// `shift` is added to the indices of `to`.
+void copy_potential(const Range& cells, const Fields& from, const Fields& to, Index shift = {}) {
+  for_each(
+      "lodestone::mhd::copy_potential", cells,
+      KOKKOS_LAMBDA(Index at) { to(0, at + shift) = from(0, at); });
+}
+
 class MhdSolver final : public Solver {
  public:
   MhdSolver(const Input& input, const Modules& modules) : settings_(input, modules) {
     counters() = {{first_order_counter, 0}, {floor_counter, 0}};
+    if (attracts_itself()) {
+      counters()[gravity_counter] = 0;
+    }
   }
 
   Declaration declare() const override {
+    std::vector<FieldInfo> fields = declared_fields(settings_.layout);
+    if (attracts_itself()) {
+      fields.push_back(
+          {potential_field, "code_length**2/code_time**2", Place::cell, Role::derived});
+    }
     // A boundary module's face fields are means of two cells, which reaches one layer further.
-    return {.fields = declared_fields(),
+    return {.fields = fields,
             .ghosts = settings_.boundaries.empty() ? 3 : 4,
             .boundaries = settings_.boundary_names,
-            .detects_faults = true};
+            .detects_faults = true,
+            .own_values_per_cell = attracts_itself() ? 1 : 0,
+            .any_mesh = true,
+            .fixed_keys = {{"mhd.magnetic", "true"}, {"mhd.scalars", "0"}}};
   }
 
-  double work_bytes(const Block& block) const override { return Stepper::bytes(settings_, block); }
+  double work_bytes(const Block& block) const override {
+    return (fused() ? fused_stepper_bytes : general_stepper_bytes)(settings_, block);
+  }
   void validate(const Mesh& mesh) const override { settings_.problem->validate(mesh); }
-  void allocate(Domain& domain) override { stepper_ = Stepper::make(settings_, domain); }
+  void allocate(Domain& domain) override {
+    stepper_ = (fused() ? make_fused_stepper : make_general_stepper)(settings_, domain);
+  }
   void initialize(Domain& domain) override { start_problem(settings_, domain); }
   double max_time_step(const Domain& /*domain*/) override { return next_dt_; }
 
   void state_changed(Domain& domain, double time) override {
     domain.fill_ghosts(domain.state());  // the upper faces belong to the next block
-    next_dt_ = stepper_->adopt_state(domain, time);
+    next_dt_ = stepper_->adopt_state(domain, time, counters());
     time_ = time;
+    if (attracts_itself()) {
+      scalars()[potential_field] = 1;
+    } else {
+      scalars().erase(potential_field);
+    }
   }
 
   void advance(Domain& domain, double time, double dt) override {
@@ -42,18 +69,43 @@ class MhdSolver final : public Solver {
   }
 
   void derive(const Domain& domain, const std::string& name, const Fields& out) const override {
-    derive_field(name, settings_.gas_law(), domain.state(), out);
+    if (name == potential_field) {
+      copy_potential(out.range(), stepper_->potential(), out);
+    } else {
+      derive_field(name, settings_.gas_law(), domain.state(), out);
+    }
+  }
+
+  /// Each solve starts from the last potential, so a restart needs it. A checkpoint's scalars say
+  /// whether it has one.
+  std::vector<OwnArray> own_state(const Domain& domain, double /*time*/) override {
+    if (!attracts_itself() || !scalars().contains(potential_field)) {
+      return {};
+    }
+    const Fields potential = stepper_->potential();
+    const Index offset = domain.block().offset;
+    const Index back = Index{} - offset;
+    return {{potential_field,
+             domain.mesh().cells,
+             {domain.block().interior().shifted(offset)},
+             [=](const Fields& piece) {
+               copy_potential(piece.range().shifted(back), potential, piece, offset);
+             },
+             [=](const Fields& piece) { copy_potential(piece.range(), piece, potential, back); }}};
   }
 
   std::vector<Diagnostic> diagnose(const Domain& domain) const override {
-    return measure(domain.block(), domain.state());
+    return measure(settings_, domain, stepper_->potential());
   }
 
   std::optional<Fault> find_fault(const Domain& domain) const override {
-    return limiting_cell(settings_, domain, time_);
+    return stepper_->find_fault(domain, time_);
   }
 
  private:
+  bool fused() const { return settings_.beyond_fused().empty(); }
+  bool attracts_itself() const { return settings_.gravity.self != SelfGravityKind::none; }
+
   Settings settings_;
   std::unique_ptr<Stepper> stepper_;
   double next_dt_ = 0;
@@ -71,17 +123,24 @@ App app(const std::string& name, const std::string& default_problem, const Modul
     throw std::invalid_argument("no problem is registered as '" + default_problem + "'");
   }
   std::vector<std::string> boundaries = modules.boundaries.names();
-  boundaries.insert(boundaries.begin(), {"periodic", "outflow", "reflecting", fixed_boundary});
+  boundaries.insert(boundaries.begin(), {"periodic", "outflow", "reflecting", fixed_boundary,
+                                         "axis", shearing_boundary});
   return {.name = name,
-          .summary = "Ideal magnetohydrodynamics. The built-in case is " + default_problem + ".",
+          .summary = "Magnetohydrodynamics. The built-in case is " + default_problem + ".",
           .make_solver = solver(modules),
           .defaults = "problem.name = '" + default_problem + "'",
           .modules = {{"problem.name", modules.problems.names()},
                       {"mesh.boundary", boundaries},
                       {"mhd.eos", modules.equations_of_state.names()},
                       {"mhd.sources", modules.sources.names()},
-                      {"mhd.reconstruction", {"plm", "ppm", "wenoz"}},
-                      {"mhd.riemann", {"hlld", "hll", "llf"}},
+                      {"mhd.reconstruction", {"plm", "ppm", "wenoz", "mp5"}},
+                      {"mhd.riemann", {"hlld", "hllc", "roe", "hll", "llf"}},
+                      {"mhd.emf", {"contact", "uct_hlld"}},
+                      {"gravity.potentials", modules.potentials.names()},
+                      {"gravity.self", {"none", "periodic", "isolated"}},
+                      {"diffusion.TERM.law", modules.diffusivities.names()},
+                      {"diffusion.integrator", {"explicit", "rkl2"}},
+                      {"mesh.geometry", {"cartesian", "cylindrical", "spherical"}},
                       {"time.integrator", {"rk2", "rk3"}}}};
 }
 

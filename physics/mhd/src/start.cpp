@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "diagnostics.hpp"
+#include "general/axis.hpp"
 #include "lodestone/loops.hpp"
 
 namespace lodestone::mhd::detail {
@@ -22,17 +23,17 @@ void refuse_if_found(const Settings& settings, const Domain& domain, const Peak&
 }
 
 void check_values(const Settings& settings, const Domain& domain, const Fields& w) {
-  for (int field = 0; field < state_count; ++field) {
+  for (const int field : primitive_fields(settings.layout)) {
     const bool positive = field == state::density || field == state::energy;
     const Peak bad = peak_over(
         "lodestone::mhd::check_values", domain.block().interior(domain.saved()[field].place),
         KOKKOS_LAMBDA(Index at) {
           return w(field, at) * 0 == 0 && (!positive || w(field, at) > 0) ? 0.0 : 1.0;
         });
-    refuse_if_found(
-        settings, domain, bad, 0,
-        primitive_name(field) + (positive ? " is not a positive number" : " is not finite"),
-        "correct it");
+    refuse_if_found(settings, domain, bad, 0,
+                    primitive_name(settings.layout, field) +
+                        (positive ? " is not a positive number" : " is not finite"),
+                    "correct it");
   }
 }
 
@@ -48,7 +49,7 @@ void check_range(const Settings& settings, const Domain& domain, const Fields& w
 }
 
 void check_divergence(const Settings& settings, const Domain& domain, const Fields& w) {
-  const Vec3 inverse = domain.block().inverse_spacing();
+  const Metric metric = domain.metric();
   const Range cells = domain.block().interior();
   const double largest = max_over(
       "lodestone::mhd::largest_field", cells, KOKKOS_LAMBDA(Index at) {
@@ -56,10 +57,12 @@ void check_divergence(const Settings& settings, const Domain& domain, const Fiel
                simd::abs(w(state::face_field + 2, at));
       });
   const Peak worst = peak_over(
-      "lodestone::mhd::check_divergence", cells,
-      KOKKOS_LAMBDA(Index at) { return simd::abs(field_divergence(w, inverse, at)); });
-  const double scale = domain.communicator().reduce(largest, Reduction::max) *
-                       std::max({inverse.x, inverse.y, inverse.z});
+      "lodestone::mhd::check_divergence", cells, KOKKOS_LAMBDA(Index at) {
+        return simd::abs(field_divergence(w, metric, at)) /
+               simd::max(metric.per_length(0, at),
+                         simd::max(metric.per_length(1, at), metric.per_length(2, at)));
+      });
+  const double scale = domain.communicator().reduce(largest, Reduction::max);
   refuse_if_found(settings, domain, worst, divergence_tolerance * scale,
                   "magnetic field has a divergence",
                   "make its normal component continuous, across periodic boundaries too, or take "
@@ -69,22 +72,28 @@ void check_divergence(const Settings& settings, const Domain& domain, const Fiel
 }  // namespace
 
 void sample_problem(const Settings& settings, Domain& domain, const Fields& primitives) {
-  settings.problem->initialize(InitialState(domain, primitives, settings.equation_of_state.host()));
+  settings.problem->initialize(InitialState(domain, primitives, settings.equation_of_state.host(),
+                                            settings.layout, settings.gravity.external()));
   check_values(settings, domain, primitives);
   if (settings.single_precision) {
     check_range(settings, domain, primitives);
   }
-  check_divergence(settings, domain, primitives);
+  if (settings.layout.magnetic) {
+    check_divergence(settings, domain, primitives);
+  }
 }
 
 void start_problem(const Settings& settings, Domain& domain) {
   const Fields u = domain.state();
   const GasLaw gas_law = settings.gas_law();
   sample_problem(settings, domain, u);
+  if (settings.layout.magnetic) {
+    Axis(domain, settings.layout).set_faces(u);
+  }
   const Peak lost = peak_over(
       "lodestone::mhd::conserve", domain.block().interior(), KOKKOS_LAMBDA(Index at) {
         gas_law.conserve(u, u, at);
-        return flow_at(u, at).physical() ? 0.0 : 1.0;
+        return gas_law.flow(u, at).physical() ? 0.0 : 1.0;
       });
   refuse_if_found(settings, domain, lost, 0,
                   "internal energy is not positive, or is lost in the round-off of the total,",

@@ -7,21 +7,26 @@
 
 namespace lodestone::mhd::detail {
 
-/// Takes Runge-Kutta steps, and owns the memory that they need beyond the state.
-///
-/// A step is first tried without checks between its stages, so that the device and the ranks meet
-/// only once. The state that it began from is untouched, and if any cell lost positivity the step
-/// is taken again with care. Both ways give the same result when nothing goes wrong.
+/// Takes steps, and owns the memory that they need beyond the state.
 class Stepper {
  public:
-  static std::unique_ptr<Stepper> make(const Settings& settings, Domain& domain);
-  static double bytes(const Settings& settings, const Block& block);
-
   virtual ~Stepper() = default;
 
   /// Both return the longest stable step from the state that they leave, or NaN if it is unsound.
-  virtual double adopt_state(Domain& domain, double time) = 0;
+  virtual double adopt_state(Domain& domain, double time, Counters& counters) = 0;
   virtual double advance(Domain& domain, double time, double dt, Counters& counters) = 0;
+
+  virtual Fault find_fault(const Domain& domain, double time) const = 0;
+  /// That of self-gravity. No fields if there is none.
+  virtual Fields potential() const { return {}; }
 };
+
+/// Ideal MHD on a uniform Cartesian mesh, in kernels that keep their fluxes out of memory.
+std::unique_ptr<Stepper> make_fused_stepper(const Settings& settings, Domain& domain);
+double fused_stepper_bytes(const Settings& settings, const Block& block);
+
+/// Any mesh and any physics.
+std::unique_ptr<Stepper> make_general_stepper(const Settings& settings, Domain& domain);
+double general_stepper_bytes(const Settings& settings, const Block& block);
 
 }  // namespace lodestone::mhd::detail

@@ -11,26 +11,6 @@ namespace lodestone::mhd::detail {
 namespace {
 
 constexpr const char* time_step_label = "lodestone::mhd::time_step";
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
-/// Cells that the fastest wave crosses in unit time; infinite if the cell is not physical.
-template <class Real>
-LODESTONE_INLINE Real crossing_rate(const Flow<Real>& flow, Real stiffness, Vec3 inverse_spacing) {
-  const Triple<Real>& b = flow.field;
-  const Triple<Real> squares{b.x * b.x, b.y * b.y, b.z * b.z};
-  Real rate{};
-  Real sum{};  // keeps a NaN, which max would drop
-  LODESTONE_UNROLL
-  for (int axis = 0; axis < 3; ++axis) {
-    const Real modulus =
-        fast_modulus(stiffness, squares[axis], squares[(axis + 1) % 3] + squares[(axis + 2) % 3]);
-    const Real speed = simd::abs(flow.velocity[axis]) + simd::sqrt(0.5F * flow.volume * modulus);
-    rate = simd::max(rate, speed * simd::splat<Real>(inverse_spacing[axis]));
-    sum += speed;
-  }
-  const Real unsound = simd::splat<Real>(infinity);
-  return (flow.physical() & (sum + flow.density < unsound)) ? rate : unsound;
-}
 
 /// The sources' limit, as the crossing rate that gives the same step.
 template <class Real, class Pack>
@@ -123,10 +103,10 @@ double largest_rate(const Settings& settings, const SourceTerms& sources,
                                     : 0);
 }
 
-double value_at(const Fields& u, Index cell, bool density) {
+double value_at(const Fields& u, bool magnetic, Index cell, bool density) {
   return sum_over(
       "lodestone::mhd::probe", {cell, cell + Index{1, 1, 1}}, KOKKOS_LAMBDA(Index at) {
-        return density ? u(state::density, at) : flow_at(u, at).internal_energy;
+        return density ? u(state::density, at) : flow_at(u, at, magnetic).internal_energy;
       });
 }
 
@@ -136,8 +116,7 @@ template <class Real>
 double stable_time_step(const Settings& settings, const Domain& domain, const BasicFields<Real>& u,
                         double time, const Kokkos::View<int>& alarm) {
   SourceTerms sources = settings.source_terms(domain.block(), time);
-  if (std::ranges::none_of(settings.sources,
-                           [](const auto& source) { return may_limit_step(source.host()); })) {
+  if (!settings.sources_limit_step()) {
     sources.count = 0;
   }
   const double rate = domain.communicator().reduce(largest_rate(settings, sources, u, alarm.data()),
@@ -166,9 +145,14 @@ Fault limiting_cell(const Settings& settings, const Domain& domain, double time)
       cause = "a source term limits the step";
     }
   }
+  return fault_at(settings, u, peak, cause);
+}
+
+Fault fault_at(const Settings& settings, const Fields& u, const Peak& peak, const char* cause) {
+  const bool magnetic = settings.layout.magnetic;
   return {peak.at,
           fmt::format("{} (density {:.3e}, internal energy {:.3e})", cause,
-                      value_at(u, peak.at, true), value_at(u, peak.at, false)),
+                      value_at(u, magnetic, peak.at, true), value_at(u, magnetic, peak.at, false)),
           peak.value};
 }
 

@@ -15,6 +15,13 @@
 #define LODESTONE_APART __attribute__((noinline))
 #endif
 
+/// Inlines all that a kernel calls, its lambdas too.
+#if defined(__CUDACC__)
+#define LODESTONE_FLATTEN
+#else
+#define LODESTONE_FLATTEN __attribute__((flatten))
+#endif
+
 #if defined(__CUDA_ARCH__)
 #define LODESTONE_UNROLL _Pragma("unroll")
 #define LODESTONE_NO_UNROLL _Pragma("unroll 1")

@@ -12,7 +12,7 @@
 
 namespace lodestone::mhd {
 
-/// Ideal MHD with constrained transport, set up from `input` with the modules that it names.
+/// MHD with constrained transport, set up from `input` with the modules that it names.
 SolverFactory solver(const Modules& modules = builtin_modules());
 
 /// A program for run_app, whose built-in case is the problem `default_problem`.

@@ -4,8 +4,9 @@
 namespace lodestone::mhd {
 
 void InitialState::load(const std::filesystem::path& file) const {
-  for (int field = 0; field < detail::state_count; ++field) {
-    domain_->load(file, detail::primitive_name(field), sampling_.primitives, field);
+  for (const int field : detail::primitive_fields(sampling_.layout)) {
+    domain_->load(file, detail::primitive_name(sampling_.layout, field), sampling_.primitives,
+                  field);
   }
   domain_->fill_ghosts(sampling_.primitives);
 }
@@ -18,9 +19,13 @@ class FromFile final : public Problem {
   explicit FromFile(const Section& keys) : keys_(keys), path_(keys.require<std::string>("path")) {}
 
   void validate(const Mesh& mesh) const override {
+    const Input input = keys_.input();
+    const Layout layout{is_magnetic(input), input.section("mhd").get("scalars", 0),
+                        is_isothermal(input) ? 1.0 : 0};
+    const std::vector<FieldInfo> fields = declared_fields(layout);
     try {
-      for (int field = 0; field < state_count; ++field) {
-        check_dataset(path_, primitive_name(field), mesh, declared_fields()[field].place);
+      for (const int field : primitive_fields(layout)) {
+        check_dataset(path_, primitive_name(layout, field), mesh, fields[field].place);
       }
     } catch (const InputError& error) {
       keys_.reject("path", error.what());

@@ -8,6 +8,10 @@ namespace {
 /// 1 / sqrt(4 pi)
 constexpr double field_strength = std::numbers::inv_sqrtpi / 2;
 
+void mark_lower_half(const InitialState& initial) {
+  initial.set_scalars(KOKKOS_LAMBDA(Vec3 r, int /*index*/) { return r.y < 0.5 ? 1.0 : 0.0; });
+}
+
 class OrszagTang2d final : public Problem {
  public:
   explicit OrszagTang2d(const Section& keys) {
@@ -16,6 +20,7 @@ class OrszagTang2d final : public Problem {
       time = { end = 0.5, integrator = "rk3" }
       mhd.reconstruction = "wenoz"
     )");
+    require_cartesian(keys);
   }
 
   void initialize(const InitialState& initial) const override {
@@ -26,6 +31,7 @@ class OrszagTang2d final : public Problem {
                        .field = {-field_strength * std::sin(two_pi * r.y),
                                  field_strength * std::sin(2 * two_pi * r.x), 0}};
     });
+    mark_lower_half(initial);
   }
 };
 
@@ -37,6 +43,7 @@ class OrszagTang3d final : public Problem {
       time = { end = 1.0, integrator = "rk3" }
       mhd.reconstruction = "wenoz"
     )");
+    require_cartesian(keys);
   }
 
   void initialize(const InitialState& initial) const override {
@@ -49,6 +56,7 @@ class OrszagTang3d final : public Problem {
                        .field = {-field_strength * std::sin(two_pi * r.y),
                                  -field_strength * std::sin(2 * two_pi * r.x), 0}};
     });
+    mark_lower_half(initial);
   }
 };
 

@@ -14,6 +14,28 @@ void add_shock_tube(Problems& problems);
 void add_waves(Problems& problems);
 void add_orszag_tang(Problems& problems);
 void add_round_problems(Problems& problems);
+void add_equilibria(Problems& problems);
 void add_from_file(Problems& problems);
+
+// These read other sections, so a problem must have given its defaults for them.
+
+bool is_magnetic(const Input& input);
+bool is_isothermal(const Input& input);
+double read_sound_speed(const Input& input);
+
+/// A key that is refused in a run without a field, which takes zero.
+Vec3 read_field(const Section& keys, const std::string& key, Vec3 fallback);
+/// A key that is refused for an isothermal gas, which takes the square of its sound speed.
+double read_pressure(const Section& keys, const std::string& key, std::optional<double> fallback,
+                     Bounds bounds = positive);
+
+void require_field(const Section& keys);
+void require_cartesian(const Section& keys);
+
+/// The components of a Cartesian vector along the axes of a mesh.
+constexpr Vec3 along_axes(Geometry geometry, Vec3 position, Vec3 vector) {
+  const Triple<Vec3> axes = unit_vectors(geometry, position);
+  return {dot(axes.x, vector), dot(axes.y, vector), dot(axes.z, vector)};
+}
 
 }  // namespace lodestone::mhd::detail

@@ -39,8 +39,8 @@ void add_defaults(const Section& keys, int axis) {
 }
 
 Primitive read_side(const Section& keys) {
-  return {keys.require<double>("density", positive), keys.require<double>("pressure", positive),
-          keys.get("velocity", Vec3{}), keys.get("field", Vec3{})};
+  return {keys.require<double>("density", positive), read_pressure(keys, "pressure", std::nullopt),
+          keys.get("velocity", Vec3{}), read_field(keys, "field", {})};
 }
 
 class ShockTube final : public Problem {
@@ -76,6 +76,8 @@ class ShockTube final : public Problem {
     const Primitive left = left_;
     const Primitive right = right_;
     initial.set(KOKKOS_LAMBDA(Vec3 r) { return r[axis] < interface ? left : right; });
+    initial.set_scalars(
+        KOKKOS_LAMBDA(Vec3 r, int /*index*/) { return r[axis] < interface ? 1.0 : 0.0; });
   }
 
  private:

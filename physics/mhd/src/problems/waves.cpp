@@ -25,6 +25,7 @@ struct Frame {
 
 /// The run lasts one period by default.
 Frame read_frame(const Section& keys, double speed) {
+  require_cartesian(keys);
   Input input = keys.input();
   input.add_defaults("mesh = { cells = [64, 32, 32], upper = [3.0, 1.5, 1.5] }");
   const Section mesh = input.section("mesh");
@@ -45,6 +46,11 @@ Frame read_frame(const Section& keys, double speed) {
   frame.axes = {unit(k), across, cross(unit(k), across)};
   input.add_defaults(fmt::format("time.end = {:.15e}", two_pi / std::sqrt(dot(k, k)) / speed));
   return frame;
+}
+
+void set_rippled_scalars(const InitialState& initial, const Frame& frame) {
+  initial.set_scalars(
+      KOKKOS_LAMBDA(Vec3 r, int index) { return 0.5 + 0.5 * std::sin(frame.phase(r) + index); });
 }
 
 enum class Wave : std::uint8_t { fast, alfven, slow, entropy };
@@ -89,7 +95,15 @@ class LinearWave final : public Problem {
                                  {"entropy", Wave::entropy}},
                                 "fast")),
         amplitude_(keys.get("amplitude", 1e-6)),
-        frame_(read_frame(keys, speed_of(wave_))) {}
+        frame_(read_frame(keys, speed_of(wave_))) {
+    require_field(keys);
+    if (is_isothermal(keys.input()) &&
+        (wave_ == Wave::entropy || read_sound_speed(keys.input()) != 1)) {
+      keys.reject(
+          "wave",
+          "an isothermal gas has no entropy wave, and needs a sound speed of 1 for the others");
+    }
+  }
 
   void initialize(const InitialState& initial) const override {
     const Frame frame = frame_;
@@ -105,6 +119,7 @@ class LinearWave final : public Problem {
     });
     const Vec3 potential = amplitude * frame.potential_of(frame.to_mesh(mode.field));
     initial.add_curl(KOKKOS_LAMBDA(Vec3 r) { return std::cos(frame.phase(r)) * potential; });
+    set_rippled_scalars(initial, frame);
   }
 
  private:
@@ -118,8 +133,10 @@ class CircularAlfvenWave final : public Problem {
  public:
   explicit CircularAlfvenWave(const Section& keys)
       : amplitude_(keys.get("amplitude", 0.1)),
-        pressure_(keys.get("pressure", 0.1, positive)),
-        frame_(read_frame(keys, 1)) {}
+        pressure_(read_pressure(keys, "pressure", 0.1)),
+        frame_(read_frame(keys, 1)) {
+    require_field(keys);
+  }
 
   void initialize(const InitialState& initial) const override {
     const Frame frame = frame_;
@@ -135,6 +152,7 @@ class CircularAlfvenWave final : public Problem {
       const double phase = frame.phase(r);
       return amplitude * frame.potential_of(frame.to_mesh({0, std::cos(phase), -std::sin(phase)}));
     });
+    set_rippled_scalars(initial, frame);
   }
 
  private:
@@ -143,9 +161,61 @@ class CircularAlfvenWave final : public Problem {
   Frame frame_;
 };
 
+/// Any even state, with any sine and cosine on it. In a shearing frame it rides on the shear flow.
+class PlaneWave final : public Problem {
+ public:
+  explicit PlaneWave(const Section& keys)
+      : frame_(read_frame(keys, 1)),
+        rest_{keys.get("density", 1.0, positive), read_pressure(keys, "pressure", 1.0),
+              keys.get("velocity", Vec3{}), read_field(keys, "field", {})},
+        sine_(read_part(keys.section("sine"))),
+        cosine_(read_part(keys.section("cosine"))),
+        shear_rate_(keys.input().section("frame").get("rotation", 0.0) *
+                    keys.input().section("frame").get("shear", 0.0)) {}
+
+  void initialize(const InitialState& initial) const override {
+    const Frame frame = frame_;
+    const Primitive rest = rest_;
+    const Primitive sine = sine_;
+    const Primitive cosine = cosine_;
+    const double shear_rate = shear_rate_;
+    initial.set(KOKKOS_LAMBDA(Vec3 r) {
+      const double s = std::sin(frame.phase(r));
+      const double c = std::cos(frame.phase(r));
+      return Primitive{
+          rest.density + s * sine.density + c * cosine.density,
+          rest.pressure + s * sine.pressure + c * cosine.pressure,
+          rest.velocity + s * sine.velocity + c * cosine.velocity - Vec3{0, shear_rate * r.x, 0},
+          rest.field};
+    });
+    initial.add_curl(KOKKOS_LAMBDA(Vec3 r) {
+      return frame.potential_of(std::cos(frame.phase(r)) * sine.field -
+                                std::sin(frame.phase(r)) * cosine.field);
+    });
+    set_rippled_scalars(initial, frame);
+  }
+
+ private:
+  Primitive read_part(const Section& keys) const {
+    const Primitive part{keys.get("density", 0.0), read_pressure(keys, "pressure", 0.0, {}),
+                         keys.get("velocity", Vec3{}), read_field(keys, "field", {})};
+    if (std::abs(dot(part.field, frame_.axes.x)) > 1e-6 * std::sqrt(dot(part.field, part.field))) {
+      keys.reject("field", "make it perpendicular to the wave vector, or div B is not zero");
+    }
+    return part;
+  }
+
+  Frame frame_;
+  Primitive rest_;
+  Primitive sine_;
+  Primitive cosine_;
+  double shear_rate_;
+};
+
 }  // namespace
 
 void add_waves(Problems& problems) {
+  problems.add<PlaneWave>("plane_wave");
   problems.add<LinearWave>("linear_wave");
   problems.add<CircularAlfvenWave>("circular_alfven_wave");
 }

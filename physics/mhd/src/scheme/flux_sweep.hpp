@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lodestone/detail/sweep.hpp"
+#include "scheme/contact_emf.hpp"
 #include "scheme/methods.hpp"
 
 namespace lodestone::mhd::detail {
@@ -133,13 +134,11 @@ class FluxSweep {
   LODESTONE_INLINE void store_face_emfs(const Cursor& cursor, const Flux<Pack>& flux,
                                         Pack density_sum) const {
     if (const Lanes lanes = cursor.lanes(depth - 1)) {
-      // The switch between the sides is steep but continuous, so round-off cannot flip it.
-      const Pack drift = 1024 * courant_ * flux.mass * simd::reciprocal(density_sum);
-      const Pack half = simd::splat<Pack>(0.5);
       const std::int64_t face = emfs_.offset(cursor.at - along(Axis, radius));
       lanes.store(emfs_.data(emf::along_next(Axis)) + face, flux.field.second);
       lanes.store(emfs_.data(emf::along_last(Axis)) + face, -flux.field.first);
-      lanes.store(emfs_.data(emf::upwind(Axis)) + face, simd::max(simd::min(drift, half), -half));
+      lanes.store(emfs_.data(emf::upwind(Axis)) + face,
+                  upwind_share(courant_, flux.mass, density_sum));
     }
   }
 

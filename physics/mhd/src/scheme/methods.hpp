@@ -2,7 +2,7 @@
 
 // The interchangeable parts of a flux sweep: the gas, and the numerical method.
 
-#include "scheme/reconstruction.hpp"
+#include "lodestone/reconstruction.hpp"
 #include "scheme/riemann.hpp"
 #include "scheme/tile.hpp"
 
@@ -77,20 +77,13 @@ struct ModuleGas {
 
 /// Reconstructs each variable of the middle one of `cells`.
 template <Reconstruction Kind, int Radius, class Pack, int Count>
-LODESTONE_INLINE FaceValues<Variables<Pack, Count>> reconstruct(
+LODESTONE_INLINE FaceValues<Variables<Pack, Count>> reconstruct_all(
     const Variables<Pack, Count>* cells) {
   FaceValues<Variables<Pack, Count>> faces;
   LODESTONE_UNROLL
   for (int n = 0; n < Count; ++n) {
     const auto q = [&](int offset) { return cells[Radius + offset].q[n]; };
-    FaceValues<Pack> values;
-    if constexpr (Kind == Reconstruction::plm) {
-      values = plm(q(-1), q(0), q(1));
-    } else if constexpr (Kind == Reconstruction::ppm) {
-      values = ppm(q(-2), q(-1), q(0), q(1), q(2));
-    } else {
-      values = wenoz(q(-2), q(-1), q(0), q(1), q(2));
-    }
+    FaceValues<Pack> values = reconstruct(Kind, q);
     if (Variables<Pack, Count>::positive(n)) {
       values = {values.lower > 0 ? values.lower : q(0), values.upper > 0 ? values.upper : q(0)};
     }
@@ -110,7 +103,7 @@ struct TunedMethod {
 
   template <class W>
   LODESTONE_INLINE FaceValues<W> faces(const W* cells) const {
-    return reconstruct<Kind, radius>(cells);
+    return reconstruct_all<Kind, radius>(cells);
   }
   LODESTONE_INLINE Flux<Pack> flux(const Side<Pack>& left, const Side<Pack>& right,
                                    Pack normal_field) const {
@@ -133,11 +126,11 @@ struct AnyMethod {
   template <class W>
   LODESTONE_INLINE FaceValues<W> faces(const W* cells) const {
     if (scheme.reconstruction == Reconstruction::plm) {
-      return reconstruct<Reconstruction::plm, radius>(cells);
+      return reconstruct_all<Reconstruction::plm, radius>(cells);
     }
     return scheme.reconstruction == Reconstruction::ppm
-               ? reconstruct<Reconstruction::ppm, radius>(cells)
-               : reconstruct<Reconstruction::wenoz, radius>(cells);
+               ? reconstruct_all<Reconstruction::ppm, radius>(cells)
+               : reconstruct_all<Reconstruction::wenoz, radius>(cells);
   }
   LODESTONE_INLINE Flux<Pack> flux(const Side<Pack>& left, const Side<Pack>& right,
                                    Pack normal_field) const {

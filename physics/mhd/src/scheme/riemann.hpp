@@ -3,6 +3,7 @@
 // Riemann solvers for ideal MHD, in axes turned so that the normal to the face comes first.
 
 #include "cell.hpp"
+#include "lodestone/mhd/hllc.hpp"
 
 namespace lodestone::mhd::detail {
 
@@ -18,6 +19,11 @@ struct Tangent {
 template <class Real>
 LODESTONE_INLINE Real inner(Tangent<Real> a, Tangent<Real> b) {
   return mul_add(a.first, b.first, a.second * b.second);
+}
+
+template <class Real>
+LODESTONE_INLINE Tangent<Real> minus(Tangent<Real> a, Tangent<Real> b) {
+  return {a.first - b.first, a.second - b.second};
 }
 
 /// base + factor * change
@@ -149,6 +155,23 @@ LODESTONE_INLINE Flux<Real> hll(const Side<Real>& left, const Side<Real>& right,
               flux_of(l, normal_field), flux_of(r, normal_field), conserved_of(l), conserved_of(r));
 }
 
+/// For gas without a field.
+template <class Real>
+LODESTONE_INLINE Flux<Real> hllc(const Side<Real>& l, const Side<Real>& r) {
+  const Upwind<Real> face = mhd::hllc<Real>({l.density, l.pressure, l.speed, l.stiffness},
+                                            {r.density, r.pressure, r.speed, r.stiffness});
+  const Tangent<Real> velocity = pick(face.from_left, l.velocity, r.velocity);
+  const Real speed = face.from_left ? l.speed : r.speed;
+  const Real energy = mul_add(face.from_left ? l.internal_energy : r.internal_energy,
+                              simd::reciprocal(face.from_left ? l.density : r.density),
+                              0.5 * mul_add(speed, speed, inner(velocity, velocity)));
+  return {face.mass,
+          face.normal_momentum(),
+          {face.mass * velocity.first, face.mass * velocity.second},
+          mul_add(face.mass, energy, face.work),
+          {Real{}, Real{}}};
+}
+
 /// The gas behind one fast wave.
 template <class Real>
 struct Star {
@@ -182,9 +205,6 @@ LODESTONE_INLINE Region<Real> double_star(Region<Real> star, const Star<Real>& l
   const Real right_share = r.root_density * inverse;
   const auto mix = [](Real a, Tangent<Real> u, Real b, Tangent<Real> v) {
     return Tangent<Real>{a * u.first + b * v.first, a * u.second + b * v.second};
-  };
-  const auto minus = [](Tangent<Real> u, Tangent<Real> v) {
-    return Tangent<Real>{u.first - v.first, u.second - v.second};
   };
   const Real before = inner(star.velocity, star.field);
   star.velocity = moved(mix(left_share, l.velocity, right_share, r.velocity), signed_inverse,

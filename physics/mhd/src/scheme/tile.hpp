@@ -4,12 +4,12 @@
 
 #include "lodestone/block.hpp"
 #include "lodestone/fields.hpp"
+#include "lodestone/reconstruction.hpp"
 #include "source_terms.hpp"
 
 namespace lodestone::mhd::detail {
 
-enum class Reconstruction : std::uint8_t { plm, ppm, wenoz };
-enum class Riemann : std::uint8_t { hlld, hll, llf };
+enum class Riemann : std::uint8_t { hlld, hll, llf, hllc, roe };
 
 struct Scheme {
   Reconstruction reconstruction;

@@ -1,6 +1,6 @@
 #include "lodestone/detail/pack_loops.hpp"
 #include "lodestone/mhd/variables.hpp"
-#include "scheme/tile.hpp"
+#include "scheme/contact_emf.hpp"
 
 namespace lodestone::mhd::detail {
 namespace {
@@ -25,8 +25,6 @@ struct TransportField {
     return simd::load_pack(emfs.data(field) + offset);
   }
 
-  /// The electric field on an edge along `Axis`: the mean over its four faces, each carried to the
-  /// edge by the gradient in the cell upwind of the contact (Gardiner and Stone 2005).
   template <int Axis>
   LODESTONE_INLINE Pack on_edge(std::int64_t at) const {
     constexpr int a = (Axis + 1) % 3;
@@ -35,25 +33,8 @@ struct TransportField {
       return active[a] || active[b] ? read(active[a] ? emf::along_last(a) : emf::along_next(b), at)
                                     : Pack{};
     }
-    const std::int64_t below_a = at - emfs.stride(a);
-    const std::int64_t below_b = at - emfs.stride(b);
-    const Pack face_a = read(emf::along_last(a), at);
-    const Pack face_a_below = read(emf::along_last(a), below_b);
-    const Pack face_b = read(emf::along_next(b), at);
-    const Pack face_b_below = read(emf::along_next(b), below_a);
-    const Pack cell = read(emf::in_cell(Axis), at);
-    const Pack cell_a = read(emf::in_cell(Axis), below_a);
-    const Pack cell_b = read(emf::in_cell(Axis), below_b);
-    const Pack cell_ab = read(emf::in_cell(Axis), below_a - emfs.stride(b));
-    const Pack along_a = face_b_below - face_b;
-    const Pack along_b = face_a_below - face_a;
-    const Pack upwind_a = read(emf::upwind(a), at) * (along_a - (cell_a - cell)) +
-                          read(emf::upwind(a), below_b) * (along_a - (cell_ab - cell_b));
-    const Pack upwind_b = read(emf::upwind(b), at) * (along_b - (cell_b - cell)) +
-                          read(emf::upwind(b), below_a) * (along_b - (cell_ab - cell_a));
-    const Pack faces = (face_a + face_a_below) + (face_b + face_b_below);
-    return 0.25F *
-           (mul_add(2.0, faces, upwind_a + upwind_b) - ((cell + cell_ab) + (cell_a + cell_b)));
+    return contact_emf<Axis>([&](int field, std::int64_t shift) { return read(field, at + shift); },
+                             emfs.stride(a), emfs.stride(b));
   }
 
   /// The changes of the field on the edges along `Axis` over the next axis and the last, times dt.

@@ -37,4 +37,25 @@ class IdealGas final : public EquationOfState {
   double gamma_;
 };
 
+/// Solvers recognise this class too, and drop the energy equation: the internal energy is then
+/// taken to equal the pressure.
+class IsothermalGas final : public EquationOfState {
+ public:
+  explicit IsothermalGas(double sound_speed) : square_(sound_speed * sound_speed) {}
+
+  KOKKOS_FUNCTION double pressure(double density, double /*internal_energy*/) const override {
+    return square_ * density;
+  }
+  KOKKOS_FUNCTION double internal_energy(double density, double /*pressure*/) const override {
+    return square_ * density;
+  }
+  KOKKOS_FUNCTION double sound_speed_squared(double /*density*/,
+                                             double /*internal_energy*/) const override {
+    return square_;
+  }
+
+ private:
+  double square_;
+};
+
 }  // namespace lodestone::eos

@@ -6,13 +6,14 @@
 
 #include "lodestone/eos/equation_of_state.hpp"
 #include "lodestone/mhd/initial_state.hpp"
+#include "lodestone/mhd/potential.hpp"
 #include "lodestone/mhd/variables.hpp"
 #include "lodestone/registry.hpp"
 
 namespace lodestone::mhd {
 
 struct Cell {
-  Vec3 position;
+  Vec3 position;  ///< in the mesh's coordinates, along whose axes all vectors have their components
   double time;
   Primitive gas;
   double internal_energy;  ///< per unit volume
@@ -45,6 +46,16 @@ class Source {
   bool may_limit_step_ = true;  ///< false spares a virtual call for each cell
 };
 
+/// A device module: a transport coefficient, called for each cell in each stage.
+class Diffusivity {
+ public:
+  KOKKOS_FUNCTION virtual ~Diffusivity() {}  // NOLINT(*-equals-default): nvcc needs a body
+
+  /// A length squared over a time. For conduction, the heat flux over the gradient of
+  /// pressure / density. Only the Hall term's may be negative.
+  KOKKOS_FUNCTION virtual double value(const Cell& cell) const = 0;
+};
+
 struct GhostCell {
   Vec3 position;
   double time;
@@ -61,6 +72,12 @@ class Boundary {
   KOKKOS_FUNCTION virtual ~Boundary() {}  // NOLINT(*-equals-default): nvcc needs a body
 
   KOKKOS_FUNCTION virtual Primitive state(const GhostCell& ghost) const = 0;
+
+  /// The concentration of a passive scalar, given that in the adjacent cell.
+  KOKKOS_FUNCTION virtual double scalar(const GhostCell& /*ghost*/, int /*index*/,
+                                        double adjacent) const {
+    return adjacent;
+  }
 };
 
 /// A host module. Its constructor may give defaults for any key through `keys.input()`.
@@ -80,6 +97,8 @@ struct Modules {
   Registry<DevicePtr<eos::EquationOfState>> equations_of_state;  ///< mhd.eos, [eos.NAME]
   Registry<DevicePtr<Source>> sources;                           ///< mhd.sources, [source.NAME]
   Registry<DevicePtr<Boundary>> boundaries;                      ///< mesh.boundary, [boundary.NAME]
+  Registry<DevicePtr<Potential>> potentials{};       ///< gravity.potentials, [potential.NAME]
+  Registry<DevicePtr<Diffusivity>> diffusivities{};  ///< diffusion.TERM.law, [diffusion.TERM]
 };
 
 Modules builtin_modules();

@@ -24,7 +24,9 @@ namespace state {
 inline constexpr int density = 0;
 inline constexpr int momentum = 1;
 inline constexpr int energy = 4;
-inline constexpr int face_field = 5;
+inline constexpr int face_field = 5;  ///< only with a magnetic field
+/// The densities of the passive scalars come last.
+constexpr int first_scalar(bool magnetic) { return magnetic ? face_field + 3 : face_field; }
 }  // namespace state
 
 }  // namespace lodestone::mhd

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "lodestone/block.hpp"
-#include "lodestone/fields.hpp"
-#include "lodestone/mhd/variables.hpp"
+#include "lodestone/mhd/detail/axis_table.hpp"
+#include "lodestone/mhd/detail/layout.hpp"
 
 namespace lodestone::mhd::detail {
 
-/// Primitive values are stored like the state: velocity for momentum, and pressure for energy.
+/// Primitive values are stored like the state: velocity for momentum, pressure for energy, and
+/// concentrations for the densities of scalars.
 KOKKOS_INLINE_FUNCTION void store_gas(const Fields& primitives, Index at, const Primitive& gas) {
   primitives(state::density, at) = gas.density;
   primitives(state::energy, at) = gas.pressure;
@@ -15,20 +15,37 @@ KOKKOS_INLINE_FUNCTION void store_gas(const Fields& primitives, Index at, const 
   }
 }
 
+/// The curl on the lower face across `axis`, by Stokes's theorem; 0 if it has no area.
+/// `on_edge(component, across, side)` is on that face's edge at one side of the axis `across`.
+template <class Real, class OnEdge>
+LODESTONE_INLINE Real curl_on_face(const Metric& metric, Index at, int axis,
+                                   const OnEdge& on_edge) {
+  const auto change = [&](int component, int across) {
+    const Real lower = metric.length<Real>(component, at, edge(component));
+    const Real upper = metric.length<Real>(component, at + along(across), edge(component));
+    const Real below = on_edge(component, across, 0);
+    return upper * (on_edge(component, across, 1) - below) + (upper - lower) * below;
+  };
+  const int next = (axis + 1) % 3;
+  const int last = (axis + 2) % 3;
+  const Real area = metric.area<Real>(axis, at);
+  return area != 0 ? (change(last, next) - change(next, last)) * simd::reciprocal(area) : Real{};
+}
+
 struct Sampling {
   Fields primitives;
-  Block block;
-  Triple<bool> periodic;
+  Layout layout;
+  Metric metric;
+  AxisTable centres;
+  AxisTable lower_faces;
+  AxisTable upper_faces;
 
-  /// The periodic image of `at` inside the mesh, so that images agree to the last bit.
-  KOKKOS_FUNCTION Index image(Index at) const {
+  KOKKOS_FUNCTION Vec3 position(Index at, Place place) const {
+    Vec3 result = centres(at);
     for (int axis = 0; axis < 3; ++axis) {
-      const int cells = block.mesh_cells[axis];
-      if (periodic[axis]) {
-        at[axis] = ((at[axis] + block.offset[axis]) % cells + cells) % cells - block.offset[axis];
-      }
+      result[axis] = stagger(place)[axis] != 0 ? lower_faces(at)[axis] : result[axis];
     }
-    return at;
+    return result;
   }
 };
 
@@ -37,31 +54,36 @@ struct SampleGas : Sampling {
   Gas gas;
 
   KOKKOS_FUNCTION void operator()(Index at) const {
-    const Index inside = image(at);
-    store_gas(primitives, at, gas(block.position(inside)));
-    primitives(state::face_field, at) = gas(block.position(inside, Place::face_x)).field.x;
-    primitives(state::face_field + 1, at) = gas(block.position(inside, Place::face_y)).field.y;
-    primitives(state::face_field + 2, at) = gas(block.position(inside, Place::face_z)).field.z;
+    store_gas(primitives, at, gas(centres(at)));
+    for (int axis = 0; axis < 3 && layout.magnetic; ++axis) {
+      primitives(state::face_field + axis, at) = gas(position(at, face(axis))).field[axis];
+    }
   }
 };
 
-template <class Potential>
-struct AddCurl : Sampling {
-  Potential potential;
-
-  KOKKOS_FUNCTION double derivative(Index at, int component, int axis) const {
-    const double lower = potential(block.position(at, edge(component)))[component];
-    const double upper = potential(block.position(at + along(axis), edge(component)))[component];
-    return (upper - lower) * block.inverse_spacing()[axis];
-  }
+template <class Concentration>
+struct SampleScalars : Sampling {
+  Concentration concentration;
 
   KOKKOS_FUNCTION void operator()(Index at) const {
-    const Index inside = image(at);
-    for (int axis = 0; axis < 3; ++axis) {
-      const int next = (axis + 1) % 3;
-      const int last = (axis + 2) % 3;
-      primitives(state::face_field + axis, at) +=
-          derivative(inside, last, next) - derivative(inside, next, last);
+    for (int index = 0; index < layout.scalars; ++index) {
+      primitives(layout.first_scalar() + index, at) = concentration(centres(at), index);
+    }
+  }
+};
+
+template <class VectorPotential>
+struct AddCurl : Sampling {
+  VectorPotential potential;
+
+  KOKKOS_FUNCTION void operator()(Index at) const {
+    const auto on_edge = [&](int component, int across, int side) {
+      Vec3 point = position(at, edge(component));
+      point[across] = side == 0 ? point[across] : upper_faces(at)[across];
+      return potential(point)[component];
+    };
+    for (int axis = 0; axis < 3 && layout.magnetic; ++axis) {
+      primitives(state::face_field + axis, at) += curl_on_face<double>(metric, at, axis, on_edge);
     }
   }
 };

@@ -1,10 +1,9 @@
-#include "stepper.hpp"
-
 #include <array>
 #include <cmath>
 
 #include "boundaries.hpp"
 #include "positivity.hpp"
+#include "stepper.hpp"
 #include "time_step.hpp"
 #include "updater.hpp"
 
@@ -31,6 +30,10 @@ void convert_state(const BasicFields<From>& from, const BasicFields<To>& to) {
       });
 }
 
+/// A step is first tried without checks between its stages, so that the device and the ranks meet
+/// only once. The state that it began from is untouched, and if any cell lost positivity the step
+/// is taken again with care. Both ways give the same result when nothing goes wrong.
+///
 /// In 32 bits the steps run on a copy of the state, which each step widens into the domain's. Until
 /// then that memory is free, and serves as a register.
 template <class Real>
@@ -49,7 +52,7 @@ class StepperIn final : public Stepper {
            Updater<Real>::bytes(settings, block) + Boundaries::bytes(settings, block);
   }
 
-  double adopt_state(Domain& domain, double time) override {
+  double adopt_state(Domain& domain, double time, Counters& /*counters*/) override {
     if constexpr (narrow) {
       convert_state(domain.state(), own_[1]);
       convert_state(own_[1], domain.state());
@@ -72,6 +75,10 @@ class StepperIn final : public Stepper {
       convert_state(own_[1], domain.state());
     }
     return next_dt;
+  }
+
+  Fault find_fault(const Domain& domain, double time) const override {
+    return limiting_cell(*settings_, domain, time);
   }
 
  private:
@@ -112,7 +119,8 @@ class StepperIn final : public Stepper {
           stage.in, [&](const Range& cells) { updater_.update(stage, cells); },
           [&](const Wall& wall) { boundaries_.complete(wall, stage.in, stage.time); });
       latest = stage.out;
-      if (careful_ && !restore_positivity(stage, updater_, marks_, domain, counters)) {
+      const auto redo = [&] { updater_.update(stage, domain.block().interior(), marks_); };
+      if (careful_ && !restore_positivity(stage.out, true, redo, marks_, domain, counters)) {
         convert_state(latest, own_[0]);
         return;
       }
@@ -129,14 +137,14 @@ class StepperIn final : public Stepper {
 
 }  // namespace
 
-std::unique_ptr<Stepper> Stepper::make(const Settings& settings, Domain& domain) {
+std::unique_ptr<Stepper> make_fused_stepper(const Settings& settings, Domain& domain) {
   if (settings.single_precision) {
     return std::make_unique<StepperIn<float>>(settings, domain);
   }
   return std::make_unique<StepperIn<double>>(settings, domain);
 }
 
-double Stepper::bytes(const Settings& settings, const Block& block) {
+double fused_stepper_bytes(const Settings& settings, const Block& block) {
   return settings.single_precision ? StepperIn<float>::bytes(settings, block)
                                    : StepperIn<double>::bytes(settings, block);
 }

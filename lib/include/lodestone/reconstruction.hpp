@@ -3,10 +3,21 @@
 // From the values in a row of cells to those on the two faces of the middle one.
 
 #include "lodestone/detail/pack_float.hpp"
+#include "lodestone/input.hpp"
 
-namespace lodestone::mhd::detail {
+namespace lodestone {
 
-using simd::mul_add;
+enum class Reconstruction : std::uint8_t { plm, ppm, wenoz, mp5 };
+
+/// The key `reconstruction`.
+inline Reconstruction read_reconstruction(const Section& keys, std::string_view fallback) {
+  return keys.choose<Reconstruction>("reconstruction",
+                                     {{"plm", Reconstruction::plm},
+                                      {"ppm", Reconstruction::ppm},
+                                      {"wenoz", Reconstruction::wenoz},
+                                      {"mp5", Reconstruction::mp5}},
+                                     fallback);
+}
 
 template <class Real>
 struct FaceValues {
@@ -29,6 +40,7 @@ LODESTONE_INLINE FaceValues<Real> plm(Real before, Real centre, Real after) {
 /// that both faces cost one division in all.
 template <class Real>
 LODESTONE_INLINE FaceValues<Real> wenoz(Real q0, Real q1, Real q2, Real q3, Real q4) {
+  using simd::mul_add;
   const Real d0 = q1 - q0;
   const Real d1 = q2 - q1;
   const Real d2 = q3 - q2;
@@ -69,6 +81,10 @@ LODESTONE_INLINE FaceValues<Real> wenoz(Real q0, Real q1, Real q2, Real q3, Real
   return {mul_add(1.0 / 3, lower, q2), mul_add(1.0 / 3, upper, q2)};
 }
 
+namespace detail {
+
+using simd::mul_add;
+
 /// `value`, moved into the span from 0 to both of `least` and `most`: 0 unless all have one sign.
 template <class Real>
 LODESTONE_INLINE Real minmod(Real value, Real least, Real most) {
@@ -98,11 +114,36 @@ LODESTONE_INLINE Real ppm_face(Real left, Real right, Real left_curvature, Real 
                  0.5F * (left + right));
 }
 
+/// MP5's bound on the curvature between two cells.
+template <class Real>
+LODESTONE_INLINE Real mp5_curvature(Real one, Real other) {
+  const Real first = mul_add(4.0, one, -other);
+  const Real second = mul_add(4.0, other, -one);
+  return minmod(one, simd::min(simd::min(first, second), other),
+                simd::max(simd::max(first, second), other));
+}
+
+/// A face's value less the cell's, from the four differences in the direction of that face.
+template <class Real>
+LODESTONE_INLINE Real mp5_face(Real d0, Real d1, Real d2, Real d3) {
+  const Real linear = mul_add(
+      -1.0 / 30, d0, mul_add(11.0 / 60, d1, mul_add(0.4, d2, simd::splat<Real>(-0.05) * d3)));
+  const Real middle = 0.5F * (d2 - mp5_curvature(d2 - d1, d3 - d2));
+  const Real curved = mul_add(4.0 / 3, mp5_curvature(d2 - d1, d1 - d0), 0.5F * d1);
+  const Real steep = 4 * d1;
+  const Real least = simd::max(simd::min(d2, middle), simd::min(steep, curved));
+  const Real most = simd::min(simd::max(d2, middle), simd::max(steep, curved));
+  return simd::max(simd::min(linear, simd::max(most, Real{})), simd::min(least, Real{}));
+}
+
+}  // namespace detail
+
 /// Parabolic, with the bounds of Colella and Sekora (2008), which keep smooth extrema. Each value
 /// takes the wider of the monotone and the smooth bound: a switch between them would be a jump,
 /// which round-off can flip.
 template <class Real>
 LODESTONE_INLINE FaceValues<Real> ppm(Real q0, Real q1, Real q2, Real q3, Real q4) {
+  using namespace detail;
   const Real c0 = mul_add(-2.0, q1, q0 + q2);
   const Real c1 = mul_add(-2.0, q2, q1 + q3);
   const Real c2 = mul_add(-2.0, q3, q2 + q4);
@@ -121,4 +162,31 @@ LODESTONE_INLINE FaceValues<Real> ppm(Real q0, Real q1, Real q2, Real q3, Real q
   return {q2 + limited(lower, upper), q2 + limited(upper, lower)};
 }
 
-}  // namespace lodestone::mhd::detail
+/// Fifth order, within the monotonicity-preserving bounds of Suresh and Huynh (1997).
+template <class Real>
+LODESTONE_INLINE FaceValues<Real> mp5(Real q0, Real q1, Real q2, Real q3, Real q4) {
+  return {q2 + detail::mp5_face(q3 - q4, q2 - q3, q1 - q2, q0 - q1),
+          q2 + detail::mp5_face(q1 - q0, q2 - q1, q3 - q2, q4 - q3)};
+}
+
+/// `q(n)` is the value n cells along from the middle one.
+template <class Row>
+LODESTONE_INLINE auto reconstruct(Reconstruction kind, const Row& q) {
+  if (kind == Reconstruction::plm) {
+    return plm(q(-1), q(0), q(1));
+  }
+  if (kind == Reconstruction::ppm) {
+    return ppm(q(-2), q(-1), q(0), q(1), q(2));
+  }
+  return kind == Reconstruction::wenoz ? wenoz(q(-2), q(-1), q(0), q(1), q(2))
+                                       : mp5(q(-2), q(-1), q(0), q(1), q(2));
+}
+
+/// The values on the lower and upper side of the face between `q(-1)` and `q(0)`.
+template <class Row>
+LODESTONE_INLINE auto either_side(Reconstruction kind, const Row& q) {
+  return FaceValues<decltype(q(0))>{reconstruct(kind, [&](int n) { return q(n - 1); }).upper,
+                                    reconstruct(kind, q).lower};
+}
+
+}  // namespace lodestone

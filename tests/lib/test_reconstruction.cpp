@@ -1,10 +1,10 @@
 #include <array>
 #include <cmath>
 
-#include "scheme/reconstruction.hpp"
+#include "lodestone/reconstruction.hpp"
 #include "support/catch.hpp"
 
-using namespace lodestone::mhd::detail;
+using namespace lodestone;
 
 namespace test {
 namespace {
@@ -15,6 +15,7 @@ using Method = FaceValues<double> (*)(const Stencil&);
 FaceValues<double> by_plm(const Stencil& q) { return plm(q[1], q[2], q[3]); }
 FaceValues<double> by_ppm(const Stencil& q) { return ppm(q[0], q[1], q[2], q[3], q[4]); }
 FaceValues<double> by_wenoz(const Stencil& q) { return wenoz(q[0], q[1], q[2], q[3], q[4]); }
+FaceValues<double> by_mp5(const Stencil& q) { return mp5(q[0], q[1], q[2], q[3], q[4]); }
 
 /// From exact cell averages of sin x around `centre`.
 double face_error(Method method, double centre, double width) {
@@ -59,6 +60,8 @@ TEST_CASE("each reconstruction has its design order") {
   CHECK(order(by_ppm, M_PI / 2) > 3.9);
   CHECK(order(by_wenoz, 0.7) > 4.9);
   CHECK(order(by_wenoz, M_PI / 2) > 4.9);
+  CHECK(order(by_mp5, 0.7) > 4.9);
+  CHECK(order(by_mp5, M_PI / 2) > 4.9);
 }
 
 TEST_CASE("WENO-Z equals the published formula in any units") {
@@ -76,7 +79,7 @@ TEST_CASE("WENO-Z equals the published formula in any units") {
 }
 
 TEST_CASE("no reconstruction overshoots at a step or changes a constant") {
-  for (const Method method : {by_plm, by_ppm, by_wenoz}) {
+  for (const Method method : {by_plm, by_ppm, by_wenoz, by_mp5}) {
     for (const Stencil& q : {Stencil{1, 1, 1, 1, 1},
                              {0, 0, 0, 0, 0},
                              {1, 1, 1, 1, 9},
@@ -88,7 +91,7 @@ TEST_CASE("no reconstruction overshoots at a step or changes a constant") {
 }
 
 TEST_CASE("a nudge to a stencil with ties does not make a face jump") {
-  for (const Method method : {by_plm, by_ppm}) {
+  for (const Method method : {by_plm, by_ppm, by_mp5}) {
     double largest = 0;
     for (int code = 0; code < 7 * 7 * 7 * 7 * 7; ++code) {
       Stencil q{};

@@ -1,0 +1,135 @@
+#pragma once
+
+// Kernels that are written once for a Pack: a SIMD vector along x on a CPU, one number on a GPU.
+
+#include "lodestone/block.hpp"
+#include "lodestone/detail/pack_loops.hpp"
+#include "lodestone/detail/pack_math.hpp"
+#include "lodestone/fields.hpp"
+
+namespace lodestone::simd {
+
+/// Fields as a Site reads them: far smaller to capture than the Fields, which must outlive it.
+class Values {
+ public:
+  Values() = default;
+  Values(const Fields& fields)
+      : data_(fields.count() > 0 ? fields.data(0) : nullptr), size_(fields.range().size()) {}
+
+  /// False if there are no fields.
+  constexpr explicit operator bool() const { return data_ != nullptr; }
+  constexpr double* operator[](int field) const { return data_ + field * size_; }
+
+  /// The fields from this one on.
+  constexpr Values from(int field) const {
+    Values rest = *this;
+    rest.data_ = (*this)[field];
+    return rest;
+  }
+
+ private:
+  double* data_ = nullptr;
+  std::int64_t size_ = 0;
+};
+
+/// The layout of all fields over a block's `allocated()` range.
+class Lattice {
+ public:
+  Lattice() = default;
+  explicit Lattice(const Block& block) : cells_(block.cells) {
+    const Fields shape(nullptr, 0, block.allocated());
+    origin_ = shape.offset({});
+    for (int axis = 0; axis < 3; ++axis) {
+      steps_[axis] = block.active(axis) ? shape.stride(axis) : 0;
+    }
+  }
+
+  /// The shift to the next cell along `axis`, which is 0 if that is collapsed.
+  constexpr std::int64_t step(int axis) const {
+    return axis == 0 ? +steps_.x : (axis == 1 ? +steps_.y : +steps_.z);
+  }
+  constexpr bool active(int axis) const { return step(axis) != 0; }
+  constexpr std::int64_t offset(Index at) const {
+    return origin_ + at.x + at.y * steps_.y + at.z * steps_.z;
+  }
+
+  /// The block's cells, faces or edges, and `margin` more on each side. Nothing is added along a
+  /// collapsed axis.
+  constexpr Range places(Place place = Place::cell, Index margin = {}) const {
+    const auto where_active = [this](Index n) {
+      return Index{active(0) ? n.x : 0, active(1) ? n.y : 0, active(2) ? n.z : 0};
+    };
+    return Range{{}, cells_ + where_active(stagger(place))}.grown(where_active(margin));
+  }
+
+ private:
+  Index cells_;
+  Triple<std::int64_t> steps_;
+  std::int64_t origin_ = 0;
+};
+
+/// A Pack of neighbours along x. Lanes past the end of a loop read whatever is there, and write
+/// nothing.
+class Site {
+ public:
+  LODESTONE_INLINE Site(const Lanes& lanes, std::int64_t offset) : lanes_(lanes), offset_(offset) {}
+
+  /// The index of the first lane.
+  LODESTONE_INLINE Index at() const { return lanes_.at(); }
+  LODESTONE_INLINE Mask within(const Range& range) const { return lanes_.within(range).mask(); }
+
+  /// `shift` is a sum of the Lattice's steps.
+  LODESTONE_INLINE Pack operator()(Values values, int field, std::int64_t shift = 0) const {
+    return load(values[field] + offset_ + shift);
+  }
+  /// Three fields from `field` on.
+  LODESTONE_INLINE Triple<Pack> vector(Values values, int field, std::int64_t shift = 0) const {
+    return {(*this)(values, field, shift), (*this)(values, field + 1, shift),
+            (*this)(values, field + 2, shift)};
+  }
+
+  LODESTONE_INLINE void set(Values values, int field, Pack value, std::int64_t shift = 0) const {
+    lanes_.store(values[field] + offset_ + shift, value);
+  }
+  LODESTONE_INLINE void add(Values values, int field, Pack value) const {
+    set(values, field, (*this)(values, field) + value);
+  }
+
+ private:
+  Lanes lanes_;
+  std::int64_t offset_;
+};
+
+}  // namespace lodestone::simd
+
+namespace lodestone::detail {
+
+template <class Body>
+struct AtSite {
+  simd::Lattice lattice;
+  Body body;
+
+  LODESTONE_FLATTEN KOKKOS_FUNCTION auto operator()(const simd::Lanes& lanes) const {
+    return body(simd::Site(lanes, lattice.offset(lanes.at())));
+  }
+};
+
+}  // namespace lodestone::detail
+
+namespace lodestone::simd {
+
+/// Calls `body(const Site&)` for Packs that cover `range`.
+template <class Body>
+void for_each_site(const char* label, const Lattice& lattice, const Range& range,
+                   const Body& body) {
+  for_each_pack(label, range, detail::AtSite<Body>{lattice, body});
+}
+
+/// The largest of `body(const Site&) -> Pack`, for values that are not negative or NaN.
+template <class Body>
+double max_over_sites(const char* label, const Lattice& lattice, const Range& range,
+                      const Body& body) {
+  return max_over_packs(label, range, detail::AtSite<Body>{lattice, body});
+}
+
+}  // namespace lodestone::simd

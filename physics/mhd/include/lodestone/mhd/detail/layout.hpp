@@ -1,0 +1,19 @@
+#pragma once
+
+#include "lodestone/mhd/variables.hpp"
+
+namespace lodestone::mhd::detail {
+
+/// Which fields a run's state has.
+struct Layout {
+  bool magnetic = true;
+  int scalars = 0;
+  /// The square of an isothermal gas's sound speed; 0 for any other gas. Its energy is stored, but
+  /// follows from the other fields.
+  double isothermal = 0;
+
+  constexpr int first_scalar() const { return state::first_scalar(magnetic); }
+  constexpr int count() const { return first_scalar() + scalars; }
+};
+
+}  // namespace lodestone::mhd::detail

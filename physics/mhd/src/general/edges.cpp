@@ -1,0 +1,83 @@
+#include "general/ideal.hpp"
+#include "scheme/contact_emf.hpp"
+
+namespace lodestone::mhd::detail {
+namespace {
+
+template <int Axis>
+struct EdgeEmf {
+  static constexpr int a = (Axis + 1) % 3;
+  static constexpr int b = (Axis + 2) % 3;
+
+  Work work;
+  Values faces;
+  Values marks;
+  Reconstruction reconstruction;
+  bool uct_hlld;
+  bool afresh;
+
+  /// As the fused kernels store them.
+  LODESTONE_INLINE Pack emf_field(const Site& site, int field, std::int64_t shift) const {
+    if (field != emf::in_cell(Axis)) {
+      return site(field / 3 == a ? work.face_emfs[a] : work.face_emfs[b], field % 3, shift);
+    }
+    const auto w = [&](int n) { return site(work.primitives, n, shift); };
+    return w(primitive::field + a) * w(primitive::velocity + b) -
+           w(primitive::field + b) * w(primitive::velocity + a);
+  }
+
+  /// The flux along `Along` of the field along `Other`.
+  template <int Along, int Other>
+  LODESTONE_INLINE Pack induction(const Site& site, simd::Mask troubled) const {
+    const auto at_edge = [&](Values values, int field) {
+      const auto row = [&](int n) { return site(values, field, n * work.lattice.step(Along)); };
+      const FaceValues<Pack> sides = either_side(reconstruction, row);
+      return FaceValues<Pack>{troubled ? row(-1) : sides.lower, troubled ? row(0) : sides.upper};
+    };
+    const auto mean = [&](int field) {
+      const Values weights = work.face_emfs[Along];
+      return 0.5 * (site(weights, field) + site(weights, field, -work.lattice.step(Other)));
+    };
+    const FaceValues<Pack> speed =
+        at_edge(work.face_emfs[Other], uct::velocity + (Along == (Other + 1) % 3 ? 0 : 1));
+    const FaceValues<Pack> field = at_edge(faces, Other);
+    const Pack left = mean(uct::left);
+    return (left * speed.lower + mean(uct::left_spread)) * field.lower +
+           ((1 - left) * speed.upper - mean(uct::right_spread)) * field.upper;
+  }
+
+  LODESTONE_INLINE Pack ideal(const Site& site) const {
+    const std::int64_t step_a = work.lattice.step(a);
+    const std::int64_t step_b = work.lattice.step(b);
+    const auto read = [&](int field, std::int64_t shift) { return emf_field(site, field, shift); };
+    if (step_a == 0 || step_b == 0) {
+      return step_a != 0
+                 ? read(emf::along_last(a), 0)
+                 : (step_b != 0 ? read(emf::along_next(b), 0) : read(emf::in_cell(Axis), 0));
+    }
+    if (!uct_hlld) {
+      return contact_emf<Axis>(read, step_a, step_b);
+    }
+    const simd::Mask troubled =
+        marks ? (site(marks, 0) + site(marks, 0, -step_a)) +
+                        (site(marks, 0, -step_b) + site(marks, 0, -step_a - step_b)) >
+                    0
+              : simd::Mask{};
+    return induction<b, a>(site, troubled) - induction<a, b>(site, troubled);
+  }
+
+  LODESTONE_INLINE void operator()(const Site& site) const {
+    site.set(work.edges, Axis, afresh ? ideal(site) : ideal(site) + site(work.edges, Axis));
+  }
+};
+
+}  // namespace
+
+void find_edge_emfs(const Work& work, const Settings& settings, const Fields& u, Values marks,
+                    bool afresh) {
+  for_each_edge<EdgeEmf>("lodestone::mhd::edges", work.lattice, 0, work,
+                         Values(u).from(state::face_field), marks, settings.scheme.reconstruction,
+                         settings.uct_hlld, afresh);
+}
+
+}  // namespace lodestone::mhd::detail

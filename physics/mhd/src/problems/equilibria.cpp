@@ -1,0 +1,116 @@
+// Gas that gravity holds at rest or in orbit.
+
+#include <cmath>
+
+#include "problems/problems.hpp"
+
+namespace lodestone::mhd::detail {
+namespace {
+
+/// Isothermal or polytropic, in any external potential.
+class Atmosphere final : public Problem {
+ public:
+  explicit Atmosphere(const Section& keys)
+      : density_(keys.get("density", 1.0, positive)),
+        temperature_(read_pressure(keys, "temperature", 1.0)),
+        index_(keys.find<double>("index", above(-1))),
+        base_(keys.find<Vec3>("base")),
+        field_(read_field(keys, "field", {})) {
+    keys.input().add_defaults(R"(
+      mesh = { cells = [32, 64, 1], boundary = ["periodic", "reflecting", "periodic"] }
+      time.end = 10.0
+      gravity.potentials = ["uniform"]
+      potential.uniform.acceleration = [0, -1, 0]
+    )");
+    if (index_ && is_isothermal(keys.input())) {
+      keys.reject("index", "mhd.eos is isothermal, so the gas cannot be a polytrope");
+    }
+  }
+
+  void initialize(const InitialState& initial) const override {
+    const ExternalPotential potential = initial.potential();
+    const Vec3 base = base_.value_or(initial.mesh().lower);
+    const Vec3 field = field_;
+    const double density = density_;
+    const double temperature = temperature_;
+    const double cooling = index_ ? 1 / (*index_ + 1) : 0;
+    initial.set(KOKKOS_LAMBDA(Vec3 r) {
+      const double height = (potential(r) - potential(base)) / temperature;
+      const double ratio = 1 - cooling * height;
+      const double pressure =
+          density * temperature * (cooling == 0 ? std::exp(-height) : std::pow(ratio, 1 / cooling));
+      return Primitive{pressure / (temperature * ratio), pressure, {}, field};
+    });
+  }
+
+ private:
+  double density_;
+  double temperature_;
+  std::optional<double> index_;
+  std::optional<Vec3> base_;
+  Vec3 field_;
+};
+
+/// Of one temperature, round a point mass, with a density in the midplane of radius^-slope.
+class Disc final : public Problem {
+ public:
+  explicit Disc(const Section& keys) : slope_(keys.get("slope", 1.0)) {
+    Input input = keys.input();
+    input.add_defaults(R"(
+      mesh = { geometry = "cylindrical", cells = [64, 128, 1] }
+      time.end = 62.83185307179586
+      gravity = { potentials = ["point_mass"], well_balanced = false }
+      eos.isothermal.sound_speed = 0.1
+    )");
+    if (read_geometry(input) == Geometry::cartesian) {
+      keys.reject("name", "this problem needs a cylindrical or spherical mesh.geometry");
+    }
+    input.add_defaults(read_geometry(input) == Geometry::cylindrical ? R"([mesh]
+      lower = [0.5, 0, -0.2]
+      upper = [2, 6.2832, 0.2]
+      boundary = ["fixed", "periodic", "fixed"]
+    )"
+                                                                     : R"([mesh]
+      lower = [0.5, 1.3707963267948966, 0]
+      upper = [2, 1.7707963267948966, 6.2832]
+      boundary = ["fixed", "fixed", "periodic"]
+    )");
+    temperature_ = read_pressure(keys, "temperature", 0.01);
+    strength_ = input.section("potential").section("point_mass").get("strength", 1.0, positive);
+    rotation_ = input.section("frame").get("rotation", 0.0);
+  }
+
+  void initialize(const InitialState& initial) const override {
+    const Geometry geometry = initial.mesh().geometry;
+    const double slope = slope_;
+    const double temperature = temperature_;
+    const double strength = strength_;
+    const double rotation = rotation_;
+    initial.set(KOKKOS_LAMBDA(Vec3 position) {
+      const bool spherical = geometry == Geometry::spherical;
+      const double arm = position.x * (spherical ? std::sin(position.y) : 1);
+      const double distance = spherical ? position.x : std::hypot(arm, position.z);
+      const double density =
+          std::pow(arm, -slope) * std::exp(strength * (1 / distance - 1 / arm) / temperature);
+      Primitive gas{density, density * temperature};
+      gas.velocity[azimuth_axis(geometry)] =
+          std::sqrt(strength / arm - slope * temperature) - rotation * arm;
+      return gas;
+    });
+  }
+
+ private:
+  double slope_;
+  double temperature_;
+  double strength_;
+  double rotation_;
+};
+
+}  // namespace
+
+void add_equilibria(Problems& problems) {
+  problems.add<Atmosphere>("atmosphere");
+  problems.add<Disc>("disc");
+}
+
+}  // namespace lodestone::mhd::detail

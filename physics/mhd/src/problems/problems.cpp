@@ -1,0 +1,53 @@
+#include "problems/problems.hpp"
+
+#include <algorithm>
+
+namespace lodestone::mhd::detail {
+
+bool is_magnetic(const Input& input) { return input.section("mhd").get("magnetic", true); }
+
+bool is_isothermal(const Input& input) {
+  return std::ranges::equal(
+      input.section("mhd").get<std::string>("eos", "ideal"), std::string_view("isothermal"),
+      [](unsigned char given, char lower) { return std::tolower(given) == lower; });
+}
+
+double read_sound_speed(const Input& input) {
+  return input.section("eos").section("isothermal").get("sound_speed", 1.0, between(1e-100, 1e100));
+}
+
+Vec3 read_field(const Section& keys, const std::string& key, Vec3 fallback) {
+  if (is_magnetic(keys.input())) {
+    return keys.get(key, fallback);
+  }
+  if (keys.find<Vec3>(key).value_or(Vec3{}) != Vec3{} && keys.has(key)) {
+    keys.reject(key, "mhd.magnetic is false, so leave the field out or make it zero");
+  }
+  return {};
+}
+
+double read_pressure(const Section& keys, const std::string& key, std::optional<double> fallback,
+                     Bounds bounds) {
+  if (!is_isothermal(keys.input())) {
+    return fallback ? keys.get(key, *fallback, bounds) : keys.require<double>(key, bounds);
+  }
+  if (keys.has(key)) {
+    keys.reject(key, "mhd.eos is isothermal, so set eos.isothermal.sound_speed instead");
+  }
+  const double speed = read_sound_speed(keys.input());
+  return speed * speed;
+}
+
+void require_field(const Section& keys) {
+  if (!is_magnetic(keys.input())) {
+    keys.reject("name", "this problem needs mhd.magnetic = true");
+  }
+}
+
+void require_cartesian(const Section& keys) {
+  if (read_geometry(keys.input()) != Geometry::cartesian) {
+    keys.reject("name", "this problem needs mesh.geometry = \"cartesian\"");
+  }
+}
+
+}  // namespace lodestone::mhd::detail
