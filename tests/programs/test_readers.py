@@ -87,3 +87,44 @@ def test_vtk_xdmf_reader(moved):
         points = vtk_to_numpy(centres.GetOutput().GetPoints().GetData())
         values = vtk_to_numpy(centres.GetOutput().GetPointData().GetArray("density"))
         assert values == pytest.approx(values_at(points, expected["density"]), rel=1e-7)
+
+
+@pytest.fixture(params=["cartesian", "cylindrical", "spherical"])
+def curved(request, run):
+    """An atmosphere whose density tells the height, on a stretched mesh."""
+    upper = {"cartesian": [2, 1, 1], "cylindrical": [2, 3, 1], "spherical": [2, 2, 3]}[
+        request.param
+    ]
+    return run(
+        "problem={name='atmosphere',base=[0,0,0]}",
+        "potential.uniform.acceleration=[-0.3,-0.2,-0.5]",
+        f"mesh={{geometry='{request.param}',cells=[12,40,40],lower=[1,0.5,0],upper={upper}}}",
+        "mesh={stretch.x=3,boundary='outflow'}",
+        "time.end=0",
+        ranks=2,
+    )
+
+
+def test_xarray_on_curved_meshes(curved):
+    xarray = pytest.importorskip("xarray")
+    with xarray.open_dataset(curved.files()[0], engine="netcdf4") as data:
+        assert data["density"].dims == ("z", "y", "x")
+        widths = np.diff(data["x_faces"])
+        assert widths[1:] / widths[:-1] == pytest.approx(3 ** (1 / 12))
+        assert data["x"].values == pytest.approx(data["x_faces"].values[:-1] + widths / 2)
+
+
+def test_vtk_on_curved_meshes(curved):
+    xdmf = pytest.importorskip("vtkmodules.vtkIOXdmf2")
+    from vtkmodules.util.numpy_support import vtk_to_numpy
+    from vtkmodules.vtkFiltersCore import vtkCellCenters
+
+    reader = xdmf.vtkXdmfReader()
+    reader.SetFileName(str(curved.path / "snapshot.xmf"))
+    centres = vtkCellCenters()
+    centres.SetInputConnection(reader.GetOutputPort())
+    centres.Update()
+    points = vtk_to_numpy(centres.GetOutput().GetPoints().GetData())
+    values = vtk_to_numpy(centres.GetOutput().GetPointData().GetArray("density"))
+    assert len(values) == 12 * 40 * 40
+    assert values == pytest.approx(np.exp(-points @ [0.3, 0.2, 0.5]), rel=2e-3)

@@ -1,7 +1,8 @@
 #include <array>
 #include <cmath>
 
-#include "scheme/riemann.hpp"
+#include "scheme/roe.hpp"
+#include "scheme/uct_hlld.hpp"
 #include "support/catch.hpp"
 
 using namespace lodestone::mhd::detail;
@@ -146,7 +147,8 @@ TEST_CASE("every solver gives the physical flux of a uniform state") {
   for (int trial = 0; trial < 500; ++trial) {
     const Gas g = random_gas(random);
     const double bn = trial % 5 == 0 ? 0 : random.real(-2, 2);
-    for (const Flux<double>& flux : {hlld(g, g, bn), hll(g, g, bn, false), hll(g, g, bn, true)}) {
+    for (const Flux<double>& flux :
+         {hlld(g, g, bn), hll(g, g, bn, false), hll(g, g, bn, true), roe(g, g, bn)}) {
       REQUIRE(distance(listed(flux), State(g, bn).f) < 1e-11);
     }
   }
@@ -182,6 +184,45 @@ TEST_CASE("HLLD is finite, symmetric and continuous as the normal field goes thr
         }
       }
     }
+  }
+}
+
+TEST_CASE("HLLC is HLLD without a field") {
+  Random random(10);
+  for (int trial = 0; trial < 2000; ++trial) {
+    Gas left = random_gas(random);
+    Gas right = random_gas(random);
+    left.field = right.field = {0, 0};
+    REQUIRE(distance(listed(hllc(left, right)), listed(hlld(left, right, 0.0))) < 1e-11);
+  }
+}
+
+TEST_CASE("Roe's waves add up to any jump, so supersonic flow takes the upwind flux") {
+  Random random(11);
+  for (int trial = 0; trial < 2000; ++trial) {
+    Gas left = random_gas(random);
+    Gas right = random_gas(random);
+    const double bn = trial % 3 == 0 ? 0 : random.real(-2, 2);
+    if (trial % 4 == 0) {
+      left.field = right.field = {0, 0};
+    }
+    left.speed += 60;
+    right.speed += 60;
+    REQUIRE(distance(listed(roe(left, right, bn)), State(left, bn).f) < 1e-8);
+  }
+}
+
+TEST_CASE("the weights of UCT-HLLD give HLLD's flux of the field") {
+  Random random(12);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const Gas left = random_gas(random);
+    const Gas right = random_gas(random);
+    const double bn = random.real(-2, 2);
+    const InductionWeights<double> weights = hlld_weights(left, right, bn);
+    const double flux =
+        weights.left * State(left, bn).f[5] + (1 - weights.left) * State(right, bn).f[5] +
+        weights.left_spread * left.field.first - weights.right_spread * right.field.first;
+    REQUIRE(std::abs(flux - hlld(left, right, bn).field.first) < 1e-9);
   }
 }
 

@@ -172,6 +172,9 @@ double Equations::largest(const Fields& rates) const {
 
 double Equations::step_rate(double time, const Fields& scratch) const {
   find_wave_rates(work_, settings_->cfl, scratch);
+  if (settings_->gravity.acts() || work_.hoop) {
+    gravity_.raise_rates(work_, potential(), settings_->cfl, scratch);
+  }
   if (explicit_terms().any()) {
     Diffusion::add_rates(work_, explicit_terms(), scratch);
   }
@@ -201,6 +204,8 @@ Fault Equations::limiting_cell(const Fields& u, double time, const Fields& scrat
   set_to_zero(scratch);
   Diffusion::add_rates(work_, diffusion_.coefficients(), scratch);
   compare("diffusion limits the step");
+  gravity_.raise_rates(work_, potential(), settings_->cfl, scratch);
+  compare("gravity or rotation limits the step");
   find_source_rates(work_, settings_->sources, time, scratch);
   compare("a source term limits the step");
   return fault_at(*settings_, u, peak, cause);

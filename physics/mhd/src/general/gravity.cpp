@@ -129,6 +129,25 @@ struct AddForces {
   }
 };
 
+void raise_to_fall_and_turn(const AddForces& forces, double cfl, Values rates) {
+  for_each_site(
+      "lodestone::mhd::time_step", forces.work.lattice, forces.work.lattice.places(),
+      KOKKOS_LAMBDA(const Site& site) {
+        const Work& work = forces.work;
+        const Bending<Pack> bend = work.metric.bending<Pack>(site.at());
+        const Triple<Pack> v = site.vector(work.primitives, primitive::velocity);
+        Pack rate = 2 * (simd::abs(forces.rotation) + simd::abs(v.y) * bend.y_along_x +
+                         simd::abs(v.z) * (bend.z_along_x + simd::abs(bend.z_along_y)));
+        each_axis([&](auto axis) {
+          const Pack rise = forces.plain_rise(site, 0, work.lattice.step(axis)) +
+                            (forces.rises ? site(forces.rises, axis) : Pack{});
+          rate = simd::max(
+              rate, simd::sqrt(simd::abs(rise)) * work.metric.per_length<Pack>(axis, site.at()));
+        });
+        site.set(rates, 0, simd::max(rate / cfl, site(rates, 0)));
+      });
+}
+
 void find_drops(const Work& work, Values rises, int axis) {
   const std::int64_t step = work.lattice.step(axis);
   const Range cells = work.lattice.places(Place::cell, {3, 3, 3});
@@ -173,6 +192,10 @@ void Gravity::weigh(const Work& work) const {
       find_drops(work, rises_, axis);
     }
   }
+}
+
+void Gravity::raise_rates(const Work& work, Values own, double cfl, Values rates) const {
+  raise_to_fall_and_turn({work, plain_, own, rises_, {}, rotation_, 0}, cfl, rates);
 }
 
 void Gravity::add_forces(const Work& work, const Stage<double>& stage, Values own) const {

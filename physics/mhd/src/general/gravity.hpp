@@ -20,6 +20,10 @@ class Gravity {
   /// `own` is the potential of self-gravity, and may be empty.
   void add_forces(const Work& work, const Stage<double>& stage, Values own) const;
 
+  /// Raises `rates` to those at which gas would turn, or fall through a cell, over `cfl`. They
+  /// limit the step of cold gas.
+  void raise_rates(const Work& work, Values own, double cfl, Values rates) const;
+
  private:
   double rotation_;
   Fields plain_;  ///< the potential that is not balanced
