@@ -52,11 +52,10 @@ CASES = {
         "mesh.cells=[10,12,14]",
         "driving.correlation_time=0.05",
     ],
-    "vacuum": [
-        "problem={name='shock_tube',left={density=1,pressure=1e-3,velocity=[-9,1,0]},right={density=1,pressure=1e-3,velocity=[9,0,0]}}",
-        HYDRO,
-        "mhd={riemann='roe',scalars=1}",
-        "mesh.cells=[24,6,1]",
+    "strong field": [
+        "problem={name='blast',beta=1e-3,inner_pressure=100}",
+        "mesh.cells=[24,20,1]",
+        "mhd={emf='uct_hlld',scalars=1}",
     ],
     "self-gravity": [INPUTS / "sphere.toml", "mesh.cells=[14,12,13]"],
 }
@@ -78,7 +77,7 @@ def test_ranks_and_restarts_change_nothing(run, name):
     halted.go("--restart", "auto", "time.max_steps=8")
     assert_identical(state(whole), state(halted))
     assert whole.history()["max_div_b"].max() < 1e-11
-    assert (whole.history()["first_order_cells"][-1] > 0) == (name == "vacuum")
+    assert (whole.history()["first_order_cells"][-1] > 0) == (name == "strong field")
 
 
 @pytest.mark.parametrize("name", CASES)

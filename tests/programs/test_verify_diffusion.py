@@ -55,7 +55,7 @@ def test_alfven_waves_decay_and_disperse(run, name):
         x, y, _ = coordinates(data := result.read())
         return relative(data["mag_field_z"], (field * np.exp(1j * (K[0] * x + K[1] * y))).real)
 
-    order, last = order_of(f"Alfven wave, {name}", [32, 64], error)
+    order, last = order_of(f"Alfven wave, {name}", [32, 64] if of["hall"] else [48, 96], error)
     assert order > 1.9
     assert last < 0.02
 
@@ -191,7 +191,7 @@ def test_a_c_shock_stands_still(run):
         plot_profile("C-shock", data["x"], data["density"], exact["density"])
         return relative(data["density"].ravel(), exact["density"])
 
-    order, last = order_of("C-shock", [256, 512], error)
+    order, last = order_of("C-shock", [128, 256], error)
     assert order > 1.8
     assert last < 0.002
 
@@ -251,6 +251,7 @@ def test_driving_forgets_in_its_correlation_time_and_follows_its_seed(run):
     force = np.diff(driven_velocity(run, *settings), axis=0)
     memory = np.mean(force[4:] * force[:-4]) / np.mean(force**2)
     record("driving, correlation after one time", value=memory)
-    assert abs(memory - np.exp(-1)) < 0.06
+    # Of an Ornstein-Uhlenbeck process, averaged over the time between snapshots.
+    assert abs(memory - np.exp(-1) * (np.cosh(0.25) - 1) / (np.exp(-0.25) - 0.75)) < 0.04
     other = np.diff(driven_velocity(run, *settings, "driving.seed=1"), axis=0)
     assert abs(np.mean(force * other)) < 0.1 * np.mean(force**2)

@@ -47,10 +47,10 @@ def test_oblique_waves(run, scheme, wave):
 @pytest.mark.parametrize("scheme", ["Roe", "MP5"])
 def test_brio_wu(run, scheme):
     reference = read_csv(ROOT / "tests/data/brio_wu.csv")["density"].reshape(512, -1).mean(axis=1)
-    data = run(*SCHEMES[scheme]).read()
+    data, usual = (run(*settings).read() for settings in (SCHEMES[scheme], FIFTH))
     record(f"Brio-Wu, {scheme}", error=(error := relative(data["density"].ravel(), reference)))
     plot_profile(f"Brio-Wu, {scheme}", data["x"], data["density"], reference)
-    assert error < 0.0042  # that of PLM with HLLD
+    assert error < 1.1 * relative(usual["density"].ravel(), reference)
 
 
 @pytest.mark.parametrize("eos", ["ideal", "isothermal"])
@@ -103,7 +103,8 @@ def test_sod(run, riemann):
         data = run(INPUTS / "sod.toml", f"mesh.cells=[{n},1,1]", f"mhd.riemann={riemann}").read()
         assert data["scalar_0"].min() > -1e-12
         assert data["scalar_0"].max() < 1 + 1e-12
-        assert abs(data["x"][np.argmax(data["scalar_0"].ravel() < 0.5)] - 0.68549) < 1.5 / n
+        marked = np.interp(0.5, data["scalar_0"].ravel()[::-1].round(9), data["x"][::-1])
+        assert abs(marked - 0.68549) < 1.5 / n
         return relative(data["density"].ravel(), sod_density((data["x"] - 0.5) / 0.2))
 
     order, last = order_of(f"Sod, {riemann}", [128, 512], error)

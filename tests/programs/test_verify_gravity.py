@@ -93,12 +93,12 @@ def test_a_disc_holds_for_ten_orbits(run, name):
 def test_the_mri_grows_at_its_linear_rate(run):
     def error(n):
         history = run(
-            INPUTS / "mri.toml", f"mesh.cells=[6,4,{n}]", "output.history_interval=3", *FIFTH
+            INPUTS / "mri.toml", f"mesh.cells=[4,2,{n}]", "output.history_interval=3", *FIFTH
         )
         first, last = (np.std(history.read(index)["mag_field_x"]) for index in (0, -1))
         return abs(np.log(last / first) / 6 / 0.75 - 1)
 
-    order, last = order_of("MRI growth rate", [16, 32], error)
+    order, last = order_of("MRI growth rate", [16, 32, 64, 128], error)
     assert order > 1.9
     assert last < 0.005
 

@@ -6,7 +6,8 @@
 
 namespace lodestone::detail {
 
-inline constexpr const char* corners_suffix = ".corners.h5";
+/// Unlike that of the snapshots, so that a pattern for those leaves it out.
+inline constexpr const char* corners_suffix = ".corners.hdf5";
 
 /// Writes the Cartesian corners of a curved grid's cells, as the dataset `corners` shaped
 /// (z, y, x, 3). A single cell along an angle is drawn as a thin wedge.

@@ -80,6 +80,7 @@ void sample_problem(const Settings& settings, Domain& domain, const Fields& prim
   }
   if (settings.layout.magnetic) {
     check_divergence(settings, domain, primitives);
+    Axis(domain, settings.layout).set_faces(primitives);
   }
 }
 
@@ -87,9 +88,6 @@ void start_problem(const Settings& settings, Domain& domain) {
   const Fields u = domain.state();
   const GasLaw gas_law = settings.gas_law();
   sample_problem(settings, domain, u);
-  if (settings.layout.magnetic) {
-    Axis(domain, settings.layout).set_faces(u);
-  }
   const Peak lost = peak_over(
       "lodestone::mhd::conserve", domain.block().interior(), KOKKOS_LAMBDA(Index at) {
         gas_law.conserve(u, u, at);

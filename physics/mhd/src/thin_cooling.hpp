@@ -9,6 +9,11 @@ namespace lodestone::mhd::detail {
 /// Losses of density² Λ(T), with Λ a power law between the points of a table, and a heating.
 class ThinCooling final : public Source {
  public:
+  struct Point {
+    double temperature;
+    double rate;
+  };
+
   explicit ThinCooling(const Section& keys)
       : scale_(keys.get("temperature_scale", 1.0, positive)),
         heating_(keys.get("heating", 0.0, at_least(0))),
@@ -44,11 +49,6 @@ class ThinCooling final : public Source {
   }
 
  private:
-  struct Point {
-    double temperature;
-    double rate;
-  };
-
   /// None below the table. Above it the last power law goes on.
   KOKKOS_FUNCTION double loss(const Primitive& gas) const {
     const double temperature = std::log(scale_ * gas.pressure / gas.density);

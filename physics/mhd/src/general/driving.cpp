@@ -133,15 +133,15 @@ std::vector<double> Driving::amplitudes_at(std::int64_t knot) const {
 }
 
 void Driving::move_to(std::int64_t knot) {
-  const std::vector<double> earlier = amplitudes_at(knot);
-  const std::vector<double> later = amplitudes_at(knot + 1);
+  const std::vector<double> earlier = knot == knot_ + 1 ? later_ : amplitudes_at(knot);
+  later_ = amplitudes_at(knot + 1);
   const auto overlap = [](const std::vector<double>& a, const std::vector<double>& b) {
     return 0.5 * std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
   };
-  overlaps_ = {overlap(earlier, earlier), overlap(earlier, later), overlap(later, later)};
+  overlaps_ = {overlap(earlier, earlier), overlap(earlier, later_), overlap(later_, later_)};
   const auto host = Kokkos::create_mirror_view(amplitudes_);
   Kokkos::fence();
-  std::ranges::copy(later, std::ranges::copy(earlier, host.data()).out);
+  std::ranges::copy(later_, std::ranges::copy(earlier, host.data()).out);
   Kokkos::deep_copy(amplitudes_, host);
   knot_ = knot;
 }

@@ -22,6 +22,7 @@ class Driving {
   DrivingSettings settings_;
   Vec3 size_;
   std::int64_t knot_ = -2;
+  std::vector<double> later_;  ///< the amplitudes at the knot after it
   Vec3 overlaps_;  ///< of the earlier knot with itself, with the later one, and of that with itself
   Kokkos::View<Index*> waves_on_device_;
   Kokkos::View<double*> amplitudes_;  ///< at the two knots

@@ -75,7 +75,7 @@ Strips::View Strips::gather(simd::Values values, int count, int layers, int firs
 Range Strips::faces_of(const Wall& wall) const {
   const bool own = wall.face == wall.side * block_.cells[axis_];
   return own ? simd::Lattice(block_)
-                   .places(Place::cell, {2, 2, 2})
+                   .places(Place::cell, {depth, depth, depth})
                    .with(axis_, wall.face, wall.face + 1)
              : Range{};
 }
