@@ -78,6 +78,7 @@ Report mhd_wenoz_small(const Options& options);
 Report mhd_plm_32(const Options& options);
 Report mhd_wenoz_32(const Options& options);
 Report mhd_options(const Options& options);
+Report mhd_physics(const Options& options);
 Report halo(const Options& options);
 Report solar(const Options& options);
 Report solar_four_bin(const Options& options);

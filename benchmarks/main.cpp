@@ -28,6 +28,7 @@ const std::vector<Entry> benchmarks{{"stream", bench::stream, Kind::kernel},
                                     {"seismic", bench::seismic, Kind::step},
                                     {"dispatch", bench::dispatch, Kind::kernel},
                                     {"mhd-options", bench::mhd_options, Kind::study},
+                                    {"mhd-physics", bench::mhd_physics, Kind::study},
                                     {"io", bench::io, Kind::study},
                                     {"halo", bench::halo, Kind::study},
                                     {"suite", suite, Kind::kernel}};

@@ -121,4 +121,28 @@ Report mhd_options(const Options& options) {
   return report;
 }
 
+/// The rate with each part of the general stepper, beside the fused one's with PLM and RK2.
+Report mhd_physics(const Options& options) {
+  const std::vector<std::pair<std::string, Settings>> cases{
+      {"one_scalar", {"mhd.scalars=1"}},
+      {"hydrodynamics", {"mhd.magnetic=false", "problem.name=blast"}},
+      {"spherical", {"mesh={geometry='spherical',lower=[1,1,0],upper=[2,2,1],boundary='outflow'}", "problem={name='blast',centre=[1.3,0.7,0]}"}},
+      {"roe", {"mhd.riemann=roe"}},
+      {"uct_hlld", {"mhd.emf=uct_hlld"}},
+      {"mp5_rk3", {"mhd.reconstruction=mp5", "time.integrator=rk3"}},
+      {"gravity", {"gravity.potentials=[uniform]", "potential.uniform.acceleration=[0,0,-0.1]"}},
+      {"self_gravity", {"gravity.self=periodic"}},
+      {"viscous_resistive", {"diffusion={viscosity.coefficient=1e-4,ohmic.coefficient=1e-4}"}},
+      {"driving", {"driving.acceleration=1"}}};
+  Report report = time_steps(options, plm);
+  for (const auto& [name, settings] : cases) {
+    Options chosen = options;
+    chosen.overrides.insert(chosen.overrides.begin(), settings.begin(), settings.end());
+    const Report part = time_steps(chosen, plm);
+    report.add(name + "_rate", part.number("cell_steps_per_second"));
+    report.add(name + "_bytes_per_cell", part.number("bytes_per_cell"));
+  }
+  return report;
+}
+
 }  // namespace bench

@@ -6,6 +6,7 @@ import os
 import numpy as np
 import pytest
 from support import FIELDS, ROOT, SMALL_VORTEX, largest_difference, read_csv
+from verify_support import order_of, record
 
 DATA = ROOT / "tests" / "data"
 SCHEMES = {"plm": "rk2", "ppm": "rk3", "wenoz": "rk3"}
@@ -45,18 +46,17 @@ def test_oblique_waves_converge_at_second_order(run, wave, reconstruction, cells
     problem = ["problem.name=linear_wave", f"problem.wave={wave}"]
     if wave == "circular":
         problem = ["problem.name=circular_alfven_wave"]
-    doubled = [2 * n if n > 1 else 1 for n in cells]
-    coarse, fine = (
-        error_after_one_period(run, n, *problem, *scheme(reconstruction)) for n in (cells, doubled)
+    grids = {cells[0]: cells, 2 * cells[0]: [2 * n if n > 1 else 1 for n in cells]}
+    order, error = order_of(
+        f"{wave} wave, {reconstruction}, from {cells}",
+        list(grids),
+        lambda n: error_after_one_period(run, grids[n], *problem, *scheme(reconstruction)),
     )
-    print(
-        f"\n{wave} {reconstruction} {doubled}: error {fine:.2e}, order {np.log2(coarse / fine):.2f}"
-    )
-    assert fine < 0.02
-    if (wave, reconstruction, cells[2]) == ("circular", "plm", 64) and coarse / fine < 2**1.9:
-        assert np.log2(coarse / fine) > 1.8
+    assert error < 0.02
+    if (wave, reconstruction, cells[2]) == ("circular", "plm", 64) and order < 1.9:
+        assert order > 1.8
         pytest.xfail("the limiter still holds this wave to order 1.8")
-    assert np.log2(coarse / fine) > 1.9
+    assert order > 1.9
 
 
 @pytest.mark.parametrize("wave", ["fast", "alfven", "slow", "entropy"])
@@ -114,7 +114,7 @@ def test_brio_wu_along_each_axis(run, axis):
     turned = f"mag_field_{'xyz'[(axis + 1) % 3]}"
     for name, theirs in [("density", "density"), ("pressure", "pressure"), (turned, "mag_field_y")]:
         error = relative_error(ours[name], reference[theirs])
-        print(f"\nBrio-Wu {name}: {error:.3%}")
+        record(f"Brio-Wu along axis {axis}, {name}", error=error)
         assert error < 0.006
 
 
@@ -135,7 +135,7 @@ def test_orszag_tang_2d(run):
     ours = run("problem.name=orszag_tang_2d", "mesh.cells=[128,128,1]", threads=2).read()
     for name, limit in [("density", 0.025), ("pressure", 0.04)]:
         error = relative_error(ours[name], reference[name])
-        print(f"\nOrszag-Tang 2-D {name}: {error:.2%}")
+        record(f"Orszag-Tang 2-D, {name}", error=error)
         assert error < limit
 
 
@@ -149,7 +149,7 @@ def test_orszag_tang_3d(run):
     ]:
         theirs = np.interp(ours["time"], reference["time"], reference[name])
         error = np.abs(ours[name] / theirs - 1).max()
-        print(f"\nOrszag-Tang 3-D {name}: {error:.2%}")
+        record(f"Orszag-Tang 3-D, {name}", error=error)
         assert error < limit
 
 

@@ -97,6 +97,7 @@ def keys_read(*settings, app="mhd"):
 
 def first_column(page):
     text = (ROOT / "docs" / page).read_text().replace("field.NAME", "field.density")
+    text = text.replace(".TERM.", ".ohmic.")
     return "".join(re.findall(r"^\|([^|]*)\|", text, re.MULTILINE))
 
 
@@ -113,10 +114,18 @@ def test_the_manual_lists_exactly_the_keys_that_the_code_reads():
         "source.uniform_gravity.acceleration=[0,0,1]",
         "output.field.density.relative_error=0",
     ]
+    more_physics = [
+        [ROOT / "apps/mhd/inputs/turbulence.toml", "gravity.self=periodic"],
+        ["mhd.eos=isothermal", "diffusion={integrator='rkl2',ohmic={law='power_law',coefficient=1}}"],
+        ["gravity.potentials=[harmonic]", "potential.harmonic.frequency=[1,1,1]"],
+    ]
     keys = {"problem.path"}  # from_file is run by the other tests
     for problem in set(problems) - {"from_file"}:
         keys |= keys_read(f"problem.name={problem}", *optional)
-    assert keys_listed("input.md") == keys
+    for settings in more_physics:
+        keys |= keys_read(*settings)
+    keys = {re.sub(r"^diffusion\.\w+\.", "diffusion.ohmic.", key) for key in keys}
+    assert keys_listed("input.md") | keys_listed("physics.md") == keys
     assert set(problems) <= set(re.findall(r"`(\w+)`", first_column("input.md")))
 
 

@@ -1,4 +1,4 @@
-"""Equations of state, sources and boundaries as device modules."""
+"""Equations of state, sources, boundaries, potentials and diffusivities as device modules."""
 
 import numpy as np
 import pytest
@@ -48,7 +48,8 @@ def test_sources_add_up_and_see_the_stage_times(run):
     assert state["pressure"] == pytest.approx(1 + 2 / 3 * 0.6**3 / 3, abs=1e-13)
 
 
-def test_a_boundary_module_drives_the_exact_wave(run):
+@pytest.mark.parametrize("scalars", [0, 2])
+def test_a_boundary_module_drives_the_exact_wave(run, scalars):
     side = "{density=1,pressure=1,velocity=[4,0,0],field=[0.5,0,0]}"
     state = run(
         "problem.name=shock_tube",
@@ -56,11 +57,34 @@ def test_a_boundary_module_drives_the_exact_wave(run):
         f"problem.right={side}",
         "mesh.cells=[128,1,1]",
         "mesh.boundary=[[inflow,outflow],periodic,periodic]",
+        f"mhd.scalars={scalars}",
         "time.end=0.6",
         app=APP,
     ).read()
     exact = 1 + 0.1 * np.sin(2 * np.pi * (state["x"] - 4 * 0.6))
     assert np.abs(state["density"].ravel() - exact).mean() < 5e-4
+    for index in range(scalars):
+        assert np.abs(state[f"scalar_{index}"].ravel() - index - exact).mean() < 5e-4
+
+
+def test_gas_rests_in_a_potential_module(run):
+    settings = ["gravity.potentials=[ripples,uniform]", "potential.ripples.depth=0.7"]
+    state = run("problem.name=atmosphere", "time.end=0.5", *settings, app=APP).read()
+    x, y = np.meshgrid(state["x"], state["y"])
+    assert state["density"][0] == pytest.approx(np.exp(-y - 0.7 * np.sin(2 * np.pi * x) * y), 1e-12)
+
+
+@pytest.mark.parametrize("integrator", ["explicit", "rkl2"])
+def test_a_diffusivity_module_sees_the_stage_times(run, integrator):
+    state = run(
+        "problem={name='plane_wave',sine.velocity=[0,1e-6,0]}",
+        "mesh={cells=[64,1,1],upper=[1,1,1]}",
+        f"diffusion={{integrator='{integrator}',viscosity={{law='thickening',rate=0.5}}}}",
+        "time.end=0.25",
+        app=APP,
+    ).read()
+    exact = 1e-6 * np.sin(2 * np.pi * state["x"]) * np.exp(-((2 * np.pi * 0.25) ** 2) / 4)
+    assert state["velocity_y"].ravel() == pytest.approx(exact, rel=1e-3, abs=0)
 
 
 def test_a_fixed_boundary_holds_the_initial_state(run):

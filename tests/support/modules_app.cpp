@@ -71,6 +71,10 @@ class Inflow : public mhd::Boundary {
             {4, 0, 0},
             {0.5, 0, 0}};
   }
+  KOKKOS_FUNCTION double scalar(const mhd::GhostCell& ghost, int index,
+                                double /*adjacent*/) const override {
+    return index + state(ghost).density;
+  }
 };
 
 /// Depends on everything that a boundary is told.
@@ -83,6 +87,27 @@ class Blend : public mhd::Boundary {
             0.5 * ghost.mirror.velocity + 0.1 * ghost.position,
             0.5 * (ghost.adjacent.field + ghost.mirror.field)};
   }
+};
+
+class Ripples : public mhd::Potential {
+ public:
+  explicit Ripples(const Section& keys) : depth_(keys.require<double>("depth")) {}
+  KOKKOS_FUNCTION double value(Vec3 r) const override {
+    return depth_ * std::sin(2 * M_PI * r.x) * r.y;
+  }
+
+ private:
+  double depth_;
+};
+
+/// Grows with time, which only the right stage times integrate to second order.
+class Thickening : public mhd::Diffusivity {
+ public:
+  explicit Thickening(const Section& keys) : rate_(keys.require<double>("rate")) {}
+  KOKKOS_FUNCTION double value(const mhd::Cell& cell) const override { return rate_ * cell.time; }
+
+ private:
+  double rate_;
 };
 
 /// Throws on the second rank alone, while the others go on to wait for it.
@@ -108,6 +133,8 @@ int main(int argc, char** argv) {
   modules.sources.add<test::Sabotage>("sabotage");
   modules.boundaries.add<test::Inflow>("inflow");
   modules.boundaries.add<test::Blend>("blend");
+  modules.potentials.add<test::Ripples>("ripples");
+  modules.diffusivities.add<test::Thickening>("thickening");
   modules.problems.add<test::LoneFailure>("lone_failure");
   return lodestone::run_app(
       argc, argv, lodestone::mhd::app("lodestone-test-modules", "orszag_tang_3d", modules));

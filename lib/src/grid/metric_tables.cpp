@@ -8,7 +8,7 @@ namespace {
 
 constexpr int table_count = static_cast<int>(MetricTable::count);
 
-/// MetricRow before the block's first cell and after its last: the ghosts, and a vector's overrun.
+/// Rows before the block's first cell and after its last: the ghosts, and a vector's overrun.
 int table_margin(const Block& block) { return block.ghosts.x + 18; }
 
 /// All axes lie side by side in each table.
