@@ -116,12 +116,13 @@ def test_a_swirl_decays_round_the_axis(run, geometry, term):
         data = run(
             *start_from(r.shape, pressure=1e-12, **{f"{name}_{axis}": mode}),
             *ball(geometry),
-            f"diffusion={{integrator='rkl2',most_stages=20,{term}.coefficient=1}}",
+            f"diffusion={{integrator='rkl2',{term}.coefficient=1}}",
+            f"diffusion.most_stages={6 if geometry == 'cylindrical' else 30}",
             f"time.end={0.5 / k**2}",
         ).read()
         return relative(data[f"{name.replace('face', 'mag')}_{axis}"], mode * np.exp(-0.5))
 
-    order, last = order_of(f"swirl, {term}, {geometry}", [16, 32], error)
+    order, last = order_of(f"swirl, {term}, {geometry}", [12, 24], error)
     assert order > 1.8
     assert last < 0.005
 

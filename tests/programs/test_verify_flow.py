@@ -114,7 +114,8 @@ def test_sod(run, riemann):
 
 def sedov_density(radius, time, dimensions):
     """For unit energy and density, and gamma = 1.4. The constants are Kamm and Timmes's."""
-    shock = (time**2 / {2: 0.984074, 3: 0.851072}[dimensions]) ** (1 / (dimensions + 2))
+    constant = {1: 1.077486, 2: 0.984074, 3: 0.851072}[dimensions]
+    shock = (time**2 / constant) ** (1 / (dimensions + 2))
 
     def slope(x, values):
         f, g, h = values
@@ -128,36 +129,59 @@ def sedov_density(radius, time, dimensions):
     return shock, np.interp(radius / shock, points[::-1], inside[::-1], left=0, right=1)
 
 
+def sedov_error(run, geometry, mesh, dimensions, blob):
+    """The mean error of the density, once the shock is seen to stand in its place."""
+    result = run(
+        f"problem={{name='sedov',centre=[0,0,0],radius={blob}}}",
+        f"mesh={{geometry='{geometry}',{mesh}}}",
+        "time.end=0.5",
+    )
+    data = result.read()
+    x, y, z = (values * (np.ptp(values) > 0) for values in coordinates(data))
+    radius = np.hypot(x, {"cartesian": y, "cylindrical": z, "spherical": 0}[geometry])
+    shock, exact = sedov_density(radius, 0.5, dimensions)
+    miss = radius[data["density"] > 2].max() / shock - 1
+    error = relative(data["density"][radius < 1.1 * shock], exact[radius < 1.1 * shock])
+    name = f"Sedov, {geometry}, {data['density'].shape}"
+    record(name, radius_error=miss, error=error)
+    plot_profile(name, radius, data["density"], exact)
+    assert abs(miss) < 2.5 / len(data["x"])
+    assert drift(result.history()["total_energy"]) < 1e-12
+    return error
+
+
+WALL = "['reflecting','outflow']"
+
+
 @pytest.mark.parametrize("geometry", ["cartesian", "cylindrical", "spherical"])
-def test_sedov(run, geometry):
-    dimensions, time = (2, 0.1) if geometry == "cartesian" else (3, 0.5)
-    mesh = {
-        "cartesian": "cells=[{0},{0},1],upper=[0.4,0.4,1],boundary=[{1},{1},'periodic']",
-        "cylindrical": "cells=[{0},1,{0}],lower=[0,0,0],"
-        "boundary=[['axis','outflow'],'periodic',{1}]",
-        "spherical": "cells=[{0},4,1],stretch.x=1.5",
-    }[geometry]
+def test_sedov_converges_along_the_radius(run, geometry):
+    dimensions = {"cartesian": 1, "cylindrical": 2, "spherical": 3}[geometry]
+    ends = f",boundary=[{WALL},'periodic','periodic']" if geometry == "cartesian" else ""
 
     def error(n):
-        result = run(
-            "problem={name='sedov',centre=[0,0,0]}",
-            f"time.end={time}",
-            f"problem.radius={(0.4 if dimensions == 2 else 1) * 3 / n}",
-            f"mesh.geometry={geometry}",
-            "mesh={" + mesh.format(n, "['reflecting','outflow']") + "}",
-        )
-        data = result.read()
-        x, y, z = coordinates(data)
-        radius = np.hypot(x, {"cartesian": y, "cylindrical": z, "spherical": 0}[geometry])
-        shock, exact = sedov_density(radius, time, dimensions)
-        miss = radius[data["density"] > 2].max() / shock - 1
-        record(f"Sedov, {geometry}, {n}", radius_error=miss)
-        plot_profile(f"Sedov, {geometry}", radius, data["density"], exact)
-        assert abs(miss) < 2.5 / n
-        assert drift(result.history()["total_energy"]) < 1e-12
-        return relative(data["density"][radius < 1.1 * shock], exact[radius < 1.1 * shock])
+        blob = 2.5 / n if dimensions == 1 else 0.02  # a plane blast never forgets its width
+        return sedov_error(run, geometry, f"cells=[{n},1,1]{ends}", dimensions, blob)
 
-    assert order_of(f"Sedov, {geometry}", [32, 64], error)[0] > 0.6
+    assert order_of(f"Sedov, {geometry}", [128, 1024], error)[0] > 0.8
+
+
+@pytest.mark.parametrize(
+    ("geometry", "mesh", "dimensions"),
+    [
+        ("cartesian", f"cells=[64,64,1],boundary=[{WALL},{WALL},'periodic']", 2),
+        (
+            "cylindrical",
+            f"cells=[64,1,64],lower=[0,0,0],boundary=[['axis','outflow'],'periodic',{WALL}]",
+            3,
+        ),
+        ("spherical", "cells=[64,4,1],stretch.x=1.5", 3),
+    ],
+    ids=["cartesian", "cylindrical", "spherical"],
+)
+def test_sedov_stays_round(run, geometry, mesh, dimensions):
+    radial = "spherical" if dimensions == 3 else "cylindrical"
+    along_radius = sedov_error(run, radial, "cells=[64,1,1]", dimensions, 0.05)
+    assert sedov_error(run, geometry, mesh, dimensions, 0.05) < 1.1 * along_radius
 
 
 @pytest.mark.parametrize("geometry", ["cylindrical", "spherical"])
@@ -182,7 +206,7 @@ def test_sound_sloshes_through_the_axis(run, geometry):
 def test_a_uniform_field_across_the_axis_holds_still(run, geometry, emf):
     mesh = {
         "cylindrical": "cells=[{0},{1},1],boundary=[['axis','fixed'],'periodic','periodic']",
-        "spherical": "cells=[{0},{0},{1}],lower=[1,0,0],upper=[3,3.1416,6.2832],"
+        "spherical": "cells=[{2},{0},{1}],lower=[1,0,0],upper=[2,3.1416,6.2832],"
         "boundary=['fixed','axis','periodic']",
     }[geometry]
 
@@ -190,19 +214,20 @@ def test_a_uniform_field_across_the_axis_holds_still(run, geometry, emf):
         result = run(
             "problem={name='blast',pressure=1,inner_pressure=1,field=[0.6,0.3,0.5]}",
             f"mesh.geometry={geometry}",
-            "mesh={" + mesh.format(n, 2 * n) + "}",
+            "mesh={" + mesh.format(n, 2 * n, n // 2) + "}",
             f"mhd.emf={emf}",
-            "time.end=0.05",
+            "time.end=0.1",
             *FIFTH,
         )
         assert result.history()["max_div_b"].max() < 1e-11
-        history = result.history()
-        return np.sqrt(history["kinetic_energy"][-1] / history["magnetic_energy"][-1])
+        r, angle, _ = coordinates(data := result.read())
+        speed = np.linalg.norm([data[f"velocity_{axis}"] for axis in "xyz"], axis=0)
+        return np.average(speed, weights=r if geometry == "cylindrical" else r**2 * np.sin(angle))
 
     sizes = [16, 32] if geometry == "cylindrical" else [8, 16]
     order, last = order_of(f"uniform field, {geometry}, {emf}", sizes, error)
-    assert order > 1.4
-    assert last < 0.005
+    assert order > 1.7
+    assert last < 0.001
 
 
 @pytest.mark.parametrize("geometry", ["cylindrical", "spherical"])

@@ -71,19 +71,26 @@ def test_a_wave_falls_freely(run, balanced):
 
 
 DISCS = {
-    "cylindrical": ["mesh.cells=[{0},8,1]"],
     "rotating frame": ["mesh.cells=[{0},8,1]", "frame.rotation=1"],
     "spherical": ["mesh.cells=[{0},{1},1]", "mesh.geometry=spherical"],
 }
 
 
+def change_in_ten_orbits(run, *settings):
+    result = run(INPUTS / "disc.toml", *settings)
+    assert result.times()[-1] == pytest.approx(20 * np.pi)
+    return relative(result.read()["density"], result.read(0)["density"])
+
+
+def test_a_disc_on_a_logarithmic_mesh_is_at_rest(run):
+    record("disc, cylindrical", error=(error := change_in_ten_orbits(run, "mesh.cells=[32,8,1]")))
+    assert error < 1e-12
+
+
 @pytest.mark.parametrize("name", DISCS)
 def test_a_disc_holds_for_ten_orbits(run, name):
     def error(n):
-        result = run(INPUTS / "disc.toml", *(word.format(n, n // 2) for word in DISCS[name]))
-        first, last = result.read(0), result.read()
-        assert result.times()[-1] == pytest.approx(20 * np.pi)
-        return relative(last["density"], first["density"])
+        return change_in_ten_orbits(run, *(word.format(n, n // 2) for word in DISCS[name]))
 
     order, last = order_of(f"disc, {name}", [32, 64], error)
     assert order > 1.8
@@ -92,13 +99,11 @@ def test_a_disc_holds_for_ten_orbits(run, name):
 
 def test_the_mri_grows_at_its_linear_rate(run):
     def error(n):
-        history = run(
-            INPUTS / "mri.toml", f"mesh.cells=[4,2,{n}]", "output.history_interval=3", *FIFTH
-        )
-        first, last = (np.std(history.read(index)["mag_field_x"]) for index in (0, -1))
+        result = run(INPUTS / "mri.toml", f"mesh.cells=[4,2,{n}]", "time.cfl=0.8", *FIFTH)
+        first, last = (np.std(result.read(index)["mag_field_x"]) for index in (0, -1))
         return abs(np.log(last / first) / 6 / 0.75 - 1)
 
-    order, last = order_of("MRI growth rate", [16, 32, 64, 128], error)
+    order, last = order_of("MRI growth rate", [32, 64], error)
     assert order > 1.9
     assert last < 0.005
 
