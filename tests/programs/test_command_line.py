@@ -16,7 +16,7 @@ REFUSALS = [
     (["mhd.cfl=0.2"], "did you mean time.cfl?"),
     (["mhd.gamma=1"], "mhd.gamma = 1: expected a finite number, above 1"),
     (["time.cfl=fast"], 'time.cfl = "fast": expected a finite number, above 0 and at most 1'),
-    (["mhd.riemann=roe"], "not one of hlld, hll, llf"),
+    (["mhd.riemann=exact"], "not one of hlld, hllc, roe, hll, llf"),
     (["problem.name=blsat"], "did you mean blast?"),
     (["mesh.cells=[64,64]"], "three values"),
     (["mesh.boundary=[outflow,outflow]"], "one entry per axis"),

@@ -87,7 +87,7 @@ def test_links(page):
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [text.lower().replace(",", "").replace(" ", "-") for text in headings]
 
 
 def keys_read(*settings, app="mhd"):
@@ -179,7 +179,7 @@ def test_the_reference_names_every_public_class():
     for header in [*ROOT.glob("lib/include/**/*.hpp"), *ROOT.glob("physics/*/include/**/*.hpp")]:
         if "detail" not in header.relative_to(ROOT).parts:
             public = re.sub(
-                r"namespace detail \{.*?\n\}(  // namespace detail)",
+                r"namespace ((?:lodestone::)?detail) \{.*?\n\}  // namespace \1",
                 "",
                 header.read_text(),
                 flags=re.DOTALL,

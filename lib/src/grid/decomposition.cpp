@@ -87,7 +87,7 @@ Decomposition Decomposition::coarsened(Triple<bool> axes) const {
   for (int axis = 0; axis < 3; ++axis) {
     std::vector<int>& starts = result.starts_.at(axis);
     for (int block = 0; block < shape_[axis] && axes[axis]; ++block) {
-      starts[block + 1] = starts[block] + (start(axis, block + 1) - start(axis, block)) / 2;
+      starts[block + 1] = starts[block] + (start(axis, block + 1) - start(axis, block) + 1) / 2;
     }
     result.mesh_.cells[axis] = starts.back();
     result.mesh_.faces.at(axis).clear();

@@ -22,7 +22,7 @@ class Decomposition {
   /// The same cuts with other ghost layers. `mesh` may differ only by a collapsed z axis.
   Decomposition like(const Mesh& mesh, Index ghosts) const;
 
-  /// Blocks with half as many cells, rounded down, on each of `axes`.
+  /// Blocks with half as many cells, rounded up, on each of `axes`.
   Decomposition coarsened(Triple<bool> axes) const;
 
   const Mesh& mesh() const { return mesh_; }

@@ -3,13 +3,12 @@
 #include <algorithm>
 
 #include "grid/decomposition.hpp"
+#include "linear/coarsening.hpp"
 #include "lodestone/field_adder.hpp"
 #include "lodestone/linear/stencil_matrix.hpp"
 #include "lodestone/loops.hpp"
 
 namespace lodestone::detail {
-
-using linear::Multigrid;
 
 /// One level's matrix, and the values that it acts on.
 struct Network {
@@ -38,87 +37,6 @@ struct Network {
   LODESTONE_INLINE double product(Index at) const {
     const Row sums = row(at);
     return sums.diagonal * x(0, at) - sums.neighbours;
-  }
-};
-
-/// Which fine cells make up each coarse one: pairs, with a block's odd cell joining its last pair.
-struct Aggregates {
-  Index fine_cells;
-  Index coarse_cells;
-  Index shift;  ///< of the coarse indices, if that level is not split among the ranks
-
-  constexpr int ratio(int axis) const { return fine_cells[axis] > coarse_cells[axis] ? 2 : 1; }
-  constexpr Range own() const { return {shift, shift + coarse_cells}; }
-
-  constexpr int first_child(int axis, int index) const {
-    const int local = index - shift[axis];
-    return local == coarse_cells[axis] ? fine_cells[axis] : ratio(axis) * local;
-  }
-  constexpr Range children(Index at) const {
-    return {{first_child(0, at.x), first_child(1, at.y), first_child(2, at.z)},
-            {first_child(0, at.x + 1), first_child(1, at.y + 1), first_child(2, at.z + 1)}};
-  }
-  constexpr Index parent(Index at) const {
-    return own().nearest(
-        shift + Index{at.x >> (ratio(0) - 1), at.y >> (ratio(1) - 1), at.z >> (ratio(2) - 1)});
-  }
-};
-
-template <class Value>
-LODESTONE_INLINE double total_over(const Range& range, const Value& value) {
-  double total = 0;
-  for (int z = range.begin.z; z < range.end.z; ++z) {
-    for (int y = range.begin.y; y < range.end.y; ++y) {
-      for (int x = range.begin.x; x < range.end.x; ++x) {
-        total += value(Index{x, y, z});
-      }
-    }
-  }
-  return total;
-}
-
-struct CoarsenCoefficients {
-  Aggregates aggregates;
-  Fields fine;
-  Fields coarse;
-  Triple<bool> collapsed;  ///< on the coarse level
-  Triple<bool> periodic;   ///< on the fine level
-  Triple<bool> writes_top;
-
-  Range mesh;  ///< in the fine block's indices
-
-  KOKKOS_FUNCTION double total(int axis, const Range& cells, int face) const {
-    return total_over(cells.with(axis, face, face + 1),
-                      [&](Index at) { return fine(Multigrid::conductance + axis, at); });
-  }
-
-  /// A wall stays where it is, so only the way to the new centre lies in series with it.
-  KOKKOS_FUNCTION double across(int axis, const Range& cells, int face) const {
-    const double own = total(axis, cells, face);
-    if (periodic[axis] || aggregates.ratio(axis) == 1 ||
-        (face != mesh.begin[axis] && face != mesh.end[axis])) {
-      return own / aggregates.ratio(axis);
-    }
-    const double inner = total(axis, cells, face == mesh.begin[axis] ? face + 1 : face - 1);
-    return own * inner > 0 ? own * inner / (inner + 0.5 * (cells.extent()[axis] - 1) * own) : own;
-  }
-
-  KOKKOS_FUNCTION void operator()(Index at) const {
-    const Range cells = aggregates.children(at);
-    double leak = total_over(cells, [&](Index child) { return fine(Multigrid::leak, child); });
-    for (int axis = 0; axis < 3; ++axis) {
-      const double lower = across(axis, cells, cells.begin[axis]);
-      const double upper = across(axis, cells, cells.end[axis]);
-      if (collapsed[axis]) {
-        leak += periodic[axis] ? 0 : lower + upper;
-        continue;
-      }
-      coarse(Multigrid::conductance + axis, at) = lower;
-      if (writes_top[axis] && at[axis] + 1 == aggregates.own().end[axis]) {
-        coarse(Multigrid::conductance + axis, at + along(axis)) = upper;
-      }
-    }
-    coarse(Multigrid::leak, at) = leak;
   }
 };
 
@@ -184,8 +102,9 @@ Triple<bool> axes_to_coarsen(const Mesh& mesh) {
 /// A level and, through `coarser_`, all below it, down to a single cell.
 class MultigridLevel {
  public:
-  MultigridLevel(std::unique_ptr<Domain> domain, int depth)
+  MultigridLevel(std::unique_ptr<Domain> domain, const Widths& widths, int depth)
       : domain_(std::move(domain)),
+        widths_(widths.on_device(block())),
         network_{domain_->make_fields("lodestone::multigrid::coefficients", 4),
                  domain_->make_fields("lodestone::multigrid::values", 1)},
         sweeps_(domain_->mesh().cell_count() > 1 ? (depth == 0 ? 2 : 4) : 1) {
@@ -193,7 +112,9 @@ class MultigridLevel {
       right_side_ = Fields("lodestone::multigrid::right_side", 1, block().interior());
     }
     if (domain_->mesh().cell_count() > 1) {
-      coarser_ = std::make_unique<MultigridLevel>(coarser_domain(), depth + 1);
+      std::unique_ptr<Domain> next = coarser_domain();
+      const Widths next_widths = widths.coarsened(*domain_, aggregates_, *next);
+      coarser_ = std::make_unique<MultigridLevel>(std::move(next), next_widths, depth + 1);
     }
   }
 
@@ -208,6 +129,8 @@ class MultigridLevel {
     const Mesh& mesh = domain_->mesh();
     const Mesh& next = coarser_->domain_->mesh();
     CoarsenCoefficients coarsen{aggregates_,
+                                widths_,
+                                coarser_->widths_,
                                 network_.coefficients,
                                 coarser_->network_.coefficients,
                                 {},
@@ -283,6 +206,7 @@ class MultigridLevel {
   }
 
   std::unique_ptr<Domain> domain_;
+  Widths::View widths_;
   Network network_;
   Fields right_side_;
   int sweeps_;
@@ -297,7 +221,8 @@ class MultigridLevel {
 namespace lodestone::linear {
 
 Multigrid::Multigrid(const Domain& domain)
-    : finest_(std::make_unique<detail::MultigridLevel>(domain.twin({1, 1, 1}, {}), 0)) {}
+    : finest_(std::make_unique<detail::MultigridLevel>(domain.twin({1, 1, 1}, {}),
+                                                       detail::Widths(domain.mesh()), 0)) {}
 
 Multigrid::~Multigrid() = default;
 
