@@ -13,7 +13,8 @@ int table_margin(const Block& block) { return block.ghosts.x + 18; }
 
 /// All axes lie side by side in each table.
 std::int64_t table_size(const Block& block) {
-  return std::int64_t{block.cells.x} + block.cells.y + block.cells.z + 6 * table_margin(block);
+  return std::int64_t{block.cells.x} + block.cells.y + block.cells.z +
+         std::int64_t{6} * table_margin(block);
 }
 
 /// One index of every table.
