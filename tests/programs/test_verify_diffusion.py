@@ -218,6 +218,18 @@ def test_cooling_follows_a_broken_power_law(run, magnetic):
     assert last < 1e-5
 
 
+def test_gas_too_cold_to_cool_is_heated_in_long_steps(run):
+    result = run(
+        "problem={name='plane_wave',pressure=1e-9}",
+        "mesh={cells=[4,1,1],upper=[1e6,1,1]}",
+        "mhd.sources=[thin_cooling]",
+        "source.thin_cooling={temperatures=[1,2],rates=[1,4],heating=1}",
+        "time.end=1",
+    )
+    assert result.read()["pressure"] == pytest.approx(2 / 3)
+    assert result.history()["step"][-1] == 7
+
+
 def driven_velocity(run, *settings):
     result = run(
         "problem={name='plane_wave',pressure=1e-18}",

@@ -30,6 +30,7 @@ class ThinCooling final : public Source {
     if (is_isothermal(keys.input())) {
       keys.reject("rates", "thin_cooling cannot act on an isothermal mhd.eos");
     }
+    coldest_ = temperatures.front();
     logs_ = Kokkos::View<Point*>("lodestone::mhd::cooling", rates.size());
     const auto host = Kokkos::create_mirror_view(logs_);
     for (std::size_t n = 0; n < rates.size(); ++n) {
@@ -42,16 +43,22 @@ class ThinCooling final : public Source {
     return {.energy = heating_ * cell.gas.density - loss(cell.gas)};
   }
 
-  /// By the larger term, so that steps stay stable where the two balance.
+  /// By the larger term, so that steps stay stable where the two balance. Gas too cold to cool may
+  /// gain as much in a step as gas at the foot of the table.
   KOKKOS_FUNCTION double max_time_step(const Cell& cell) const override {
-    return step_share_ * cell.internal_energy /
+    return step_share_ * cell.internal_energy *
+           std::fmax(1.0, coldest_ / temperature_of(cell.gas)) /
            std::fmax(heating_ * cell.gas.density, loss(cell.gas));
   }
 
  private:
+  KOKKOS_FUNCTION double temperature_of(const Primitive& gas) const {
+    return scale_ * gas.pressure / gas.density;
+  }
+
   /// None below the table. Above it the last power law goes on.
   KOKKOS_FUNCTION double loss(const Primitive& gas) const {
-    const double temperature = std::log(scale_ * gas.pressure / gas.density);
+    const double temperature = std::log(temperature_of(gas));
     std::size_t below = 0;
     for (std::size_t above = logs_.size() - 1; above > below + 1;) {
       const std::size_t middle = (below + above) / 2;
@@ -68,6 +75,7 @@ class ThinCooling final : public Source {
   double scale_;
   double heating_;
   double step_share_;
+  double coldest_ = 0;
   Kokkos::View<Point*> logs_;
 };
 
