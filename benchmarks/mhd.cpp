@@ -126,7 +126,9 @@ Report mhd_physics(const Options& options) {
   const std::vector<std::pair<std::string, Settings>> cases{
       {"one_scalar", {"mhd.scalars=1"}},
       {"hydrodynamics", {"mhd.magnetic=false", "problem.name=blast"}},
-      {"spherical", {"mesh={geometry='spherical',lower=[1,1,0],upper=[2,2,1],boundary='outflow'}", "problem={name='blast',centre=[1.3,0.7,0]}"}},
+      {"spherical",
+       {"mesh={geometry='spherical',lower=[1,1,0],upper=[2,2,1],boundary='outflow'}",
+        "problem={name='blast',centre=[1.3,0.7,0]}"}},
       {"roe", {"mhd.riemann=roe"}},
       {"uct_hlld", {"mhd.emf=uct_hlld"}},
       {"mp5_rk3", {"mhd.reconstruction=mp5", "time.integrator=rk3"}},

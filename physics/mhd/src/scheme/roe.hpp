@@ -115,9 +115,11 @@ LODESTONE_INLINE Flux<Real> roe(const Side<Real>& l, const Side<Real>& r, Real n
   const Real behind = 0.5 * simd::abs(mean.speed - alfven) *
                       (inner(shear, across) + per_root * inner(turn, across));
   const Real root = mean.density * per_root;
-  const Tangent<Real> velocity = moved(moved(Tangent<Real>{Real{}, Real{}}, waves.velocity, parallel), ahead + behind, across);
+  const Tangent<Real> velocity =
+      moved(moved(Tangent<Real>{Real{}, Real{}}, waves.velocity, parallel), ahead + behind, across);
   const Tangent<Real> field =
-      moved(moved(Tangent<Real>{Real{}, Real{}}, root * waves.field, parallel), root * (behind - ahead), across);
+      moved(moved(Tangent<Real>{Real{}, Real{}}, root * waves.field, parallel),
+            root * (behind - ahead), across);
   const Real squeeze = mean.density * sound * waves.pressure;
   const Real per_sound_squared = simd::reciprocal(mean.sound_squared);
   const Real mass =
