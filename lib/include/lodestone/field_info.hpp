@@ -22,6 +22,8 @@ struct FieldInfo {
   Role role = Role::saved;
   /// For a component of a vector, its axis: a reflecting wall across that axis flips its sign.
   int vector_axis = -1;
+  /// Its name in the CF conventions. A file with such a field gives its coordinates in metres.
+  std::string standard_name{};
 };
 
 }  // namespace lodestone

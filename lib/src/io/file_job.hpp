@@ -27,6 +27,7 @@ struct Dataset {
   std::string unit{};
   Index shape{};
   ErrorBound error{};
+  std::string standard_name{};
 };
 
 struct Piece {

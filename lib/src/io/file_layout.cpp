@@ -51,6 +51,9 @@ void create_field(hid_t file, const FileJob& job, const Dataset& field) {
   if (!field.unit.empty()) {
     write_attribute(dataset, "units", field.unit);
   }
+  if (!field.standard_name.empty()) {
+    write_attribute(dataset, "standard_name", field.standard_name);
+  }
   const double rounding = job.single_precision ? std::ldexp(1.0, -24) : 0;
   write_attribute(dataset, "relative_error", std::max(field.error.relative, rounding));
   write_attribute(dataset, "absolute_error", field.error.absolute);
@@ -71,6 +74,21 @@ void attach_coordinates(hid_t file, const FileJob& job) {
                              static_cast<unsigned>(2 - axis)));
     }
     scale.close();
+  }
+}
+
+void describe_for_cf(hid_t file, const FileJob& job) {
+  if (std::ranges::all_of(job.datasets, &std::string::empty, &Dataset::standard_name)) {
+    return;
+  }
+  write_attribute<std::string>(file, "Conventions", "CF-1.8");
+  for (int axis = 0; axis < 3; ++axis) {
+    const Handle scale(H5Dopen2(file, std::string(1, "xyz"[axis]).c_str(), H5P_DEFAULT));
+    write_attribute<std::string>(scale, "units", "m");
+    write_attribute(scale, "axis", std::string(1, "XYZ"[axis]));
+    if (axis == 2) {
+      write_attribute<std::string>(scale, "positive", "up");
+    }
   }
 }
 
@@ -128,7 +146,7 @@ void describe_for_yt(hid_t file, const FileJob& job) {
   const Handle grid = h5::create_group(h5::create_group(file, "data"), "grid_0000000000");
   for (const Dataset& field : job.datasets) {
     h5::write_fixed_text(h5::create_group(types, field.name), "field_units",
-                         field.unit.empty() ? "dimensionless" : field.unit);
+                         field.unit.empty() || field.unit == "dBZ" ? "dimensionless" : field.unit);
     check(H5Lcreate_hard(file, field.name.c_str(), grid, field.name.c_str(), H5P_DEFAULT,
                          H5P_DEFAULT));
   }
@@ -151,6 +169,7 @@ void create_layout(const FileJob& job, const std::filesystem::path& path) {
     h5::write_counts(file, "next_index", job.next_index);
   } else {
     attach_coordinates(file, job);
+    describe_for_cf(file, job);
     if (!job.grid.uniform_cartesian()) {
       describe_shape(file, job.grid);
     }

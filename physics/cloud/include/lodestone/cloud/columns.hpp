@@ -1,0 +1,52 @@
+#pragma once
+
+// Column physics on a batch of columns, with no mesh, solver or MPI: for use from another model.
+
+#include "lodestone/cloud/modules.hpp"
+
+namespace lodestone::cloud {
+
+/// The fields that have one value per column.
+namespace ground {
+enum : std::uint8_t {
+  precipitation,       ///< kg/m² so far
+  precipitation_rate,  ///< kg/m²/s in the last call
+  temperature,
+  albedo,
+  cos_zenith,
+  ozone_above,
+  count
+};
+}  // namespace ground
+
+/// A batch of columns in device memory. `air`, `species` and `ground` may be replaced by Fields
+/// that wrap the caller's own arrays.
+struct Columns {
+  /// Allocates `species_count` species, and scratch memory for modules whose `falling_groups` and
+  /// `work_fields` are at most those given.
+  Columns(Index extent, int species_count, int falling_groups, int work_fields);
+
+  Range cells;  ///< begins at 0
+  Fields air;   ///< one level higher than `cells`
+  Fields species;
+  Fields ground;  ///< one level high
+  Fields landed;  ///< scratch
+  Fields work;    ///< scratch
+};
+
+/// Changes `species` and air::temperature by all microphysics but falling.
+void convert(const DevicePtr<Microphysics>& module, const Columns& columns, double dt);
+
+/// Lets `species` fall, and records the precipitation in `ground`.
+void precipitate(const DevicePtr<Microphysics>& module, const Columns& columns, double dt);
+
+/// Sets air::up and air::down, and adds their convergence to air::heating.
+void radiate(const DevicePtr<Radiation>& module, const Columns& columns);
+
+/// A mid-latitude profile for air::ozone: the cm of ozone above a pressure in Pa.
+KOKKOS_INLINE_FUNCTION double ozone_above(double pressure) {
+  const double height = -7 * std::log(std::fmax(pressure, 1e-30) / 1e5);  // km
+  return 0.33 * (1 + std::exp(-4.0)) / (1 + std::exp((height - 20) / 5));
+}
+
+}  // namespace lodestone::cloud
