@@ -94,6 +94,8 @@ class Site {
   LODESTONE_INLINE void add(Values values, int field, Pack value) const {
     set(values, field, (*this)(values, field) + value);
   }
+  /// For memory outside the Lattice: the first lane goes to `address`, and the others follow it.
+  LODESTONE_INLINE void store(double* address, Pack value) const { lanes_.store(address, value); }
 
  private:
   Lanes lanes_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lodestone/routine.hpp"
 #include "settings.hpp"
 
 namespace lodestone::solar::detail {
@@ -22,15 +23,6 @@ inline double finest_spacing(const Block& block) {
   const Vec3 per_length = block.inverse_spacing();
   return 1 / std::max({per_length.x, per_length.y, per_length.z});
 }
-
-/// Names a part of the step for profilers.
-class Routine {
- public:
-  explicit Routine(const char* name) { Kokkos::Profiling::pushRegion(name); }
-  ~Routine() { Kokkos::Profiling::popRegion(); }
-  Routine(const Routine&) = delete;
-  Routine& operator=(const Routine&) = delete;
-};
 
 template <std::size_t N>
 struct EachLarger {
