@@ -4,6 +4,9 @@
 
 namespace lodestone::cloud::detail {
 
+/// In metres.
+inline constexpr double highest_top = 60e3;
+
 void add_saturation(Registry<DevicePtr<Microphysics>>& registry);
 void add_bulk(Registry<DevicePtr<Microphysics>>& registry);
 void add_bins(Registry<DevicePtr<Microphysics>>& registry);

@@ -12,9 +12,17 @@ void require(bool condition, const char* problem) {
   }
 }
 
+bool covers(const Fields& fields, int count, const Range& range) {
+  return count == 0 || (fields.count() >= count && fields.range().intersection(range) == range);
+}
+
 void check_call(const Microphysics& module, const Columns& columns, double dt) {
-  require(columns.species.count() >= std::ssize(module.species()), "too few species");
-  require(columns.landed.count() >= module.falling_groups(), "too few falling groups");
+  const Range plane = columns.cells.with(2, 0, 1);
+  require(covers(columns.air, air::thickness + 1, columns.cells), "the air is too small");
+  require(covers(columns.species, static_cast<int>(module.species().size()), columns.cells),
+          "too few species");
+  require(covers(columns.ground, ground::count, plane), "the ground is too small");
+  require(covers(columns.landed, module.falling_groups(), plane), "too few falling groups");
   require(dt > 0 && std::isfinite(dt), "the step must be positive");
 }
 
@@ -70,8 +78,11 @@ void precipitate(const DevicePtr<Microphysics>& module, const Columns& columns, 
 }
 
 void radiate(const DevicePtr<Radiation>& module, const Columns& columns) {
-  require(columns.work.count() >= module.host().work_fields(), "too few work fields");
-  require(columns.species.count() > 0, "radiation needs the vapour");
+  const Range faces = columns.cells.with(2, 0, columns.cells.end.z + 1);
+  require(covers(columns.air, air::count, faces), "the air is too small");
+  require(covers(columns.work, module.host().work_fields(), faces), "too few work fields");
+  require(covers(columns.species, 1, columns.cells), "radiation needs the vapour");
+  require(covers(columns.ground, ground::count, faces.with(2, 0, 1)), "the ground is too small");
   const auto scheme = module.device();
   const int levels = columns.cells.end.z;
   const Fields gas = columns.air;

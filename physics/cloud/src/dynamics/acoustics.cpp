@@ -1,0 +1,236 @@
+#include "dynamics/acoustics.hpp"
+
+#include "lodestone/loops.hpp"
+
+namespace lodestone::cloud::detail {
+namespace {
+
+/// The weight of the new time in the vertical terms. More than half damps vertical sound.
+constexpr double implicitness = 0.6;
+/// How far the horizontal pressure force looks ahead, in steps, which damps the rest.
+constexpr double look_ahead = 0.1;
+constexpr int vertical = state::momentum + 2;
+
+/// Each row of cells begins a new group of lines.
+constexpr int lines_per_row(Index cells) {
+  return (cells.x + simd::width - 1) / simd::width * simd::width;
+}
+
+constexpr std::int64_t line_count(Index cells) {
+  return std::int64_t{lines_per_row(cells)} * cells.y;
+}
+
+/// One sound step. The unknown of row k is the step's mean mass flux through the bottom of cell k.
+struct Substep {
+  Work w;
+  linear::LineEntries lines;
+  double dt;
+  simd::Values from;   ///< the dynamic fields before it
+  double flux_weight;  ///< of this step in the mean mass fluxes; 0 if they are not wanted
+  bool first;
+
+  LODESTONE_INLINE std::int64_t line(const Site& site) const {
+    return site.at().x + std::int64_t{lines_per_row(w.cells.end)} * site.at().y;
+  }
+
+  LODESTONE_INLINE Pack dry_share(const Site& site, int axis) const {
+    return simd::reciprocal(w.between(site, w.aux, aux::load, axis));
+  }
+
+  LODESTONE_INLINE Pack face_theta(const Site& site, int axis, std::int64_t shift) const {
+    return w.between(site, w.advected, advected::theta, axis, shift);
+  }
+
+  LODESTONE_INLINE void add_to_mean(const Site& site, int axis, Pack flux) const {
+    if (flux_weight > 0) {
+      const int field = state::momentum + axis;
+      site.set(w.spare, field, (first ? Pack{} : site(w.spare, field)) + flux_weight * flux);
+    }
+  }
+
+  struct Gains {
+    Pack density;
+    Pack heat;
+  };
+
+  /// Per second, from all but the vertical flux.
+  LODESTONE_INLINE Gains sideways(const Site& site, std::int64_t shift) const {
+    Gains gains{Pack{}, site(w.tendency, advected::theta, shift)};
+    LODESTONE_UNROLL
+    for (int axis = 0; axis < 2; ++axis) {
+      const std::int64_t next = shift + w.step(axis);
+      const Pack lower = site(w.state, state::momentum + axis, shift);
+      const Pack upper = site(w.state, state::momentum + axis, next);
+      gains.density += w.inverse[axis] * (lower - upper);
+      gains.heat += w.inverse[axis] *
+                    (lower * face_theta(site, axis, shift) - upper * face_theta(site, axis, next));
+    }
+    return gains;
+  }
+};
+
+void linearise(const Work& w) {
+  simd::for_each_site(
+      "lodestone::cloud::linearise", w.lattice, w.lattice.places(Place::cell, {1, 1, 0}),
+      KOKKOS_LAMBDA(const Site& site) {
+        const BaseLevel& level = w.base[site.at().z];
+        const Pack heat = site(w.state, state::heat);
+        const Pack pressure = level.pressure * simd::exp(gamma_dry * simd::log(heat / level.heat));
+        const Pack stiffness = gamma_dry * pressure * simd::reciprocal(heat);
+        const Pack offset = (pressure - level.pressure) - stiffness * heat;
+        site.set(w.aux, aux::stiffness, stiffness);
+        site.set(w.aux, aux::offset, offset);
+        site.set(w.aux, aux::pressure, offset + stiffness * site(w.spare, state::heat));
+      });
+}
+
+void set_matrix(const Substep& s) {
+  simd::for_each_site(
+      "lodestone::cloud::sound_matrix", s.w.lattice, s.w.cells, KOKKOS_LAMBDA(const Site& site) {
+        const Work& w = s.w;
+        const int k = site.at().z;
+        const std::int64_t up = w.step(2);
+        const double h = implicitness * s.dt;
+        const Pack scale = k > 0 ? h * h * w.inverse.z * s.dry_share(site, 2) : Pack{};
+        const std::int64_t down = k > 0 ? -up : 0;
+        const Pack stiff_below = w.inverse.z * site(w.aux, aux::stiffness, down);
+        const Pack stiff_above = w.inverse.z * site(w.aux, aux::stiffness);
+        const Pack weight_below = gravity / 2 * site(w.aux, aux::load, down);
+        const Pack weight_above = gravity / 2 * site(w.aux, aux::load);
+        const Pack lower = scale * (weight_below - stiff_below * s.face_theta(site, 2, down));
+        const Pack upper = -scale * (weight_above + stiff_above * s.face_theta(site, 2, up));
+        const Pack middle = 1 + scale * (weight_above - weight_below +
+                                         (stiff_below + stiff_above) * s.face_theta(site, 2, 0));
+        site.store(&s.lines.block(s.line(site), k, -1), lower);
+        site.store(&s.lines.block(s.line(site), k, 0), middle);
+        site.store(&s.lines.block(s.line(site), k, 1), k + 1 < w.cells.end.z ? upper : Pack{});
+      });
+}
+
+void push_sideways(const Substep& s, const std::array<Range, 2>& free_faces) {
+  simd::for_each_site(
+      "lodestone::cloud::sound_sideways", s.w.lattice, s.w.lattice.places(Place::edge_z),
+      KOKKOS_LAMBDA(const Site& site) {
+        const Work& w = s.w;
+        LODESTONE_UNROLL
+        for (int axis = 0; axis < 2; ++axis) {
+          const Pack force = site(w.tendency, advected::velocity + axis) -
+                             s.dry_share(site, axis) * w.slope(site, w.aux, aux::pressure, axis);
+          const Pack momentum = site.within(free_faces[axis])
+                                    ? site(s.from, state::momentum + axis) + s.dt * force
+                                    : Pack{};
+          site.set(w.state, state::momentum + axis, momentum);
+          s.add_to_mean(site, axis, momentum);
+        }
+      });
+}
+
+void set_right_side(const Substep& s) {
+  simd::for_each_site(
+      "lodestone::cloud::sound_forces", s.w.lattice, s.w.cells, KOKKOS_LAMBDA(const Site& site) {
+        const Work& w = s.w;
+        const int k = site.at().z;
+        const double h = implicitness * s.dt;
+        Pack flux{};
+        if (k > 0) {
+          Pack force{};
+          LODESTONE_UNROLL
+          for (int side = -1; side <= 0; ++side) {
+            const std::int64_t shift = side * w.step(2);
+            const Substep::Gains gains = s.sideways(site, shift);
+            const Pack heat = site(s.from, state::heat, shift) + h * gains.heat;
+            const Pack density = site(s.from, state::density, shift) + h * gains.density;
+            const Pack pressure =
+                site(w.aux, aux::offset, shift) + site(w.aux, aux::stiffness, shift) * heat;
+            const Pack excess =
+                density * site(w.aux, aux::load, shift) - w.base[k + side].total_density();
+            force -= (2 * side + 1) * w.inverse.z * pressure + gravity / 2 * excess;
+          }
+          flux = site(s.from, vertical) +
+                 h * (site(w.tendency, advected::velocity + 2) + s.dry_share(site, 2) * force);
+        }
+        site.store(&s.lines.value(s.line(site), k), flux);
+      });
+}
+
+void update_cells(const Substep& s) {
+  simd::for_each_site(
+      "lodestone::cloud::sound_update", s.w.lattice, s.w.cells, KOKKOS_LAMBDA(const Site& site) {
+        const Work& w = s.w;
+        const int k = site.at().z;
+        const Pack lower = simd::load(&s.lines.value(s.line(site), k));
+        const Pack upper =
+            k + 1 < w.cells.end.z ? simd::load(&s.lines.value(s.line(site), k + 1)) : Pack{};
+        const Substep::Gains gains = s.sideways(site, 0);
+        const Pack density =
+            site(s.from, state::density) + s.dt * (gains.density + w.inverse.z * (lower - upper));
+        const Pack warming =
+            s.dt * (gains.heat + w.inverse.z * (lower * s.face_theta(site, 2, 0) -
+                                                upper * s.face_theta(site, 2, w.step(2))));
+        const Pack heat = site(s.from, state::heat) + warming;
+        const Pack momentum = site(s.from, vertical);
+        const Pack pressure =
+            site(w.aux, aux::offset) + site(w.aux, aux::stiffness) * (heat + look_ahead * warming);
+        s.add_to_mean(site, 2, lower);
+        site.set(w.state, state::density, density);
+        site.set(w.state, state::heat, heat);
+        site.set(w.state, vertical, momentum + (1 / implicitness) * (lower - momentum));
+        site.set(w.aux, aux::pressure, pressure);
+      });
+}
+
+/// For the lines that only pad a row.
+void set_to_identity(const linear::LineEntries& lines, Index cells) {
+  const int row = lines_per_row(cells);
+  for_each(
+      "lodestone::cloud::identity", {{}, {row, cells.y, cells.z}},
+      KOKKOS_LAMBDA(Index at) { lines.block(at.x + std::int64_t{row} * at.y, at.z, 0) = 1; });
+}
+
+}  // namespace
+
+Acoustics::Acoustics(const Settings& settings, const Domain& domain)
+    : lines_(line_count(domain.block().cells), domain.block().cells.z, 1) {
+  const Block& block = domain.block();
+  double warmest = 0;
+  for (const BaseLevel& level : settings.base) {
+    warmest = std::max(warmest, level.pressure / level.total_density());
+  }
+  // The limit is a Courant number of 0.91, which leaves room for air 40 K warmer than the base.
+  const Vec3 inverse = block.inverse_spacing();
+  longest_step_ = 0.85 / (std::sqrt(gamma_dry * warmest) * std::hypot(inverse.x, inverse.y) + 1e-9);
+  for (int axis = 0; axis < 2; ++axis) {
+    Range& faces = free_faces_.at(axis) = simd::Lattice(block).places(face(axis));
+    if (!domain.mesh().periodic(axis)) {
+      faces = faces.intersection(
+          faces.with(axis, 1 - block.offset[axis], block.mesh_cells[axis] - block.offset[axis]));
+    }
+  }
+  set_to_identity(lines_.entries(), block.cells);
+}
+
+double Acoustics::bytes(const Block& block) {
+  return linear::BlockTridiagonal::bytes(line_count(block.cells), block.cells.z, 1);
+}
+
+void Acoustics::advance(const Work& work, Domain& domain, const Fields& pressure, double span,
+                        bool last) const {
+  const int steps = static_cast<int>(span / longest_step_) + 1;
+  Substep substep{work, lines_.entries(), span / steps, work.spare, last ? 1.0 / steps : 0, true};
+  linearise(work);
+  set_matrix(substep);
+  lines_.factor();  // the diagonal leads unless the state is not finite, which the next check finds
+  for (int step = 0; step < steps; ++step) {
+    if (step > 0) {
+      domain.exchange_ghosts(pressure);
+      substep.from = work.state;
+      substep.first = false;
+    }
+    push_sideways(substep, free_faces_);
+    set_right_side(substep);
+    lines_.solve();
+    update_cells(substep);
+  }
+}
+
+}  // namespace lodestone::cloud::detail

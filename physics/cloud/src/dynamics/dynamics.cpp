@@ -1,0 +1,152 @@
+#include "dynamics/dynamics.hpp"
+
+#include <numbers>
+
+#include "lodestone/routine.hpp"
+
+namespace lodestone::cloud::detail {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// Keeps the dynamic fields, and finds what the water adds to their equations.
+void begin_step(const Work& w) {
+  simd::for_each_site(
+      "lodestone::cloud::begin_step", w.lattice, w.lattice.places(Place::cell, {1, 1, 1}),
+      KOKKOS_LAMBDA(const Site& site) {
+        const Pack vapour = site(w.state, state::species);
+        Pack liquid{};
+        Pack ice{};
+        for (int n = 1; n < w.phases.liquid_end; ++n) {
+          liquid += site(w.state, state::species + n);
+        }
+        for (int n = w.phases.liquid_end; n < w.phases.ice_end; ++n) {
+          ice += site(w.state, state::species + n);
+        }
+        const Pack cp = cp_dry + cp_vapour * vapour + c_liquid * liquid + c_ice * ice;
+        const Pack cv = cp - (r_dry + r_vapour * vapour);
+        site.set(w.aux, aux::load, 1 + (vapour + liquid + ice));
+        site.set(w.aux, aux::expansion, 1 - cp / (gamma_dry * cv));
+        LODESTONE_UNROLL
+        for (int field = 0; field < state::species; ++field) {
+          site.set(w.spare, field, site(w.state, field));
+        }
+      });
+}
+
+/// The same mass flux through every face across z.
+void set_lift(const Work& w, simd::Values fields, double speed) {
+  simd::for_each_site(
+      "lodestone::cloud::lift", w.lattice, w.lattice.places(Place::face_z),
+      KOKKOS_LAMBDA(const Site& site) { site.set(fields, state::momentum + 2, Pack{} + speed); });
+}
+
+/// Cells crossed per second, or infinity if a value is not finite or has the wrong sign.
+double largest_rate(const Work& w) {
+  return simd::max_over_sites(
+      "lodestone::cloud::time_step", w.lattice, w.cells, KOKKOS_LAMBDA(const Site& site) {
+        const Pack density = site(w.state, state::density);
+        const Pack heat = site(w.state, state::heat);
+        Pack flow = 0 * (density + heat);
+        LODESTONE_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+          flow += w.inverse[axis] / 2 *
+                  (simd::abs(site(w.state, state::momentum + axis)) +
+                   simd::abs(site(w.state, state::momentum + axis, w.step(axis))));
+        }
+        for (int n = 0; n < w.phases.count; ++n) {
+          flow += 0 * site(w.state, state::species + n);
+        }
+        return flow >= 0 && density > 0 && heat > 0 ? flow / density : Pack{} + infinity;
+      });
+}
+
+}  // namespace
+
+Dynamics::Dynamics(const Settings& settings, Domain& domain)
+    : settings_(&settings),
+      domain_(&domain),
+      base_("lodestone::cloud::base", settings.base.size()),
+      spare_(domain.make_fields("lodestone::cloud::spare", domain.state().count())),
+      advected_(domain.make_fields("lodestone::cloud::advected", advected::count)),
+      forcing_(domain.make_fields("lodestone::cloud::forcing", advected::count)),
+      tendency_(domain.make_fields("lodestone::cloud::tendency", advected::count)),
+      aux_(domain.make_fields("lodestone::cloud::aux", aux::count)),
+      work_{simd::Lattice(domain.block()),
+            domain.block().interior(),
+            domain.block().inverse_spacing(),
+            base_.data(),
+            settings.phases,
+            domain.state(),
+            spare_,
+            advected_,
+            forcing_,
+            tendency_,
+            aux_},
+      acoustics_(settings, domain) {
+  Kokkos::deep_copy(base_, Kokkos::View<const BaseLevel*, Kokkos::HostSpace>(settings.base.data(),
+                                                                             settings.base.size()));
+}
+
+double Dynamics::bytes(const Settings& settings, const Block& block) {
+  const double fields = state::species + settings.phases.count + 3 * advected::count + aux::count;
+  return sizeof(double) * fields * static_cast<double>(block.allocated().size()) +
+         Acoustics::bytes(block);
+}
+
+Fields Dynamics::part(const Fields& fields, int first, int count) const {
+  return {fields.data(first), count, domain_->block().allocated()};
+}
+
+double Dynamics::max_time_step() const {
+  const Routine routine("lodestone::cloud::dynamics");
+  const DynamicsSettings& given = settings_->dynamics;
+  const double rate = largest_rate(work_);
+  const double diffusion = 8 * given.viscosity * dot(work_.inverse, work_.inverse);
+  const double fastest = std::max({rate / given.cfl, diffusion, settings_->base.back().damping});
+  return rate < infinity ? (fastest * given.max_dt > 1 ? 1 / fastest : given.max_dt) : std::nan("");
+}
+
+void Dynamics::move_air(double dt) {
+  const Fields moving = part(domain_->state(), 0, state::species);
+  for (int stage = 0; stage < 3; ++stage) {
+    if (stage > 0) {
+      domain_->fill_ghosts(moving);
+    }
+    find_advected(work_);
+    domain_->fill_ghosts(advected_);
+    if (stage == 0) {
+      find_forcing(work_, settings_->dynamics, dt);
+    }
+    find_tendencies(work_);
+    acoustics_.advance(work_, *domain_, part(aux_, aux::pressure, 1), dt / (3 - stage), stage == 2);
+  }
+}
+
+void Dynamics::advance(double time, double dt, bool reversed) {
+  const DynamicsSettings& given = settings_->dynamics;
+  {
+    const Routine routine("lodestone::cloud::dynamics");
+    domain_->fill_ghosts(domain_->state());
+    begin_step(work_);
+    if (given.lift) {
+      const auto speed = [lift = *given.lift](double at) {
+        return at < lift.duration ? lift.speed * std::sin(std::numbers::pi * at / lift.duration)
+                                  : 0;
+      };
+      set_lift(work_, work_.spare, speed(time + dt / 2));
+      set_lift(work_, work_.state, speed(time + dt));
+    } else {
+      move_air(dt);
+    }
+  }
+  const Routine routine("lodestone::cloud::transport");
+  transport(work_, *domain_, spare_,
+            {.dt = dt,
+             .kind = given.reconstruction,
+             .mixing = given.viscosity > 0 || given.smagorinsky > 0,
+             .reversed = reversed,
+             .inflow = settings_->sounding.levels.front().vapour});
+}
+
+}  // namespace lodestone::cloud::detail

@@ -19,9 +19,9 @@ enum : std::uint8_t {
 };
 }  // namespace ground
 
-/// A batch of columns in device memory. `air`, `species` and `ground` may be replaced by Fields
-/// that wrap the caller's own arrays.
+/// A batch of columns in device memory. Any of its Fields may wrap the caller's own arrays.
 struct Columns {
+  Columns() = default;
   /// Allocates `species_count` species, and scratch memory for modules whose `falling_groups` and
   /// `work_fields` are at most those given.
   Columns(Index extent, int species_count, int falling_groups, int work_fields);

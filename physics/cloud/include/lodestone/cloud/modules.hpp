@@ -115,6 +115,9 @@ struct Sounding {
   std::vector<Level> levels{};
 };
 
+/// Reads the `input_sounding` format of CM1 and WRF. An InputError names the line at fault.
+Sounding read_sounding(const std::filesystem::path& path);
+
 struct Modules {
   Registry<DevicePtr<Microphysics>> microphysics;
   Registry<DevicePtr<Radiation>> radiation;

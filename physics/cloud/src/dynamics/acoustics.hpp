@@ -1,0 +1,26 @@
+#pragma once
+
+#include "dynamics/work.hpp"
+#include "lodestone/linear/block_tridiagonal.hpp"
+
+namespace lodestone::cloud::detail {
+
+/// Steps sound and buoyancy: forward-backward sideways and implicit along z (Klemp et al. 2007).
+class Acoustics {
+ public:
+  Acoustics(const Settings& settings, const Domain& domain);
+
+  static double bytes(const Block& block);
+
+  /// Takes the dynamic fields of `spare` through `span` seconds into the state, with the tendencies
+  /// and coefficients of the state as it is. If `last`, it leaves the mean mass fluxes in `spare`.
+  void advance(const Work& work, Domain& domain, const Fields& pressure, double span,
+               bool last) const;
+
+ private:
+  double longest_step_;
+  std::array<Range, 2> free_faces_;  ///< across x and y, less those on walls
+  linear::BlockTridiagonal lines_;
+};
+
+}  // namespace lodestone::cloud::detail
