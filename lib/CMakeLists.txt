@@ -3,7 +3,8 @@ add_library(lodestone_host OBJECT
   src/grid/communicator.cpp src/grid/decomposition.cpp src/grid/halo_plan.cpp src/grid/mesh.cpp
   src/grid/mesh_shape.cpp
   src/input/input.cpp src/input/section.cpp src/input/toml.cpp src/input/words.cpp
-  src/io/canvas.cpp src/io/checkpoint_header.cpp src/io/corners.cpp src/io/dataset_reader.cpp
+  src/io/canvas.cpp src/io/checkpoint_header.cpp src/io/chunks.cpp src/io/corners.cpp
+  src/io/dataset_reader.cpp
   src/io/file_job.cpp src/io/file_layout.cpp src/io/hdf5.cpp src/io/hdf5_queue.cpp src/io/history.cpp
   src/io/io_ranks.cpp src/io/local_writers.cpp src/io/picture.cpp src/io/plain_file.cpp
   src/io/plot.cpp src/io/quantize.cpp src/io/run_directory.cpp src/io/seal.cpp

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "io/chunks.hpp"
 #include "io/hdf5.hpp"
 #include "io/seal.hpp"
 
@@ -18,7 +19,6 @@ using h5::write_attribute;
 using Integers = std::vector<std::int64_t>;
 
 /// Higher levels take several times longer and gain a few percent.
-constexpr unsigned deflate_level = 3;
 
 void write_stamp(hid_t file, const Stamp& stamp) {
   write_attribute(file, "time", stamp.time);

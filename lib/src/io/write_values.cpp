@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include "io/chunks.hpp"
 #include "io/hdf5.hpp"
 #include "io/quantize.hpp"
 
@@ -40,6 +41,10 @@ void write_field(const FileJob& job, std::size_t field, hid_t dataset, hid_t tra
       static_cast<std::size_t>(together.reduce(static_cast<double>(own.size()), Reduction::max));
   for (std::size_t n = first; n < first + own.size(); ++n) {
     source(n, [&](std::span<double> values) {
+      if (together.size() == 1 && fills_chunks(job, job.pieces[n].box)) {
+        write_chunks(job, dataset, job.datasets[field].error, job.pieces[n].box, values);
+        return;
+      }
       quantize(values, job.datasets[field].error);
       write_piece(job, dataset, job.pieces[n].box, transfer, values);
     });
