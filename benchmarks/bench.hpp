@@ -55,6 +55,7 @@ class TimedRun {
 
   void step();
   double time() const { return run_->time(); }
+  lodestone::Simulation& simulation() { return *run_; }
   lodestone::Domain& domain() { return run_->domain(); }
 
   /// Reports the rate and the memory, and returns the wall time of one step.
@@ -79,6 +80,7 @@ Report mhd_plm_32(const Options& options);
 Report mhd_wenoz_32(const Options& options);
 Report mhd_options(const Options& options);
 Report halo(const Options& options);
+Report cloud(const Options& options);
 Report solar(const Options& options);
 Report solar_four_bin(const Options& options);
 Report seismic(const Options& options);

@@ -1,13 +1,13 @@
 // What snapshots cost the step loop, and how well evolved data compresses.
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cmath>
 #include <filesystem>
 #include <lodestone/mhd.hpp>
 
 #include "bench.hpp"
+#include "scratch.hpp"
 
 namespace bench {
 namespace {
@@ -17,31 +17,6 @@ using lodestone::Simulation;
 using Settings = std::vector<std::string>;
 
 constexpr int snapshots_per_repeat = 4;
-
-/// A new folder in the current one, so that the user's choice of file system is measured.
-class Scratch {
- public:
-  Scratch() {
-    std::string name = "lodestone-bench-XXXXXX";
-    if (world_.rank() == 0 && mkdtemp(name.data()) == nullptr) {
-      throw lodestone::RunError("cannot make a folder here; run the benchmark where it may write");
-    }
-    path_ = world_.broadcast(name);
-  }
-  ~Scratch() {
-    if (std::error_code ignored; world_.rank() == 0) {
-      fs::remove_all(path_, ignored);
-    }
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-
-  const fs::path& path() const { return path_; }
-
- private:
-  lodestone::Communicator world_{MPI_COMM_WORLD};
-  fs::path path_;
-};
 
 class IoBenchmark {
  public:

@@ -16,6 +16,11 @@ target_compile_options(lodestone-tests PRIVATE $<$<CONFIG:Release>:-O1>) # it co
 
 add_executable(lodestone-test-modules support/modules_app.cpp)
 
+add_executable(lodestone-test-columns support/columns_app.cpp)
+lodestone_configure(lodestone-test-columns)
+target_include_directories(lodestone-test-columns PRIVATE ../physics/cloud/src)
+target_link_libraries(lodestone-test-columns PRIVATE lodestone::cloud)
+
 foreach(target lodestone-tests lodestone-test-modules)
   lodestone_configure(${target})
   target_link_libraries(${target} PRIVATE lodestone::mhd)

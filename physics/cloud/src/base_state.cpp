@@ -20,7 +20,10 @@ Level interpolate(const Level& lower, const Level& upper, double height) {
 }
 
 /// In steps short enough for the trapezoid rule.
-double exner_at(double height, double exner, const Level& lower, const Level& upper) {
+double exner_at(double height, double exner, Level lower, Level upper, bool dry) {
+  if (dry) {
+    lower.vapour = lower.liquid = upper.vapour = upper.liquid = 0;
+  }
   const int steps = static_cast<int>((height - lower.height) / 100) + 1;
   Level last = lower;
   for (int step = 1; step <= steps; ++step) {
@@ -34,7 +37,8 @@ double exner_at(double height, double exner, const Level& lower, const Level& up
 
 }  // namespace
 
-std::vector<BaseLevel> balance(const Sounding& sounding, const std::vector<double>& heights) {
+std::vector<BaseLevel> balance(const Sounding& sounding, const std::vector<double>& heights,
+                               bool dry_pressure) {
   std::vector<BaseLevel> base;
   double exner = std::pow(sounding.surface_pressure / reference_pressure, kappa);
   for (std::size_t n = 1; n < sounding.levels.size() && base.size() < heights.size(); ++n) {
@@ -42,7 +46,7 @@ std::vector<BaseLevel> balance(const Sounding& sounding, const std::vector<doubl
     const Level& upper = sounding.levels[n];
     while (base.size() < heights.size() && heights[base.size()] <= upper.height) {
       BaseLevel level{interpolate(lower, upper, heights[base.size()])};
-      level.exner = exner_at(level.height, exner, lower, upper);
+      level.exner = exner_at(level.height, exner, lower, upper, dry_pressure);
       if (!(level.exner > least_exner)) {
         return base;
       }
@@ -52,7 +56,7 @@ std::vector<BaseLevel> balance(const Sounding& sounding, const std::vector<doubl
           level.heat / (level.potential_temperature * (1 + vapour_lightness * level.vapour));
       base.push_back(level);
     }
-    exner = exner_at(upper.height, exner, lower, upper);
+    exner = exner_at(upper.height, exner, lower, upper, dry_pressure);
   }
   return base;
 }

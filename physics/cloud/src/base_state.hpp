@@ -41,7 +41,9 @@ struct BaseLevel : Level {
   constexpr double total_density() const { return density * (1 + (vapour + liquid)); }
 };
 
-/// At these heights, which rise. It stops short where the sounding or its air ends.
-std::vector<BaseLevel> balance(const Sounding& sounding, const std::vector<double>& heights);
+/// At these heights, which rise. It stops short where the sounding or its air ends. With
+/// `dry_pressure` the pressure is that of dry air, as kinematic comparisons define it.
+std::vector<BaseLevel> balance(const Sounding& sounding, const std::vector<double>& heights,
+                               bool dry_pressure);
 
 }  // namespace lodestone::cloud::detail

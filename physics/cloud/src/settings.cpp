@@ -63,7 +63,8 @@ std::vector<BaseLevel> read_base(const Input& input, const Mesh& mesh, const Sou
   for (int k = 0; k < mesh.cells.z; ++k) {
     heights[k] = mesh.centre(2, k);
   }
-  std::vector<BaseLevel> base = balance(sounding, heights);
+  std::vector<BaseLevel> base =
+      balance(sounding, heights, input.section("dynamics").get("kinematic", false));
   if (base.size() < heights.size()) {
     input.section("mesh").reject(
         "upper",

@@ -15,6 +15,7 @@ struct BinTables {
     double radius;
     double speed;  ///< at 850 hPa
     double ventilation;
+    double bursting;  ///< the chance per second of breaking up
   };
 
   /// Where the sum of two masses lies, counted from the heavier bin.
@@ -29,7 +30,7 @@ struct BinTables {
   int per_doubling;
   int bins;
   Kokkos::View<Particle*> particles;
-  Kokkos::View<Merger*> mergers;                    ///< by the difference of the two bins
+  Kokkos::View<Merger*> mergers;                       ///< by the difference of the two bins
   Kokkos::View<double**, Kokkos::LayoutRight> kernel;  ///< m³/s at 850 hPa
 
   explicit BinTables(const Section& keys)
@@ -43,16 +44,19 @@ struct BinTables {
     const bool ventilated = keys.get("ventilation", true);
     const bool power_law =
         keys.one_of("drop_speed", {"measured", "power_law"}, "measured") == "power_law";
+    const std::string kind =
+        keys.one_of("kernel", {"gravitational", "golovin", "none"}, "gravitational");
+    const bool bursts = kind == "gravitational";  // Komabayasi et al. (1964)
     for (int n = 0; n < 2 * bins; ++n) {
       const double mass = 4 * pi / 3 * water_density * cube(drop_radius(n % bins));
       const double d = std::cbrt(6 * mass / (pi * (n < bins ? water_density : ice_density)));
       const double speed = n < bins ? drop_speed(d, power_law) : ice_speed(d, ice_density);
       const double x = ventilated ? 0.86 * std::sqrt(speed * d / 1.6e-5) : 0;
-      all(n) = {mass, d / 2, speed, x < 1.4 ? 1 + 0.108 * x * x : 0.78 + 0.308 * x};
+      all(n) = {mass, d / 2, speed, x < 1.4 ? 1 + 0.108 * x * x : 0.78 + 0.308 * x,
+                bursts && n < bins && d > 3e-3 ? 2.94e-7 * std::exp(1700 * d) : 0};
     }
     Kokkos::deep_copy(particles, all);
-    tabulate_pairs(all.data(), keys.one_of("kernel", {"gravitational", "golovin", "none"},
-                                           "gravitational"));
+    tabulate_pairs(all.data(), kind);
   }
 
   double drop_radius(int bin) const {
@@ -69,8 +73,8 @@ struct BinTables {
   }
 
   static double ice_speed(double d, double density) {
-    return std::min({2.975e4 * density * d * d, 2e3 * d,
-                     19.3 * std::sqrt(density / 400) * std::pow(d, 0.37)});
+    return std::min(
+        {2.975e4 * density * d * d, 2e3 * d, 19.3 * std::sqrt(density / 400) * std::pow(d, 0.37)});
   }
 
   /// With the collision efficiency of Long (1974).

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "builtin.hpp"
-#include "microphysics/bin_tables.hpp"
+#include "microphysics/coagulation.hpp"
 
 namespace lodestone::cloud::detail {
 
@@ -30,11 +30,11 @@ class Bins final : public Microphysics {
   KOKKOS_FUNCTION double convert(const Cell& cell, double dt) const override {
     const Water before = water(cell);
     const double t = cell.temperature;
-    if (before.liquid + before.ice <= trace &&
-        before.vapour * cell.density * r_vapour * t <= saturation_pressure(t, t < melting_point)) {
+    if (before.liquid + before.ice == 0 && !supersaturated(cell)) {
       return t;
     }
     const double energy = before.energy(t);
+    drop_traces(cell);
     condense(cell, energy, dt);
     if (t < melting_point) {
       deposit(cell, energy, dt);
@@ -42,7 +42,8 @@ class Bins final : public Microphysics {
     } else if (before.ice > trace) {
       melt(cell, before.heat_capacity(), dt);
     }
-    coagulate(cell, dt);
+    coagulate(tables_, cell, dt);
+    burst(tables_, cell, dt);
     return water(cell).temperature(energy);
   }
 
@@ -74,6 +75,17 @@ class Bins final : public Microphysics {
     return sum;
   }
 
+  LODESTONE_INLINE void drop_traces(const Cell& cell) const {
+    double freed = 0;
+    for (int n = 1; n <= 2 * bins(); ++n) {
+      if (const double q = cell[n]; q > 0 && q <= trace) {
+        freed += q;
+        cell[n] = 0;
+      }
+    }
+    cell[0] += freed;
+  }
+
   /// Particles per kg in the spectrum that begins at row `first`.
   LODESTONE_INLINE double number(const Cell& cell, int first) const {
     double sum = 0;
@@ -92,8 +104,10 @@ class Bins final : public Microphysics {
   }
 
   /// Moves the particles of row n to the two bins around their new mass, which keeps both mass and
-  /// number (Kovetz and Olund 1969). Returns the mass gained.
-  LODESTONE_INLINE double resize(const Cell& cell, int first, int n, double relative_gain) const {
+  /// number (Kovetz and Olund 1969). Returns the mass gained. `spread` is what the last row left
+  /// for `narrow` to take back, and becomes what this one leaves.
+  LODESTONE_INLINE double resize(const Cell& cell, int first, int n, double relative_gain,
+                                 double& spread) const {
     const double before = cell[1 + n];
     const double after = before * std::fmax(0.0, 1 + relative_gain);
     const double each = mass(n) * (1 + relative_gain);
@@ -109,7 +123,25 @@ class Bins final : public Microphysics {
     cell[1 + n] = 0;
     cell[1 + k] += after - upper;
     cell[2 + k] += upper;
+    const int middle = relative_gain > 0 ? k + 1 : k;
+    const double added = upper / mass(k + 1) * (mass(k + 1) - mass(k)) * (mass(k + 1) - each);
+    spread = middle > first && middle < first + bins() - 1 && each > mass(k)
+                 ? std::fmin(added, narrow(cell, middle, spread + added))
+                 : 0;
     return after - before;
+  }
+
+  /// Takes back up to `spread` of the second moment of mass, which sharing particles between two
+  /// bins has added, by drawing them from either side into row n (Khain et al. 2008). Returns the
+  /// rest.
+  LODESTONE_INLINE double narrow(const Cell& cell, int n, double spread) const {
+    const double from_below = mass(n - 1) / (mass(n) - mass(n - 1));
+    const double from_above = mass(n + 1) / (mass(n + 1) - mass(n));
+    const double moved = std::fmin(spread / (mass(n + 1) - mass(n - 1)),
+                                   std::fmin(cell[n] / from_below, cell[2 + n] / from_above));
+    transfer(cell[n], cell[1 + n], moved * from_below);
+    transfer(cell[2 + n], cell[1 + n], moved * from_above);
+    return spread - moved * (mass(n + 1) - mass(n - 1));
   }
 
   /// Grows or shrinks a spectrum by `gain`, scaled to change its mass by at most `most`. The
@@ -122,17 +154,19 @@ class Bins final : public Microphysics {
     }
     const double scale = std::fabs(total) > most ? most / std::fabs(total) : 1;
     double vapour = cell[0];
+    double spread = 0;
     for (int step = 0; step < bins() && total != 0; ++step) {
       // Against the motion, so that no particle is moved twice.
       const int n = first + (drive > 0 ? bins() - 1 - step : step);
       if (cell[1 + n] > 0) {
-        const bool remnant = drive < 0 && cell[1 + n] < 1e-6 * trace;
-        const double gained = resize(cell, first, n, remnant ? -1 : scale * gain(n, drive));
+        const double gained = resize(cell, first, n, scale * gain(n, drive), spread);
         if (shed) {
           cell[1 + n - first] -= gained;
         } else {
           vapour -= gained;
         }
+      } else {
+        spread = 0;
       }
     }
     cell[0] = vapour;
@@ -197,63 +231,6 @@ class Bins final : public Microphysics {
     const double warmth = (cell.temperature - melting_point) / fusion_heat(melting_point);
     grow(cell, bins(), -dt * conductivity((cell.temperature + melting_point) / 2) * warmth,
          heat_capacity * warmth, true);
-  }
-
-  /// Merges rows i and j, of which j is no lighter, into the spectrum at `first`, by Bott's (2000)
-  /// exponential flux method. `exposure` is the step times the air's density and any efficiency.
-  LODESTONE_INLINE void collide(const Cell& cell, int i, int j, int first, double exposure) const {
-    const double light = cell[1 + i];
-    const double heavy = cell[1 + j];
-    if (light <= trace || heavy <= trace) {
-      return;
-    }
-    const int bin = j < bins() ? j : j - bins();
-    const BinTables::Merger merger = tables_.mergers(bin - (i < bins() ? i : i - bins()));
-    const int last = first + bins() - 1;
-    const int k = std::min(first + bin + merger.bins_up, last);
-    // The share of the light particles that are caught. A heavy one that stays may catch many.
-    const double half = i == j ? 0.5 : 1;
-    double share = std::fmin(half, half * exposure * tables_.kernel(i, j) * heavy / mass(j));
-    const double partners = light * mass(j) / mass(i);
-    if (k != j) {
-      share = std::fmin(share, heavy / partners);
-    }
-    const double merged = share * (light + partners);
-    cell[1 + i] -= share * light;
-    double there = cell[1 + j] + share * light;
-    if (k != j) {
-      const double taken = std::fmin(share * partners, cell[1 + j]);
-      cell[1 + j] -= taken;
-      there = cell[1 + k] + share * light + taken;
-    }
-    double flux = 0;
-    if (k < last && merged > 0) {
-      const double x = std::log(cell[2 + k] / there + 1e-60);
-      const double c = merger.courant;
-      flux = merged * (std::fabs(x) < 1e-9 ? c : -std::exp(x / 2) * std::expm1(-x * c) / x);
-      flux = std::fmin(flux, std::fmin(merged, there));
-      cell[2 + k] += flux;
-    }
-    cell[1 + k] = there - flux;
-  }
-
-  /// Drops coalesce; below freezing they also rime on ice, and ice aggregates.
-  LODESTONE_INLINE void coagulate(const Cell& cell, double dt) const {
-    const double exposure = dt * cell.density * thin_air_factor(cell.density);
-    const bool cold = cell.temperature < melting_point;
-    const double sticking = 0.1 * std::exp(0.025 * (cell.temperature - melting_point));
-    for (int i = 0; i < (cold ? 2 : 1) * bins(); ++i) {
-      const bool drop = i < bins();
-      const int bin = drop ? i : i - bins();
-      for (int j = bin; j < bins() && cell[1 + i] > trace; ++j) {
-        if (drop || j > bin) {
-          collide(cell, i, j, drop ? 0 : bins(), exposure);
-        }
-        if (cold) {
-          collide(cell, i, bins() + j, bins(), drop ? exposure : sticking * exposure);
-        }
-      }
-    }
   }
 
   BinTables tables_;

@@ -4,44 +4,9 @@
 // energy.
 
 #include "builtin.hpp"
-#include "microphysics/spectrum.hpp"
+#include "microphysics/parcel.hpp"
 
 namespace lodestone::cloud::detail {
-
-/// Per kg of dry air.
-struct Category {
-  double mass;
-  double number;
-
-  /// Gives up to `amount` to `to`, with the same share of the particles. Returns their number.
-  KOKKOS_FUNCTION double give(double& to, double amount) {
-    const double before = mass;
-    const double lost = transfer(mass, to, amount) > 0 ? number * (1 - mass / before) : 0;
-    number -= lost;
-    return lost;
-  }
-
-  /// As `give`, for particles that live on in `to`.
-  KOKKOS_FUNCTION void become(Category& to, double amount) { to.number += give(to.mass, amount); }
-};
-
-/// The water of one cell during a step, with the spectra at its start.
-struct Parcel {
-  double vapour;
-  double cloud;
-  Category rain;
-  Category ice;
-  Category snow;
-  Category graupel;
-  Spectrum drops{};
-  Spectrum crystals{};
-  Spectrum flakes{};
-  Spectrum pellets{};
-
-  constexpr Water water() const {
-    return {vapour, cloud + rain.mass, ice.mass + snow.mass + graupel.mass};
-  }
-};
 
 template <int Moments>
 class Bulk final : public Microphysics {
@@ -50,7 +15,8 @@ class Bulk final : public Microphysics {
       : droplets_(1e6 * keys.get("droplets_per_cc", 100.0, between(1, 1e4))),
         rain_{water_density, 841.997, 0.8, 9.1, 8e6, 20e-6, 2800e-6},
         ice_{500, 700, 1, 1.2, 0, 1e-6, 350e-6},
-        snow_{100, 11.72, 0.41, Moments == 1 ? 2.5 : 1.2, 3e6, 10e-6, 2000e-6},
+        snow_(Moments == 1 ? Habit{100, 12.4, 0.42, 2.5, 3e6, 0, 0}
+                           : Habit{100, 11.72, 0.41, 1.2, 0, 10e-6, 2000e-6}),
         graupel_(keys.get("hail", false) ? Habit{900, 114.5, 0.5, 20, 2e4, 20e-6, 5000e-6}
                                          : Habit{400, 19.3, 0.37, 20, 4e6, 20e-6, 2000e-6}) {}
 
@@ -73,28 +39,30 @@ class Bulk final : public Microphysics {
     Parcel p{cell[0], cell[1], load(cell, 0), load(cell, 1), load(cell, 2), load(cell, 3)};
     const Water before = p.water();
     const double energy = before.energy(cell.temperature);
-    if (before.liquid + before.ice > trace || supersaturated(cell)) {
-      find_spectra(cell, p);
-      collect_drops(cell, dt, p);
-      if (cell.temperature < melting_point) {
-        freeze(cell, dt, p);
-        collect_ice(cell, dt, p);
-      } else {
-        melt(cell, dt, p);
-      }
-      exchange_vapour(cell, energy, dt, p);
-      const double total = p.vapour + p.cloud;
-      p.cloud = saturated_cloud({total, p.rain.mass, p.water().ice}, energy, cell.density);
-      p.vapour = total - p.cloud;
-      cell[0] = p.vapour;
-      cell[1] = p.cloud;
-      store(cell, 0, p.rain);
-      store(cell, 1, p.ice);
-      store(cell, 2, p.snow);
-      store(cell, 3, p.graupel);
-      return p.water().temperature(energy);
+    const double counted = p.rain.number + p.ice.number + p.snow.number + p.graupel.number;
+    if (before.liquid + before.ice + counted == 0 && !supersaturated(cell)) {
+      return cell.temperature;
     }
-    return cell.temperature;
+    p.drop_traces();
+    find_spectra(cell, p);
+    collect_drops(cell, dt, p);
+    if (cell.temperature < melting_point) {
+      freeze(cell, dt, p);
+      collect_ice(cell, dt, p);
+    } else {
+      melt(cell, dt, p);
+    }
+    exchange_vapour(cell, energy, dt, p);
+    const double total = p.vapour + p.cloud;
+    p.cloud = saturated_cloud({total, p.rain.mass, p.water().ice}, energy, cell.density);
+    p.vapour = total - p.cloud;
+    cell[0] = p.vapour;
+    cell[1] = p.cloud;
+    store(cell, 0, p.rain);
+    store(cell, 1, p.ice);
+    store(cell, 2, p.snow);
+    store(cell, 3, p.graupel);
+    return p.water().temperature(energy);
   }
 
   KOKKOS_FUNCTION double fall(FieldColumn gas, FieldColumn q, int group, double dt) const override {
@@ -130,11 +98,6 @@ class Bulk final : public Microphysics {
     if constexpr (Moments == 2) {
       cell[first_number + group] = category.mass > trace ? category.number : 0;
     }
-  }
-
-  LODESTONE_INLINE static bool supersaturated(const Cell& cell) {
-    return cell[0] * cell.density * r_vapour * cell.temperature >
-           saturation_pressure(cell.temperature, cell.temperature < melting_point);
   }
 
   LODESTONE_INLINE Spectrum spectrum(int group, double density, double thin, Category all) const {

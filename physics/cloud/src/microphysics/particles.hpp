@@ -11,7 +11,7 @@ namespace lodestone::cloud::detail {
 
 inline constexpr double pi = std::numbers::pi;
 inline constexpr double water_density = 1000;
-/// Mixing ratios below this take part in no process.
+/// Mixing ratios up to this take part in no process, and return to the vapour.
 inline constexpr double trace = 1e-14;
 /// Below this temperature all drops freeze at once.
 inline constexpr double homogeneous_freezing = 233.15;
@@ -41,13 +41,18 @@ KOKKOS_INLINE_FUNCTION double transfer(double& from, double& to, double amount) 
   return moved;
 }
 
+KOKKOS_INLINE_FUNCTION bool supersaturated(const Cell& cell) {
+  return cell[0] * cell.density * r_vapour * cell.temperature >
+         saturation_pressure(cell.temperature, cell.temperature < melting_point);
+}
+
 constexpr double conductivity(double temperature) {
   return 0.0241 + 7e-5 * (temperature - melting_point);
 }
 
 /// How much faster particles fall than at 850 hPa (Heymsfield et al. 2007).
 KOKKOS_INLINE_FUNCTION double thin_air_factor(double density) {
-  return std::pow(1.084 / density, 0.54);
+  return std::exp(0.54 * std::log(1.084 / density));
 }
 
 /// The state of the vapour against liquid or ice.
@@ -61,7 +66,7 @@ struct Saturation {
   KOKKOS_FUNCTION Saturation(const Cell& cell, double t, double heat_capacity, bool over_ice) {
     const double heat = over_ice ? 2.834e6 : 2.5e6;
     const double vapour_density = saturation_pressure(t, over_ice) / (r_vapour * t);
-    const double diffusivity = 2.26 * std::pow(t / melting_point, 1.81) / cell.pressure;
+    const double diffusivity = 2.26 * std::exp(1.81 * std::log(t / melting_point)) / cell.pressure;
     const double steepness = (heat / (r_vapour * t) - 1) / t;
     mixing_ratio = vapour_density / cell.density;
     feedback = 1 + mixing_ratio * steepness * (heat - r_vapour * t) / heat_capacity;
@@ -120,10 +125,13 @@ template <class Speeds>
 KOKKOS_FUNCTION double settle(FieldColumn gas, FieldColumn species, int mass, int number, double dt,
                               const Speeds& speeds) {
   int top = -1;
-  double thinnest = gas(air::thickness, 0);
   for (int k = 0; k < gas.levels(); ++k) {
     top = species(mass, k) > trace ? k : top;
   }
+  if (top < 0) {
+    return 0;
+  }
+  double thinnest = gas(air::thickness, 0);
   for (int k = 1; k <= top; ++k) {
     thinnest = std::fmin(thinnest, gas(air::thickness, k));
   }
@@ -133,9 +141,12 @@ KOKKOS_FUNCTION double settle(FieldColumn gas, FieldColumn species, int mass, in
     double mass_in = 0;
     double number_in = 0;
     for (int k = top; k >= 0; --k) {
+      const double q = species(mass, k);
+      if (q <= trace && mass_in == 0 && number_in == 0) {
+        continue;
+      }
       const double density = gas(air::density, k);
       const double depth = gas(air::thickness, k);
-      const double q = species(mass, k);
       double n = number < 0 ? 0 : species(number, k);
       const FallSpeeds v = q > trace ? speeds(density, q, n) : FallSpeeds{};
       const double reach = dt / (substeps * depth);

@@ -41,11 +41,10 @@ struct Spectrum {
     }
     content = air_density * q;
     const double volume = content / (pi * habit.density);
-    size = count < 0
-               ? std::sqrt(std::sqrt(volume / habit.intercept))
-               : clamped(std::cbrt(volume / (count + 1e-30)), habit.smallest, habit.largest);
+    size = count < 0 ? std::sqrt(std::sqrt(volume / habit.intercept))
+                     : clamped(std::cbrt(volume / (count + 1e-30)), habit.smallest, habit.largest);
     number = volume / cube(size);
-    const double speed = thin * habit.speed * std::pow(size, habit.exponent);
+    const double speed = thin * habit.speed * std::exp(habit.exponent * std::log(size));
     speeds = {std::fmin(speed * habit.mass_weight, thin * habit.speed_limit),
               std::fmin(speed * habit.number_weight, thin * habit.speed_limit)};
     sweep = pi / 4 * number * size * size * speed * habit.area_weight;

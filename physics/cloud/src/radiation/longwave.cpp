@@ -4,6 +4,7 @@
 #include <array>
 
 #include "builtin.hpp"
+#include "lodestone/simd.hpp"
 #include "radiation/layer.hpp"
 
 namespace lodestone::cloud::detail {
@@ -12,14 +13,13 @@ class Longwave final : public Radiation {
  public:
   explicit Longwave(const Section& keys)
       : co2_(keys.get("co2_ppmv", 355.0, between(0, 1e4)) * 1e-6 * 44.01 / 28.97) {
-    constexpr double spacing = 62.25;
     for (int n = 0; n < point_count; ++n) {
-      const double nu = 10 + spacing * n;  // per cm
-      points_.at(n) = {.emission = 3.741772e-8 * nu * nu * nu * spacing,
-                       .quantum = 1.438777 * nu,
-                       .lines = water_lines(nu),
-                       .continuum = nu < 1700 ? 0.004 : 0.0002,
-                       .co2 = nu > 500 && nu < 850 ? 110 * std::exp(-std::abs(nu - 667) / 12) : 0};
+      const double nu = 10 + spacing * n;
+      points_.at(n) = {
+          .emission = nu <= 2500 ? 3.741772e-8 * nu * nu * nu * spacing : 0,
+          .quantum = kelvin_cm * nu,
+          .absorption = {water_lines(nu), nu < 1700 ? 0.004 : 0.0002,
+                         nu > 500 && nu < 850 ? 110 * std::exp(-std::abs(nu - 667) / 12) : 0}};
     }
   }
 
@@ -28,24 +28,17 @@ class Longwave final : public Radiation {
   KOKKOS_FUNCTION void fluxes(FieldColumn column, FieldColumn species, FieldColumn work,
                               const Surroundings& around) const override {
     describe_layers(column, species, work);
-    const int top = column.levels();
-    for (int n = 0; n < point_count; ++n) {
-      const Point point = points_[n];
-      double flux = 0;
-      for (int k = top; k >= 0; --k) {
-        const double depth = point.lines * work(line_path, k) + point.co2 * work(co2_path, k) +
-                             point.continuum * work(continuum_path, k) + work(cloud_depth, k);
-        const double through = std::exp(-depth);
-        const double emitted = (1 - through) * point.planck(work(coldness, k));
-        work(transmission, k) = through;
-        work(source, k) = emitted;
-        flux = flux * through + emitted;
-        column(air::down, k) += flux;
+    for (int first = 0; first < point_count; first += points_at_once) {
+      Group flux{};
+      for (int k = column.levels(); k >= 0; --k) {
+        column(air::down, k) += cross(work, k, first, flux);
       }
-      flux = point.planck(1 / around.ground_temperature);
-      for (int k = 0; k <= top; ++k) {
-        column(air::up, k) += flux;
-        flux = flux * work(transmission, k) + work(source, k);
+      flux = planck(first, 1 / around.ground_temperature);
+      for (const double part : flux) {
+        column(air::up, 0) += part;
+      }
+      for (int k = 0; k < column.levels(); ++k) {
+        column(air::up, k + 1) += cross(work, k, first, flux);
       }
     }
   }
@@ -57,24 +50,50 @@ class Longwave final : public Radiation {
     continuum_path,
     cloud_depth,
     coldness,  ///< 1 / temperature
-    transmission,
-    source,
     field_count
   };
 
   /// One wavenumber, with its absorption coefficients in m²/kg.
   struct Point {
     double emission;
-    double quantum;  ///< K
-    double lines;
-    double continuum;
-    double co2;
-
-    LODESTONE_INLINE double planck(double inverse_temperature) const {
-      return emission / (std::exp(quantum * inverse_temperature) - 1);
-    }
+    double quantum;   ///< K
+    Vec3 absorption;  ///< by water lines, their continuum and carbon dioxide
   };
-  static constexpr int point_count = 41;
+
+  /// A group's fluxes stay in registers, which spares most of the traffic to memory.
+  static constexpr int points_at_once = 7;
+  static constexpr int point_count = 42;    ///< the last only fills its group, and emits nothing
+  static constexpr double spacing = 62.25;  ///< per cm
+  static constexpr double kelvin_cm = 1.438777;
+  using Group = std::array<double, points_at_once>;
+
+  /// The points are evenly spaced, so their Boltzmann factors form a geometric series.
+  LODESTONE_INLINE Group planck(int first, double inverse_temperature) const {
+    const double ratio = std::exp(kelvin_cm * spacing * inverse_temperature);
+    double factor = std::exp(points_[first].quantum * inverse_temperature);
+    Group emitted;
+    LODESTONE_UNROLL
+    for (int n = 0; n < points_at_once; ++n) {
+      emitted[n] = points_[first + n].emission * simd::reciprocal(factor - 1);
+      factor *= ratio;
+    }
+    return emitted;
+  }
+
+  /// Takes a group through layer k, and returns the sum of its fluxes.
+  LODESTONE_INLINE double cross(FieldColumn work, int k, int first, Group& flux) const {
+    const Group emitted = planck(first, work(coldness, k));
+    const Vec3 paths{work(line_path, k), work(continuum_path, k), work(co2_path, k)};
+    const double cloud = work(cloud_depth, k);
+    double sum = 0;
+    LODESTONE_UNROLL
+    for (int n = 0; n < points_at_once; ++n) {
+      const double depth = dot(points_[first + n].absorption, paths) + cloud;
+      flux[n] = emitted[n] + (flux[n] - emitted[n]) * std::exp(-std::fmin(depth, 100.0));
+      sum += flux[n];
+    }
+    return sum;
+  }
 
   static double water_lines(double nu) {
     if (nu <= 1000) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "lodestone/columns.hpp"
+#include "lodestone/simd.hpp"
 
 namespace lodestone::cloud::detail {
 
@@ -24,13 +25,14 @@ struct LayerResponse {
 };
 
 LODESTONE_INLINE LayerResponse delta_eddington(const Optics& optics, double mu) {
-  const double asymmetry = optics.forward / (optics.scattering + 1e-100);
+  using simd::reciprocal;
+  const double asymmetry = optics.forward * reciprocal(optics.scattering + 1e-100);
   const double scattering = optics.scattering * (1 - asymmetry * asymmetry);
   const double tau = optics.absorption + scattering + 1e-100;
-  const double loss = std::fmax(optics.absorption / tau, 1e-14);  // k must not vanish
+  const double loss = std::fmax(optics.absorption * reciprocal(tau), 1e-14);  // k must not vanish
   const double omega = 1 - loss;
-  const double g = asymmetry / (1 + asymmetry);
-  const double k = std::sqrt(3 * loss * (1 - omega * g));
+  const double g = asymmetry * reciprocal(1 + asymmetry);
+  const double k = simd::sqrt(3 * loss * (1 - omega * g));
   if (std::fabs(1 - k * mu) < 1e-5) {  // a removable pole
     mu = (1 - 1e-5) / k;
   }
@@ -40,14 +42,15 @@ LODESTONE_INLINE LayerResponse delta_eddington(const Optics& optics, double mu) 
   const double g4 = 1 - g3;
   const double decay = -std::expm1(-k * tau);
   const double opaque = decay * (2 - decay);
-  const double inverse = 1 / (k * (2 - opaque) + g1 * opaque);
+  const double inverse = reciprocal(k * (2 - opaque) + g1 * opaque);
   const double r = g2 * opaque * inverse;
   const double t = 2 * k * (1 - decay) * inverse;
-  const double direct = std::exp(-tau / mu);
-  const double source = omega / (1 - k * k * mu * mu);
+  const double direct = std::exp(-std::fmin(tau * reciprocal(mu), 100.0));
+  const double source = omega * reciprocal(1 - k * k * mu * mu);
   const double up = source * (g3 - mu * (g1 * g3 + g2 * g4));
   const double down = -source * (g4 + mu * (g1 * g4 + g2 * g3));
-  return {r, t, up - r * down - t * up * direct, down * direct - t * down - r * up * direct, direct};
+  return {r, t, up - r * down - t * up * direct, down * direct - t * down - r * up * direct,
+          direct};
 }
 
 inline constexpr int adding_fields = 5;
@@ -62,7 +65,7 @@ LODESTONE_INLINE void add_layers(int layers, const OpticsOf& optics, double mu, 
   double beam_albedo = albedo;
   for (int k = 0; k < layers; ++k) {
     const LayerResponse one = delta_eddington(optics(k), mu);
-    const double bounces = 1 / (1 - one.reflected * diffuse_albedo);
+    const double bounces = simd::reciprocal(1 - one.reflected * diffuse_albedo);
     const double through = one.transmitted * bounces;
     const double returned = one.beam_direct * beam_albedo;
     work(passed, k) = through;

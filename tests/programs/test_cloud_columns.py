@@ -1,0 +1,309 @@
+"""The cloud model's column modules, each called alone, against exact and published values."""
+
+import numpy as np
+import pytest
+from cloud_support import (
+    CLOUD,
+    LAYOUTS,
+    RAIN,
+    RAIN_NUMBER,
+    VAPOUR,
+    analytic_column,
+    bin_masses,
+    call,
+    random_columns,
+    saturation_pressure,
+    still_air,
+)
+
+approx = pytest.approx
+
+
+def slab(omega, asymmetry, depth, sun, albedo=0.0, layers=1):
+    given = {"cos_zenith": sun, "albedo": albedo, "thickness": 1}
+    optics = {"omega": omega, "asymmetry": asymmetry, "depth": depth}
+    result = call("radiate", "slab", np.zeros((1, layers, np.size(sun))), given, **optics)
+    return np.squeeze([result["up"][-1], result["down"][0]])
+
+
+@pytest.mark.parametrize(
+    ("layer", "expected"),
+    [
+        ((1, 0.85, 1, 0.2), (0.33717, 0.66283)),
+        ((1, 0.85, 1, 1), (0.04667, 0.95333)),
+        ((1, 0.85, 10, 0.5), (0.58801, 0.41199)),
+        ((1, 0.85, 100, 0.5), (0.92857, 0.07143)),
+        ((0.99, 0.85, 10, 0.5), (0.50948, 0.32922)),
+        ((0.9, 0.85, 10, 1), (0.11009, 0.13198)),
+        ((1, 0, 1, 0.5), (0.49033, 0.50967)),
+    ],
+)
+def test_a_delta_eddington_layer(layer, expected):
+    assert slab(*layer) == approx(expected, abs=2e-5)
+
+
+@pytest.mark.parametrize("layers", [1, 10])
+def test_adding(layers):
+    assert slab(0.99, 0.85, 10, 0.5, 0.2, layers) == approx((0.536851, 0.361447), abs=1e-6)
+
+
+def test_the_fluxes_are_smooth_where_the_beam_decays_like_diffuse_light():
+    fluxes = slab(0.5, 0, 1, 1.5**-0.5 + np.array([-1e-3, 0, 1e-3]))
+    assert fluxes[:, 1] == approx(fluxes[:, ::2].mean(axis=1), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("sun", "cloud", "expected"),
+    [(1, 0, (242.38, 1107.56)), (0.5, 0, (133.11, 512.14)), (0.5, 0.1, (372.48, 184.58))]
+    + [(-0.2, 0, (0, 0))],
+)
+def test_shortwave(sun, cloud, expected):
+    air, vapour = analytic_column(cloud)
+    result = call("radiate", "shortwave", vapour, air | {"cos_zenith": sun})
+    print("shortwave", result["up"][-1], result["down"][0])
+    assert (result["up"][-1, 0], result["down"][0, 0]) == approx(expected, abs=0.2)
+
+
+def test_longwave():
+    air, vapour = analytic_column()
+    result = call("radiate", "longwave", vapour, air)
+    doubled = call("radiate", "longwave", vapour, air, co2_ppmv=710)
+    per_day = (result["heating"] * air["thickness"] * 9.81 / 1000 / 1004 * 86400)[[69, 49, 9], 0]
+    print("longwave", result["up"][-1], result["down"][0], per_day, doubled["up"][-1])
+    assert (result["up"][-1, 0], result["down"][0, 0]) == approx((294.27, 321.26), abs=0.2)
+    assert per_day == approx((-1.83, -1.63, -2.13), abs=0.02)
+    assert result["up"][-1, 0] - doubled["up"][-1, 0] == approx(3.09, abs=0.02)
+
+
+def test_a_thick_cloud_radiates_as_a_black_body():
+    air, vapour = analytic_column(cloud=5)
+    result = call("radiate", "longwave", vapour, air)
+    assert result["up"][20, 0] == approx(5.670374e-8 * air["temperature"][19, 0] ** 4, rel=2e-3)
+
+
+def water_and_energy(module, species, t):
+    liquid_end, ice_end, _ = LAYOUTS[module]
+    vapour, liquid, ice = (
+        species[0],
+        species[1:liquid_end].sum(0),
+        species[liquid_end:ice_end].sum(0),
+    )
+    warmth = t - 273.15
+    enthalpy = 1004 * t + vapour * (2.5e6 + 1885 * warmth) + liquid * 4186 * warmth
+    enthalpy += ice * (2106 * warmth - 3.34e5)
+    return vapour + liquid + ice, enthalpy - (287 + 461 * vapour) * t + 4186 * 273.15 * (
+        vapour + liquid + ice
+    )
+
+
+@pytest.mark.parametrize("dt", [1, 60])
+@pytest.mark.parametrize("module", LAYOUTS)
+def test_conversions_keep_water_and_energy_and_leave_nothing_negative(module, dt):
+    air, species = random_columns(module, shape=(12, 200))
+    result = call("convert", module, species, air, dt=dt)
+    assert result["species"].min() >= 0
+    assert np.mean(result["temperature"] != air["temperature"]) > 0.6
+    before = water_and_energy(module, species, air["temperature"])
+    after = water_and_energy(module, result["species"], result["temperature"])
+    np.testing.assert_allclose(after, before, rtol=1e-12)
+
+
+@pytest.mark.parametrize("module", ["one_moment", "two_moment", "bins"])
+def test_what_falls_is_found_below_or_on_the_ground(module):
+    air, species = random_columns(module)
+    result = call("precipitate", module, species, air, dt=60)
+    before, after = (
+        (q[: LAYOUTS[module][1]] * air["density"] * air["thickness"]).sum((0, 1))
+        for q in (species, result["species"])
+    )
+    assert result["species"].min() >= 0
+    assert result["precipitation"].min() > 0
+    np.testing.assert_allclose(after + result["precipitation"], before, rtol=1e-13)
+
+
+def test_saturation_adjustment_leaves_cloudy_air_saturated():
+    air, species = random_columns("saturation")
+    result = call("convert", "saturation", species, air)
+    vapour, cloud = result["species"]
+    t = result["temperature"]
+    humidity = vapour * air["density"] * 461 * t / saturation_pressure(t)
+    assert humidity[cloud > 0] == approx(1, abs=1e-10)
+    assert humidity[cloud == 0].max() < 1
+
+
+def test_two_moment_warm_rain_rates():
+    air, vapour = still_air(290.0)
+    species = np.zeros((10, 1, 2))
+    species[VAPOUR], species[CLOUD], species[RAIN, 0, 1], species[RAIN_NUMBER] = (
+        vapour,
+        1e-3,
+        5e-4,
+        1e4,
+    )
+    gain = call("convert", "two_moment", species, air)["species"][RAIN, 0] - species[RAIN, 0]
+    assert (gain[0], gain[1] - gain[0]) == approx((1.381e-8, 3.801e-6), rel=1e-3)
+
+
+SLOPE = (np.pi * 1000 * 8e6 / 1e-3) ** 0.25  # of 1 g/m³ of rain with the intercept 8e6
+
+
+def rain_shaft(module, layers):
+    """That rain in the chosen layers of 25 m, in air where no speed needs correcting."""
+    air, vapour = still_air(290.0)
+    species = np.zeros((LAYOUTS[module][2], 120, 1))
+    species[VAPOUR], species[RAIN, layers] = vapour, 1e-3 / 1.084
+    if module == "two_moment":
+        species[RAIN_NUMBER, layers] = 8e6 / SLOPE / 1.084
+    return air, species
+
+
+@pytest.mark.parametrize("module", ["one_moment", "two_moment"])
+def test_the_speed_and_echo_of_rain(module):
+    air, species = rain_shaft(module, 50)
+    echo = call("reflectivity", module, species, air)["heating"][50, 0]
+    assert 10 * np.log10(echo) == approx(43.10, rel=1e-3)
+    fallen = call("precipitate", module, species, air)["species"][:, 49, 0]
+    speeds = 25 * fallen[RAIN::4] / species[RAIN::4, 50, 0]
+    assert speeds == approx((5.229, 1.638)[: len(speeds)], rel=1e-3)
+
+
+def landed_shares(module, species, air, **keys):
+    shares = []
+    for _ in range(3):
+        result = call("precipitate", module, species, air, steps=300, **keys)
+        species = result["species"]
+        shares.append(result["precipitation"][0])
+    print("landed", module, np.cumsum(shares))
+    return np.cumsum(shares)
+
+
+@pytest.mark.parametrize(
+    ("module", "expected"),
+    [("one_moment", (0, 0.790, 0.968)), ("two_moment", (0.340, 0.928, 0.979))],
+)
+def test_bulk_sedimentation(module, expected):
+    air, species = rain_shaft(module, slice(80, 120))
+    assert landed_shares(module, species, air) == approx(expected, abs=0.03)
+
+
+def test_bin_sedimentation_matches_the_exact_solution():
+    air, _ = still_air(290.0)
+    _, radii = bin_masses(1)
+    shares = radii**4 * np.exp(-2 * SLOPE * radii)
+    species = np.zeros((67, 120, 1))
+    species[1:34, 80:, 0] = (1e-3 / 1.084 * shares / shares.sum())[:, None]
+    landed = landed_shares("bins", species, air, drop_speed="power_law")
+    assert landed == approx((0.097, 0.659, 0.892), abs=0.02)
+
+
+def spectrum(per_doubling, vapour):
+    species = np.zeros((3 + 64 * per_doubling, 1, 1))
+    species[VAPOUR] = vapour
+    drops, ice = np.split(species[1:, 0, 0], 2)
+    return species, drops, ice
+
+
+def evolve(species, air, **keys):
+    """The species, the drops and the ice, with no new droplets."""
+    keys = {"kernel": "none", "nuclei_per_cc": 0, "ventilation": False} | keys
+    species = call("convert", "bins", species, air, **keys)["species"]
+    return species, *np.split(species[1:, 0, 0], 2)
+
+
+def golovin_errors(per_doubling):
+    """Of the number, and of the height and radius of the peak, after 20, 40 and 60 minutes."""
+    air, vapour = still_air(290.0)
+    masses, radii = bin_masses(per_doubling)
+    species, drops, _ = spectrum(per_doubling, vapour)
+    x = masses / (1e-3 / 2**23)
+    drops[:] = 1e-3 / 1.084 * x**2 * np.exp(-x) * np.log(2) / per_doubling
+    water, errors = species.sum(), []
+    for exact in [(0.16530, 0.793, 124.3), (0.027323, 0.736, 422.1), (0.0045165, 0.728, 1407)]:
+        keys = {"kernel": "golovin", "bins_per_doubling": per_doubling}
+        species, drops, _ = evolve(species, air, dt=2, steps=600, **keys)
+        assert species.sum() == approx(water, rel=1e-12)
+        top = drops[:-1].argmax()
+        curve = np.polyfit([-1, 0, 1], drops[top - 1 : top + 2], 2)
+        shift = -curve[1] / (2 * curve[0])
+        height = 1084 * np.polyval(curve, shift) * 3 * per_doubling / np.log(2)
+        radius = 1e6 * radii[top] * 2 ** (shift / (3 * per_doubling))
+        errors.append(
+            np.divide((1.084 * (drops / masses).sum() / 2**23, height, radius), exact) - 1
+        )
+    print("golovin", per_doubling, np.round(errors, 4).tolist())
+    return np.abs(errors).max(axis=0)
+
+
+def test_coagulation_converges_to_golovins_solution():
+    coarse, medium, fine = map(golovin_errors, (1, 2, 4))
+    assert (fine < (0.03, 0.1, 0.1)).all()
+    assert coarse.max() > medium.max() > fine.max()
+
+
+@pytest.mark.parametrize("per_doubling", [1, 4])
+def test_condensation_grows_the_square_of_the_radius_linearly(per_doubling):
+    air, vapour = still_air(283.15, 1.005, density=1.2235)
+    masses, radii = bin_masses(per_doubling)
+    species, drops, _ = spectrum(per_doubling, vapour)
+    drops[4 * per_doubling] = 1e4 * masses[4 * per_doubling]  # 5.04 µm
+    _, drops, _ = evolve(species, air, steps=600, held=True, bins_per_doubling=per_doubling)
+    number = (drops / masses).sum()
+    radius = radii[0] * (drops.sum() / number / masses[0]) ** (1 / 3)
+    print("condensation", per_doubling, radius, number)
+    assert number == approx(1e4, rel=1e-4)
+    assert radius == approx(24.0e-6, rel=0.01)
+
+
+def test_freezing_follows_bigg():
+    air, vapour = still_air(253.15)
+    species, drops, _ = spectrum(1, vapour)
+    drops[24] = 1e-6  # 1.024 mm across
+    _, drops, _ = evolve(species, air, steps=60, held=True)
+    # Of drops 1 mm across, 0.8169 freeze.
+    assert 1 - (drops.sum() / 1e-6) ** (1.024**-3) == approx(0.8169, rel=1e-3)
+
+
+@pytest.mark.parametrize("per_doubling", [1, 4])
+def test_melting_shrinks_the_square_of_the_radius_linearly(per_doubling):
+    air, vapour = still_air(278.15)
+    masses, _ = bin_masses(per_doubling)
+    species, _, ice = spectrum(per_doubling, vapour)
+    ice[24 * per_doubling] = 1e-5
+    radius = (3 * masses[24 * per_doubling] / (4 * np.pi * 917)) ** (1 / 3)
+    keys = {"ice_density": 917, "bins_per_doubling": per_doubling}
+    _, drops, ice = evolve(species, air, steps=200, held=True, **keys)
+    lifetime = 200 / (1 - (ice.sum() / 1e-5) ** (2 / 3)) * (0.5e-3 / radius) ** 2
+    print("melting", per_doubling, lifetime)
+    assert lifetime == approx(319, rel=0.02)
+    assert drops.sum() + ice.sum() == approx(1e-5, rel=1e-6)
+
+
+def test_giant_drops_break_up():
+    air, vapour = still_air(290.0)
+    species, drops, _ = spectrum(1, vapour)
+    drops[-1] = 1e-9
+    _, drops, _ = evolve(species, air, steps=60, kernel="gravitational")
+    rate = 2.94e-7 * np.exp(34 * 100 * bin_masses(1)[1][-1])
+    assert (drops[-1], drops.sum()) == approx((1e-9 * np.exp(-60 * rate), 1e-9), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("action", "module"),
+    [("radiate", "shortwave"), ("radiate", "longwave"), ("convert", "saturation")]
+    + [(a, m) for a in ("convert", "precipitate") for m in ("one_moment", "two_moment", "bins")],
+)
+def test_back_ends_agree_on_one_call(action, module, other_build):
+    air, species = random_columns(module, shape=(41, 500))
+    here = call(action, module, species, air, dt=6)
+    there = call(action, module, species, air, build=other_build, dt=6)
+    pairs = [(here[name], there[name]) for name in here if name != "species"]
+    pairs += zip(here["species"], there["species"], strict=True)
+    worst = max(np.abs(a - b).max() / np.abs(a).max() for a, b in pairs if a.any())
+    print("back ends", action, module, worst)
+    assert worst < 1e-10
+
+
+def test_a_batch_too_small_for_its_module_is_refused():
+    air, species = random_columns("one_moment")
+    with pytest.raises(AssertionError, match="too few species"):
+        call("convert", "two_moment", species, air)
