@@ -5,12 +5,13 @@ lodestone_add_unit(lodestone-tests lib support/main.cpp
   lib/test_device_ptr.cpp lib/other_unit.cpp lib/test_grid.cpp lib/test_input.cpp lib/test_io.cpp
   lib/test_linear.cpp lib/test_loops.cpp lib/test_reconstruction.cpp lib/test_simulation.cpp)
 lodestone_add_unit(lodestone-tests physics
-  physics/mhd/test_riemann.cpp
+  physics/cloud/test_sounding.cpp physics/mhd/test_riemann.cpp
   physics/radiation/test_transfer.cpp physics/solar/test_loss_table.cpp
   physics/seismic/test_fortran_text.cpp physics/seismic/test_modules.cpp)
 target_include_directories(lodestone-tests PRIVATE . ../lib/src ../physics/mhd/src
   ../physics/seismic/src)
 target_link_libraries(lodestone-tests PRIVATE Catch2::Catch2 fmt::fmt lodestone::seismic lodestone::solar)
+target_link_libraries(lodestone-tests PRIVATE lodestone::cloud)
 
 target_compile_options(lodestone-tests PRIVATE $<$<CONFIG:Release>:-O1>) # it compiles longer than it runs
 

@@ -25,7 +25,7 @@ Mesh read_case(Input input) {
                     "reflecting ground and top");
       }
     }
-    if (mesh.active(axis) && !mesh.periodic(axis) && mesh.cells[axis] < 4) {
+    if (axis < 2 && !mesh.periodic(axis) && mesh.cells[axis] < 4) {
       keys.reject("cells", "give at least 4 cells between reflecting walls");
     }
   }

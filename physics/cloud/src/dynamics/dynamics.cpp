@@ -130,12 +130,12 @@ void Dynamics::advance(double time, double dt, bool reversed) {
     domain_->fill_ghosts(domain_->state());
     begin_step(work_);
     if (given.lift) {
-      const auto speed = [lift = *given.lift](double at) {
-        return at < lift.duration ? lift.speed * std::sin(std::numbers::pi * at / lift.duration)
-                                  : 0;
-      };
-      set_lift(work_, work_.spare, speed(time + dt / 2));
-      set_lift(work_, work_.state, speed(time + dt));
+      const double rate = std::numbers::pi / given.lift->duration;
+      const double before = std::min(rate * time, std::numbers::pi);
+      const double after = std::min(rate * (time + dt), std::numbers::pi);
+      const double speed = given.lift->speed;
+      set_lift(work_, work_.spare, speed * (std::cos(before) - std::cos(after)) / (rate * dt));
+      set_lift(work_, work_.state, speed * std::sin(after));
     } else {
       move_air(dt);
     }
