@@ -12,10 +12,13 @@ class FieldColumn {
  public:
   /// Level 0 is at `foot`.
   KOKKOS_FUNCTION FieldColumn(const Fields& fields, Index foot, int levels)
-      : foot_(fields.data(0) + fields.offset(foot)),
-        field_stride_(fields.data(1) - fields.data(0)),
-        level_stride_(fields.stride(2)),
-        levels_(levels) {}
+      : FieldColumn(fields.data(0) + fields.offset(foot), fields.data(1) - fields.data(0),
+                    fields.stride(2), levels) {}
+
+  /// Over memory in any layout. The strides count elements.
+  constexpr FieldColumn(double* foot, std::int64_t field_stride, std::int64_t level_stride,
+                        int levels)
+      : foot_(foot), field_stride_(field_stride), level_stride_(level_stride), levels_(levels) {}
 
   constexpr int levels() const { return levels_; }
 

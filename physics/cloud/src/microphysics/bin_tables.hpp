@@ -12,6 +12,7 @@ namespace lodestone::cloud::detail {
 struct BinTables {
   struct Particle {
     double mass;
+    double per_mass;
     double radius;
     double speed;  ///< at 850 hPa
     double ventilation;
@@ -26,6 +27,8 @@ struct BinTables {
 
   static constexpr double smallest_radius = 2e-6;
   static constexpr int doublings = 32;
+  static constexpr int finest = 8;  ///< bins per doubling
+  static constexpr int most_bins = doublings * finest + 1;
 
   int per_doubling;
   int bins;
@@ -34,7 +37,7 @@ struct BinTables {
   Kokkos::View<double**, Kokkos::LayoutRight> kernel;  ///< m³/s at 850 hPa
 
   explicit BinTables(const Section& keys)
-      : per_doubling(keys.get("bins_per_doubling", 1, between(1, 8))),
+      : per_doubling(keys.get("bins_per_doubling", 1, between(1, finest))),
         bins(doublings * per_doubling + 1),
         particles("lodestone::cloud::bin_particles", 2 * std::size_t(bins)),
         mergers("lodestone::cloud::bin_mergers", bins),
@@ -52,7 +55,11 @@ struct BinTables {
       const double d = std::cbrt(6 * mass / (pi * (n < bins ? water_density : ice_density)));
       const double speed = n < bins ? drop_speed(d, power_law) : ice_speed(d, ice_density);
       const double x = ventilated ? 0.86 * std::sqrt(speed * d / 1.6e-5) : 0;
-      all(n) = {mass, d / 2, speed, x < 1.4 ? 1 + 0.108 * x * x : 0.78 + 0.308 * x,
+      all(n) = {mass,
+                1 / mass,
+                d / 2,
+                speed,
+                x < 1.4 ? 1 + 0.108 * x * x : 0.78 + 0.308 * x,
                 bursts && n < bins && d > 3e-3 ? 2.94e-7 * std::exp(1700 * d) : 0};
     }
     Kokkos::deep_copy(particles, all);

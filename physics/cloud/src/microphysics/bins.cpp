@@ -33,24 +33,26 @@ class Bins final : public Microphysics {
     if (before.liquid + before.ice == 0 && !supersaturated(cell)) {
       return t;
     }
-    const double energy = before.energy(t);
-    drop_traces(cell);
-    condense(cell, energy, dt);
-    if (t < melting_point) {
-      deposit(cell, energy, dt);
-      freeze(cell, dt);
-    } else if (before.ice > trace) {
-      melt(cell, before.heat_capacity(), dt);
+    if constexpr (simd::width == 1) {
+      return evolve(cell, before, dt);
+    } else {  // a cell's bins lie whole fields apart, and would evict each other from a CPU's cache
+      std::array<double, 1 + 2 * BinTables::most_bins> near;
+      for (int n = 0; n <= 2 * bins(); ++n) {
+        near[n] = cell[n];
+      }
+      const double after =
+          evolve({cell.density, t, cell.pressure, {near.data(), 1, 0, 1}}, before, dt);
+      for (int n = 0; n <= 2 * bins(); ++n) {
+        cell[n] = near[n];
+      }
+      return after;
     }
-    coagulate(tables_, cell, dt);
-    burst(tables_, cell, dt);
-    return water(cell).temperature(energy);
   }
 
   KOKKOS_FUNCTION double fall(FieldColumn gas, FieldColumn q, int group, double dt) const override {
     const double speed = tables_.particles(group).speed;
     return settle(gas, q, 1 + group, -1, dt, [&](double density, double, double&) {
-      return FallSpeeds{speed * thin_air_factor(density)};
+      return FallSpeeds{speed * std::sqrt(reference_density / density)};
     });
   }
 
@@ -65,6 +67,22 @@ class Bins final : public Microphysics {
  private:
   constexpr int bins() const { return tables_.bins; }
   LODESTONE_INLINE double mass(int n) const { return tables_.particles(n).mass; }
+
+  LODESTONE_INLINE double evolve(const Cell& cell, const Water& before, double dt) const {
+    const double t = cell.temperature;
+    const double energy = before.energy(t);
+    drop_traces(cell);
+    condense(cell, energy, dt);
+    if (t < melting_point) {
+      deposit(cell, energy, dt);
+      freeze(cell, dt);
+    } else if (before.ice > trace) {
+      melt(cell, before.heat_capacity(), dt);
+    }
+    coagulate(tables_, cell, dt);
+    burst(tables_, cell, dt);
+    return water(cell).temperature(energy);
+  }
 
   LODESTONE_INLINE Water water(const Cell& cell) const {
     Water sum{cell[0]};
@@ -90,7 +108,7 @@ class Bins final : public Microphysics {
   LODESTONE_INLINE double number(const Cell& cell, int first) const {
     double sum = 0;
     for (int n = first; n < first + bins(); ++n) {
-      sum += cell[1 + n] / mass(n);
+      sum += cell[1 + n] * tables_.particles(n).per_mass;
     }
     return sum;
   }
@@ -98,7 +116,8 @@ class Bins final : public Microphysics {
   /// The relative gain of a particle that gains 4 pi r `drive` kg, with r² changing linearly.
   LODESTONE_INLINE double gain(int n, double drive) const {
     const BinTables::Particle& one = tables_.particles(n);
-    const double x = std::fmax(-1.0, 8 * pi / 3 * one.radius * one.ventilation * drive / one.mass);
+    const double x =
+        simd::max(-1.0, 8 * pi / 3 * one.radius * one.ventilation * drive * one.per_mass);
     const double root = std::sqrt(1 + x);
     return x * (root + 1 / (1 + root));
   }
@@ -109,7 +128,7 @@ class Bins final : public Microphysics {
   LODESTONE_INLINE double resize(const Cell& cell, int first, int n, double relative_gain,
                                  double& spread) const {
     const double before = cell[1 + n];
-    const double after = before * std::fmax(0.0, 1 + relative_gain);
+    const double after = before * simd::max(0.0, 1 + relative_gain);
     const double each = mass(n) * (1 + relative_gain);
     int k = n;
     while (k > first && (mass(k) > each || k == first + bins() - 1)) {
@@ -126,7 +145,7 @@ class Bins final : public Microphysics {
     const int middle = relative_gain > 0 ? k + 1 : k;
     const double added = upper / mass(k + 1) * (mass(k + 1) - mass(k)) * (mass(k + 1) - each);
     spread = middle > first && middle < first + bins() - 1 && each > mass(k)
-                 ? std::fmin(added, narrow(cell, middle, spread + added))
+                 ? simd::min(added, narrow(cell, middle, spread + added))
                  : 0;
     return after - before;
   }
@@ -137,8 +156,8 @@ class Bins final : public Microphysics {
   LODESTONE_INLINE double narrow(const Cell& cell, int n, double spread) const {
     const double from_below = mass(n - 1) / (mass(n) - mass(n - 1));
     const double from_above = mass(n + 1) / (mass(n + 1) - mass(n));
-    const double moved = std::fmin(spread / (mass(n + 1) - mass(n - 1)),
-                                   std::fmin(cell[n] / from_below, cell[2 + n] / from_above));
+    const double moved = simd::min(spread / (mass(n + 1) - mass(n - 1)),
+                                   simd::min(cell[n] / from_below, cell[2 + n] / from_above));
     transfer(cell[n], cell[1 + n], moved * from_below);
     transfer(cell[2 + n], cell[1 + n], moved * from_above);
     return spread - moved * (mass(n + 1) - mass(n - 1));
@@ -178,7 +197,7 @@ class Bins final : public Microphysics {
     double exchange = 0;
     for (int n = first; n < first + bins(); ++n) {
       const BinTables::Particle& one = tables_.particles(n);
-      exchange += cell[1 + n] * 4 * pi * one.radius * one.ventilation / one.mass;
+      exchange += cell[1 + n] * 4 * pi * one.radius * one.ventilation * one.per_mass;
     }
     if (exchange > 0) {
       const double rate = exchange * limit.growth * limit.feedback / limit.mixing_ratio;
@@ -192,7 +211,7 @@ class Bins final : public Microphysics {
   LODESTONE_INLINE void nucleate(const Cell& cell, int first, double wanted,
                                  const Saturation& limit) const {
     const double missing = wanted / cell.density - number(cell, first);
-    transfer(cell[0], cell[1 + first], std::fmin(missing * mass(first), limit.excess(cell[0]) / 2));
+    transfer(cell[0], cell[1 + first], simd::min(missing * mass(first), limit.excess(cell[0]) / 2));
   }
 
   /// Nuclei activate as the root of the supersaturation (Twomey 1959), and all of them at 1%.
@@ -200,7 +219,7 @@ class Bins final : public Microphysics {
     const Water now = water(cell);
     const Saturation limit(cell, now.temperature(energy), now.heat_capacity(), false);
     if (const double percent = 100 * (cell[0] / limit.mixing_ratio - 1); percent > 1e-6) {
-      nucleate(cell, 0, nuclei_ * std::sqrt(std::fmin(percent, 1.0)), limit);
+      nucleate(cell, 0, nuclei_ * std::sqrt(simd::min(percent, 1.0)), limit);
     }
     diffuse(cell, 0, limit, dt);
   }

@@ -15,6 +15,8 @@ inline constexpr double water_density = 1000;
 inline constexpr double trace = 1e-14;
 /// Below this temperature all drops freeze at once.
 inline constexpr double homogeneous_freezing = 233.15;
+/// Of the air at 850 hPa, for which fall speeds are given.
+inline constexpr double reference_density = 1.084;
 /// No particle falls faster, in m/s.
 inline constexpr double fastest_fall = 25;
 /// How much less ice reflects than the drop that it would melt to (Smith 1984).
@@ -52,7 +54,7 @@ constexpr double conductivity(double temperature) {
 
 /// How much faster particles fall than at 850 hPa (Heymsfield et al. 2007).
 KOKKOS_INLINE_FUNCTION double thin_air_factor(double density) {
-  return std::exp(0.54 * std::log(1.084 / density));
+  return std::exp(0.54 * std::log(reference_density / density));
 }
 
 /// The state of the vapour against liquid or ice.
