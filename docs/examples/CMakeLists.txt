@@ -16,3 +16,6 @@ target_link_libraries(shallow_water PRIVATE lodestone::core)
 
 add_executable(host_program 04_host_program.cpp)
 target_link_libraries(host_program PRIVATE lodestone::mhd)
+
+add_executable(column_physics 05_column_physics.cpp)
+target_link_libraries(column_physics PRIVATE lodestone::cloud)

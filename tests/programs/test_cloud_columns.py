@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from cloud_support import (
     CLOUD,
+    GRAUPEL,
+    ICE,
     LAYOUTS,
     RAIN,
     RAIN_NUMBER,
+    SNOW,
     VAPOUR,
     analytic_column,
     bin_masses,
@@ -73,6 +76,32 @@ def test_longwave():
     assert (result["up"][-1, 0], result["down"][0, 0]) == approx((294.27, 321.26), abs=0.2)
     assert per_day == approx((-1.83, -1.63, -2.13), abs=0.02)
     assert result["up"][-1, 0] - doubled["up"][-1, 0] == approx(3.09, abs=0.02)
+
+
+def mid_latitude_summer():
+    """The profile of Anderson et al. (1986), with the layers and ozone of analytic_column."""
+    hpa = [1013, 902, 802, 710, 628, 554, 487, 426, 372, 324, 281, 243, 209, 179, 111, 28, 3.3]
+    kelvin = [294.2, 289.7, 285.2, 279.2, 273.2, 267.2, 261.2, 254.7, 248.2, 241.7, 235.3]
+    kelvin += [228.8, 222.3, 215.8, 215.7, 225.1, 257.5]
+    ppmv = [18760, 13780, 9680, 5984, 3813, 2225, 1510, 1020, 646, 413, 247, 96, 29, 8, 3.3, 4.2, 5]
+    air, _ = analytic_column()
+    pressure = 1.013 * air["pressure"]
+    heights = -np.log(pressure / 100), -np.log(hpa)
+    t, vapour = np.interp(*heights, kelvin), 0.622e-6 * np.exp(np.interp(*heights, np.log(ppmv)))
+    density = pressure / ((287 + 461 * vapour) * t)
+    air |= {"pressure": pressure, "temperature": t, "density": density, "cos_zenith": 1}
+    return air | {"thickness": 1013 / 9.81 / (density * (1 + vapour))}, vapour[None]
+
+
+@pytest.mark.parametrize(
+    ("module", "rrtmg", "error"),
+    [("shortwave", (235.8, 1074.4), 0.04), ("longwave", (281.5, 348.5), 0.1)],
+)
+def test_radiation_is_as_near_to_rrtmg_as_the_manual_says(module, rrtmg, error):
+    air, vapour = mid_latitude_summer()
+    result = call("radiate", module, vapour, air)
+    print("summer", module, result["up"][-1], result["down"][0])
+    assert (result["up"][-1, 0], result["down"][0, 0]) == approx(rrtmg, rel=error)
 
 
 def test_a_thick_cloud_radiates_as_a_black_body():
@@ -165,6 +194,58 @@ def test_the_speed_and_echo_of_rain(module):
     fallen = call("precipitate", module, species, air)["species"][:, 49, 0]
     speeds = 25 * fallen[RAIN::4] / species[RAIN::4, 50, 0]
     assert speeds == approx((5.229, 1.638)[: len(speeds)], rel=1e-3)
+
+
+def sum_over_spectrum(each, density, intercept, speed, exponent):
+    """The sum of `each(diameter, speed)` over the particles in 1 g/m³, per kg of air."""
+    d = np.linspace(0, 0.03, 30001)
+    number = intercept * np.exp(-((np.pi * density * intercept / 1e-3) ** 0.25) * d) * d[1]
+    return (each(d, speed * d**exponent) * number).sum() / 1.084
+
+
+def one_moment_gains(temperature, humidity, **contents):
+    """Per second, of each species."""
+    air, vapour = still_air(temperature, humidity)
+    species = np.zeros((6, 1, 1))
+    species[VAPOUR] = vapour
+    for name, content in contents.items():
+        species[["cloud", "rain", "ice", "snow", "graupel"].index(name) + 1] = content / 1.084
+    return 1e3 * (call("convert", "one_moment", species, air, dt=1e-3)["species"] - species).ravel()
+
+
+def ventilated(d, speed):
+    return 2 * np.pi * d * (0.78 + 0.308 * 0.86 * np.sqrt(speed * d * 1.084 / 1.72e-5))
+
+
+def growth(t, heat, pressure):
+    """Per unit of supersaturation and of capacitance, with tabulated transport coefficients."""
+    conductivity = np.interp(t, [253.15, 273.15, 293.15], [2.24e-2, 2.40e-2, 2.55e-2])
+    diffusivity = np.interp(t, [253.15, 273.15, 293.15], [1.91, 2.21, 2.52]) / (1.084 * 287 * t)
+    return 1 / (
+        (heat / (461 * t) - 1) * heat / (conductivity * t) + 461 * t / (diffusivity * pressure)
+    )
+
+
+def test_bulk_rates_are_the_sums_over_single_particles():
+    rain, snow, graupel = (1000, 8e6, 841.997, 0.8), (100, 3e6, 12.4, 0.42), (400, 4e6, 19.3, 0.37)
+    drying = (
+        0.2 * growth(290, 2.5e6, saturation_pressure(290)) * sum_over_spectrum(ventilated, *rain)
+    )
+    assert one_moment_gains(290, 0.8, rain=1e-3)[VAPOUR] == approx(drying, rel=0.03)
+    over_ice = saturation_pressure(268, ice=True)
+    excess = saturation_pressure(268) / over_ice - 1
+    frost = excess * growth(268, 2.834e6, over_ice) * sum_over_spectrum(ventilated, *snow)
+    assert one_moment_gains(268, 1, snow=1e-3)[SNOW] == approx(frost, rel=0.03)
+    melting = 0.0244 * 5 / 3.34e5 * sum_over_spectrum(ventilated, *graupel)
+    assert one_moment_gains(278.15, 1, graupel=1e-3)[RAIN] == approx(melting, rel=0.01)
+    swept = sum_over_spectrum(lambda d, speed: np.pi / 4 * d**2 * speed, *graupel)
+    rimed = one_moment_gains(272.9, 1, cloud=1e-3, graupel=1e-3)[GRAUPEL]
+    assert rimed == approx(0.7 * 1e-3 * swept, rel=0.01)
+    frozen = sum_over_spectrum(
+        lambda d, _: 1e5 * np.expm1(0.66 * 20) * (np.pi / 6 * d**3) ** 2, *rain
+    )
+    assert one_moment_gains(253.15, 0.8, rain=1e-3)[GRAUPEL] == approx(frozen, rel=0.01)
+    assert one_moment_gains(230, 0.7, cloud=1e-3)[ICE] == approx(1 / 1.084, rel=0.01)
 
 
 def landed_shares(module, species, air, **keys):

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support import assert_identical, launch
+from test_docs import keys_listed, keys_read
 
 SOUNDING = """\
  1010.0  301.0  15.0
@@ -64,3 +65,11 @@ def test_a_restart_cannot_change_the_species(run):
     checkpoint = run(*column, app="cloud").files("checkpoint")[-1]
     changed = ["--restart", checkpoint, "microphysics.scheme=two_moment"]
     assert "a restart needs the same value" in launch(*changed, app="cloud", status=2)
+
+
+def test_the_manual_lists_exactly_the_cloud_keys():
+    Path("input_sounding").write_text(SOUNDING)
+    cases = [[f"problem.name={name}"] for name in ("dry_bubble", "moist_bubble", "warm_rain")]
+    cases += [FROM_FILE, ["microphysics.scheme=bins", "radiation.schemes=[shortwave,longwave]"]]
+    keys = set().union(*(keys_read(*case, app="cloud") for case in cases))
+    assert keys - keys_listed("input.md") <= keys_listed("cloud_input.md") <= keys

@@ -272,9 +272,9 @@ def test_the_benchmark_splits_the_step_and_copies_nothing():
     assert report["bin_output"]["file_bytes"] > 0
 
 
-def updraughts(radar):
-    """The centres, in km, of the separate patches where the air rises at over 20 m/s."""
-    strong = {tuple(cell) for cell in np.argwhere(radar["strongest_updraught"][0] > 20)}
+def updraughts(level):
+    """The centres, in km, of the separate patches where the air rises at over 10 m/s."""
+    strong = {tuple(cell) for cell in np.argwhere(level["velocity_z"][0] > 10)}
     centres = []
     while strong:
         patch = [strong.pop()]
@@ -282,26 +282,28 @@ def updraughts(radar):
             near = strong & {(y + j, x + i) for j in (-1, 0, 1) for i in (-1, 0, 1)}
             strong -= near
             patch += near
-        centres += [np.mean(patch, axis=0)] if len(patch) >= 6 else []
+        centres += [np.mean(patch, axis=0)] if len(patch) >= 3 else []
     return np.array(centres)
 
 
 @long
 @pytest.mark.parametrize("scheme", ["one_moment", "two_moment", "bins"])
 def test_the_supercell_splits(cloud, scheme):
-    result = cloud(f"microphysics.scheme={scheme}", "output.map_interval=3600", "output.fields=[]")
+    level = "output={interval=900,fields=['velocity_z'],slice.z=4200,checkpoints=false}"
+    result = cloud(f"microphysics.scheme={scheme}", level)
     history = result.history()
-    centres = updraughts(result.read(1, "radar"))
+    gaps = [np.ptp(updraughts(result.read(n))[:, 0]) for n in range(3, 9)]  # from 45 minutes on
     drift = np.ptp(history["total_water"]) / history["total_water"][0]
-    print("supercell", scheme, history["max_w"].max(), history["precipitation"][-1], drift, centres)
+    print("supercell", scheme, history["max_w"].max(), history["precipitation"][-1], drift, gaps)
     assert_conserved(history, 1e-10)
     assert 35 < history["max_w"].max() < 60
-    assert np.ptp(centres[:, 0]) > 12
+    assert gaps[2] > 5
+    assert gaps[-1] > 20
 
 
 @long
 def test_the_squall_line_lasts(cloud):
-    history = cloud("problem.name=squall_line", "output.fields=[]").history()
+    history = cloud("problem.name=squall_line", "output={fields=[],checkpoints=false}").history()
     drift = np.ptp(history["total_water"]) / history["total_water"][0]
     print("squall line", history["max_w"].max(), history["precipitation"][-1], drift)
     assert_conserved(history, 1e-10)

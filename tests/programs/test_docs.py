@@ -30,6 +30,7 @@ def app_of(path):
 @pytest.mark.parametrize("path", INPUTS, ids=lambda path: path.name)
 def test_shipped_inputs_run_also_as_saved_on_windows(run, path):
     smaller = ["mesh.cells=[24,24,96]"] if app_of(path) == "solar" else []
+    smaller += ["mesh.cells=[12,12,40]"] if app_of(path) == "cloud" else []
     assert run(path, *smaller, "time.max_steps=2", app=app_of(path)).history()["step"][-1] == 2
     Path("saved.toml").write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
     assert launch("saved.toml", "--check", app=app_of(path)) == launch(

@@ -128,6 +128,12 @@ def test_shallow_water(examples, run):
     assert line["depth"][0, 0, 1420] == pytest.approx(1.45384, rel=1e-3)
 
 
+def test_column_physics(examples):
+    """Isothermal air over ground as warm gives off the black body's flux."""
+    flux = float(launch(app=examples / "column_physics").split()[0])
+    assert flux == pytest.approx(5.670374e-8 * 260**4, rel=1e-3)
+
+
 def test_host_program(examples):
     def times(ranks):
         return dict(

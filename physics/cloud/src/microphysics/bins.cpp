@@ -27,7 +27,7 @@ class Bins final : public Microphysics {
 
   int falling_groups() const override { return 2 * bins(); }
 
-  KOKKOS_FUNCTION double convert(const Cell& cell, double dt) const override {
+  KOKKOS_FUNCTION double convert(Cell cell, double dt) const override {
     const Water before = water(cell);
     const double t = cell.temperature;
     if (before.liquid + before.ice == 0 && !supersaturated(cell)) {
@@ -56,7 +56,7 @@ class Bins final : public Microphysics {
     });
   }
 
-  KOKKOS_FUNCTION double reflectivity(const Cell& cell) const override {
+  KOKKOS_FUNCTION double reflectivity(Cell cell) const override {
     double sum = 0;
     for (int n = 0; n < 2 * bins(); ++n) {
       sum += (n < bins() ? 1 : ice_dielectric) * cell[1 + n] * mass(n);

@@ -35,7 +35,7 @@ class Bulk final : public Microphysics {
 
   int falling_groups() const override { return groups; }
 
-  KOKKOS_FUNCTION double convert(const Cell& cell, double dt) const override {
+  KOKKOS_FUNCTION double convert(Cell cell, double dt) const override {
     Parcel p{cell[0], cell[1], load(cell, 0), load(cell, 1), load(cell, 2), load(cell, 3)};
     const Water before = p.water();
     const double energy = before.energy(cell.temperature);
@@ -75,7 +75,7 @@ class Bulk final : public Microphysics {
                   });
   }
 
-  KOKKOS_FUNCTION double reflectivity(const Cell& cell) const override {
+  KOKKOS_FUNCTION double reflectivity(Cell cell) const override {
     double sum = 0;
     for (int group = 0; group < groups; ++group) {
       sum += (group == 0 ? 1 : ice_dielectric) *

@@ -10,7 +10,7 @@ class VapourOnly final : public Microphysics {
   explicit VapourOnly(const Section& /*keys*/) {}
   std::vector<Species> species() const override { return {vapour_species()}; }
 
-  KOKKOS_FUNCTION double convert(const Cell& cell, double /*dt*/) const override {
+  KOKKOS_FUNCTION double convert(Cell cell, double /*dt*/) const override {
     return cell.temperature;
   }
 };
@@ -21,7 +21,7 @@ class SaturationAdjustment final : public Microphysics {
   explicit SaturationAdjustment(const Section& /*keys*/) {}
   std::vector<Species> species() const override { return {vapour_species(), cloud_species()}; }
 
-  KOKKOS_FUNCTION double convert(const Cell& cell, double /*dt*/) const override {
+  KOKKOS_FUNCTION double convert(Cell cell, double /*dt*/) const override {
     const double energy = Water{cell[0], cell[1]}.energy(cell.temperature);
     const double total = cell[0] + cell[1];
     cell[1] = saturated_cloud({total}, energy, cell.density);

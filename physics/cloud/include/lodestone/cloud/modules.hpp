@@ -39,7 +39,9 @@ struct Species {
   double radius = 0;  ///< effective radius for radiation, which ignores it if this is 0
 };
 
-/// One cell, as microphysics sees it.
+/// One cell, as microphysics sees it. Modules take it by value: CUDA's linker gives a kernel the
+/// registers of the largest virtual function whose parameters have the sizes of those that it
+/// calls, so with a reference the large schemes would slow every call of an equation of state.
 struct Cell {
   double density;  ///< of the dry air
   double temperature;
@@ -63,7 +65,7 @@ class Microphysics {
   virtual int falling_groups() const { return 0; }
 
   /// Changes the species of a cell over `dt`, at constant volume. Returns the new temperature.
-  KOKKOS_FUNCTION virtual double convert(const Cell& cell, double dt) const = 0;
+  KOKKOS_FUNCTION virtual double convert(Cell cell, double dt) const = 0;
 
   /// Lets one group fall for `dt`. Returns the kg/m² that land.
   KOKKOS_FUNCTION virtual double fall(FieldColumn /*air*/, FieldColumn /*species*/, int /*group*/,
@@ -72,7 +74,7 @@ class Microphysics {
   }
 
   /// The equivalent radar reflectivity factor, in mm⁶/m³.
-  KOKKOS_FUNCTION virtual double reflectivity(const Cell& /*cell*/) const { return 0; }
+  KOKKOS_FUNCTION virtual double reflectivity(Cell /*cell*/) const { return 0; }
 };
 
 /// What lies above and below a column.
