@@ -62,6 +62,15 @@ def test_the_weisman_klemp_sounding(cloud):
     assert energy == approx(1850, rel=0.1)
 
 
+@pytest.mark.parametrize(("wind", "dt"), [(60, 6), (100, 6), (100, 60)])
+def test_waves_in_a_jet_do_not_grow(cloud, wind, dt):
+    jet = ["problem.name=custom", "mesh={cells=[16,1,20],upper=[16e3,1,10e3]}", "time.end=6000"]
+    jet += [f"sounding={{name='stratified',wind={wind},buoyancy_frequency=0.01}}"]
+    jet += ["bubble.noise=0.01", "microphysics.scheme=none", "dynamics.smagorinsky=0"]
+    w = cloud(*jet, f"time.max_dt={dt}").history()["max_w"]
+    assert 0 < w[-10:].max() < w[:10].max()
+
+
 def test_thin_layers_do_not_shorten_the_step(cloud):
     """Sound crosses 200 layers in a step, yet gravity waves are as on a coarse mesh."""
     waves = ["problem.name=custom", "mesh.upper=[40e3,1,4e3]", "time.end=300", "time.max_dt=6"]

@@ -8,7 +8,7 @@ namespace {
 /// The weight of the new time in the vertical terms. More than half damps vertical sound.
 constexpr double implicitness = 0.6;
 /// How far the horizontal pressure force looks ahead, in steps, which damps the rest.
-constexpr double look_ahead = 0.1;
+constexpr double look_ahead = 0.2;
 constexpr int vertical = state::momentum + 2;
 
 /// Each row of cells begins a new group of lines.
@@ -28,6 +28,7 @@ struct Substep {
   simd::Values from;   ///< the dynamic fields before it
   double flux_weight;  ///< of this step in the mean mass fluxes; 0 if they are not wanted
   bool first;
+  bool last = false;
 
   LODESTONE_INLINE std::int64_t line(const Site& site) const {
     return site.at().x + std::int64_t{lines_per_row(w.cells.end)} * site.at().y;
@@ -78,6 +79,12 @@ void linearise(const Work& w) {
         const Pack pressure = level.pressure * simd::exp(gamma_dry * simd::log(heat / level.heat));
         const Pack stiffness = gamma_dry * pressure * simd::reciprocal(heat);
         const Pack offset = (pressure - level.pressure) - stiffness * heat;
+        Pack inflow{};
+        LODESTONE_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+          inflow -= w.slope(site, w.state, state::momentum + axis, axis, w.step(axis));
+        }
+        site.set(w.aux, aux::inflow, inflow);
         site.set(w.aux, aux::stiffness, stiffness);
         site.set(w.aux, aux::offset, offset);
         site.set(w.aux, aux::pressure, offset + stiffness * site(w.spare, state::heat));
@@ -107,20 +114,28 @@ void set_matrix(const Substep& s) {
       });
 }
 
-void push_sideways(const Substep& s, const std::array<Range, 2>& free_faces) {
+/// Air that sound brings into a cell moves with the wind. Were that left to the next stage, waves
+/// in a wind of 60 m/s would grow. `closing` only completes the last step with this and its
+/// damping.
+void push_sideways(const Substep& s, const std::array<Range, 2>& free_faces, bool closing) {
   simd::for_each_site(
       "lodestone::cloud::sound_sideways", s.w.lattice, s.w.lattice.places(Place::edge_z),
       KOKKOS_LAMBDA(const Site& site) {
         const Work& w = s.w;
         LODESTONE_UNROLL
         for (int axis = 0; axis < 2; ++axis) {
-          const Pack force = site(w.tendency, advected::velocity + axis) -
+          const Pack force = (closing ? Pack{} : site(w.tendency, advected::velocity + axis)) -
                              s.dry_share(site, axis) * w.slope(site, w.aux, aux::pressure, axis);
-          const Pack momentum = site.within(free_faces[axis])
-                                    ? site(s.from, state::momentum + axis) + s.dt * force
-                                    : Pack{};
+          Pack momentum = site(s.from, state::momentum + axis) + s.dt * force;
+          if (!s.first) {
+            momentum += site(w.advected, advected::velocity + axis) *
+                        w.between(site, w.aux, aux::surplus, axis);
+          }
+          momentum = site.within(free_faces[axis]) ? momentum : Pack{};
           site.set(w.state, state::momentum + axis, momentum);
-          s.add_to_mean(site, axis, momentum);
+          if (!closing) {
+            s.add_to_mean(site, axis, momentum);
+          }
         }
       });
 }
@@ -162,20 +177,23 @@ void update_cells(const Substep& s) {
         const Pack upper =
             k + 1 < w.cells.end.z ? simd::load(&s.lines.value(s.line(site), k + 1)) : Pack{};
         const Substep::Gains gains = s.sideways(site, 0);
-        const Pack density =
-            site(s.from, state::density) + s.dt * (gains.density + w.inverse.z * (lower - upper));
+        const Pack inflow = gains.density + w.inverse.z * (lower - upper);
+        const Pack density = site(s.from, state::density) + s.dt * inflow;
+        const Pack surplus = s.dt * (inflow - site(w.aux, aux::inflow));
         const Pack warming =
             s.dt * (gains.heat + w.inverse.z * (lower * s.face_theta(site, 2, 0) -
                                                 upper * s.face_theta(site, 2, w.step(2))));
         const Pack heat = site(s.from, state::heat) + warming;
         const Pack momentum = site(s.from, vertical);
-        const Pack pressure =
-            site(w.aux, aux::offset) + site(w.aux, aux::stiffness) * (heat + look_ahead * warming);
+        const Pack stiffness = site(w.aux, aux::stiffness);
+        const Pack pressure = look_ahead * stiffness * warming +
+                              (s.last ? Pack{} : site(w.aux, aux::offset) + stiffness * heat);
         s.add_to_mean(site, 2, lower);
         site.set(w.state, state::density, density);
         site.set(w.state, state::heat, heat);
         site.set(w.state, vertical, momentum + (1 / implicitness) * (lower - momentum));
         site.set(w.aux, aux::pressure, pressure);
+        site.set(w.aux, aux::surplus, surplus);
       });
 }
 
@@ -196,9 +214,9 @@ Acoustics::Acoustics(const Settings& settings, const Domain& domain)
   for (const BaseLevel& level : settings.base) {
     warmest = std::max(warmest, level.pressure / level.total_density());
   }
-  // The limit is a Courant number of 0.91, which leaves room for air 40 K warmer than the base.
+  // The limit is a Courant number of 0.845, which leaves room for air 30 K warmer than the base.
   const Vec3 inverse = block.inverse_spacing();
-  longest_step_ = 0.85 / (std::sqrt(gamma_dry * warmest) * std::hypot(inverse.x, inverse.y) + 1e-9);
+  longest_step_ = 0.8 / (std::sqrt(gamma_dry * warmest) * std::hypot(inverse.x, inverse.y) + 1e-9);
   for (int axis = 0; axis < 2; ++axis) {
     Range& faces = free_faces_.at(axis) = simd::Lattice(block).places(face(axis));
     if (!domain.mesh().periodic(axis)) {
@@ -213,7 +231,7 @@ double Acoustics::bytes(const Block& block) {
   return linear::BlockTridiagonal::bytes(line_count(block.cells), block.cells.z, 1);
 }
 
-void Acoustics::advance(const Work& work, Domain& domain, const Fields& pressure, double span,
+void Acoustics::advance(const Work& work, Domain& domain, const Fields& shared, double span,
                         bool last) const {
   const int steps = static_cast<int>(span / longest_step_) + 1;
   Substep substep{work, lines_.entries(), span / steps, work.spare, last ? 1.0 / steps : 0, true};
@@ -221,16 +239,16 @@ void Acoustics::advance(const Work& work, Domain& domain, const Fields& pressure
   set_matrix(substep);
   lines_.factor();  // the diagonal leads unless the state is not finite, which the next check finds
   for (int step = 0; step < steps; ++step) {
-    if (step > 0) {
-      domain.exchange_ghosts(pressure);
-      substep.from = work.state;
-      substep.first = false;
-    }
-    push_sideways(substep, free_faces_);
+    substep.last = step == steps - 1;
+    push_sideways(substep, free_faces_, false);
     set_right_side(substep);
     lines_.solve();
     update_cells(substep);
+    domain.exchange_ghosts(shared);
+    substep.from = work.state;
+    substep.first = false;
   }
+  push_sideways(substep, free_faces_, true);
 }
 
 }  // namespace lodestone::cloud::detail

@@ -14,7 +14,8 @@ class Acoustics {
 
   /// Takes the dynamic fields of `spare` through `span` seconds into the state, with the tendencies
   /// and coefficients of the state as it is. If `last`, it leaves the mean mass fluxes in `spare`.
-  void advance(const Work& work, Domain& domain, const Fields& pressure, double span,
+  /// `shared` holds aux::pressure and aux::surplus, which neighbours exchange.
+  void advance(const Work& work, Domain& domain, const Fields& shared, double span,
                bool last) const;
 
  private:

@@ -119,7 +119,7 @@ void Dynamics::move_air(double dt) {
       find_forcing(work_, settings_->dynamics, dt);
     }
     find_tendencies(work_);
-    acoustics_.advance(work_, *domain_, part(aux_, aux::pressure, 1), dt / (3 - stage), stage == 2);
+    acoustics_.advance(work_, *domain_, part(aux_, aux::pressure, 2), dt / (3 - stage), stage == 2);
   }
 }
 

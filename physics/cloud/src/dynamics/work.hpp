@@ -26,6 +26,8 @@ enum : std::uint8_t {
   stiffness,    ///< the pressure's departure is about `offset` + `stiffness` × state::heat
   offset,
   pressure,  ///< that departure, a little ahead in time, which damps sound
+  surplus,   ///< the density that the last sound step gained beyond what `inflow` foresaw
+  inflow,    ///< the convergence of the stage's own mass flux
   count
 };
 }  // namespace aux
