@@ -258,6 +258,7 @@ def test_the_files_follow_the_cf_conventions(cloud):
     assert {"radar.00001.png", "rain.00001.png"} <= {path.name for path in result.path.iterdir()}
     with h5py.File(result.files("rain")[-1]) as file:
         assert file["precipitation"].attrs["standard_name"] == "precipitation_amount"
+    pytest.importorskip("netCDF4")
     with pytest.importorskip("xarray").open_dataset(result.files()[-1]) as data:
         assert data.attrs["Conventions"].startswith("CF-")
         assert data["velocity_z"].attrs["standard_name"] == "upward_air_velocity"
