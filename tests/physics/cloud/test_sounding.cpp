@@ -52,10 +52,9 @@ TEST_CASE("a random sounding is read back exactly, and a damaged one is read or 
                              &lodestone::cloud::Level::potential_temperature));
     text[random.whole(0, static_cast<int>(text.size()) - 1)] =
         static_cast<char>(random.whole(1, 255));
-    const std::string refusal = test::message_of([&] {
-      CHECK(
-          std::ranges::is_sorted(read(folder, text).levels, {}, &lodestone::cloud::Level::height));
-    });
+    Sounding damaged;
+    const std::string refusal = test::message_of([&] { damaged = read(folder, text); });
+    CHECK(std::ranges::is_sorted(damaged.levels, {}, &lodestone::cloud::Level::height));
     CHECK((refusal.empty() || test::mentions(refusal, "sounding:")));
   }
 }
