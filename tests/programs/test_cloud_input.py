@@ -32,8 +32,9 @@ def test_a_sounding_is_read_also_as_people_save_it(run):
     exner = 1.01 ** (287 / 1004) - 9.81 * 250 / (1004 * virtual)
     assert air["pressure"].flat[0] == pytest.approx(1e5 * exner ** (1004 / 287), rel=1e-8)
     saved = "\ufeff# A title\n\n" + SOUNDING.replace("  ", "\t").replace("3000.0", "3.D+03,")
-    Path("input_sounding").write_bytes(saved.replace("\n", "\r\n").encode())
-    assert_identical(run(*FROM_FILE, app="cloud").read(), air)
+    for ending in ("\r\n", "\r"):
+        Path("input_sounding").write_bytes(saved.replace("\n", ending).encode())
+        assert_identical(run(*FROM_FILE, app="cloud").read(), air)
 
 
 def test_a_short_sounding_is_refused():

@@ -48,6 +48,9 @@ std::string contents_of(const std::filesystem::path& path) {
   if (text.find('\0') != std::string::npos) {
     throw InputError(path.string() + ": binary or UTF-16; save the sounding as plain UTF-8 text");
   }
+  if (text.find('\n') == std::string::npos) {
+    std::ranges::replace(text, '\r', '\n');
+  }
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
 
