@@ -61,7 +61,9 @@ class Archive {
       (*this)(mesh.boundary.at(axis)[0], mesh.boundary.at(axis)[1], mesh.faces.at(axis));
     }
   }
-  void transfer(Dataset& set) { (*this)(set.name, set.unit, set.shape, set.error, set.standard_name); }
+  void transfer(Dataset& set) {
+    (*this)(set.name, set.unit, set.shape, set.error, set.standard_name);
+  }
   void transfer(Stamp& stamp) { (*this)(stamp.time, stamp.step, stamp.input, stamp.run_id); }
   void transfer(FileJob& job) {
     (*this)(job.kind, job.directory, job.series, job.index, job.stamp, job.grid, job.datasets,

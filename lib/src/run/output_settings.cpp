@@ -43,7 +43,8 @@ Names read_fields(const Section& keys, const std::vector<FieldInfo>& declared, S
     const FieldInfo& info = *std::ranges::find(declared, name, &FieldInfo::name);
     series.fields.push_back({.name = name,
                              .unit = info.unit,
-                             .error = own.has(name) ? read_bound(own.section(name), {}) : common, .standard_name = info.standard_name});
+                             .error = own.has(name) ? read_bound(own.section(name), {}) : common,
+                             .standard_name = info.standard_name});
   }
   for (const std::string& table : keys.section("field").tables()) {
     const Section own = keys.section("field").section(table);
@@ -134,7 +135,8 @@ void add_maps(const Section& keys, const Mesh& mesh, const std::vector<MapInfo>&
                   .region = {{0, 0, mesh.cells.z - 1}, mesh.cells},
                   .picture = map.fields.at(0).name};
     for (const FieldInfo& field : map.fields) {
-      series.fields.push_back({.name = field.name, .unit = field.unit, .standard_name = field.standard_name});
+      series.fields.push_back(
+          {.name = field.name, .unit = field.unit, .standard_name = field.standard_name});
     }
     all.push_back(std::move(series));
   }
@@ -207,7 +209,8 @@ Series dump_of(const Mesh& mesh, const std::vector<FieldInfo>& fields) {
   Series series{.name = dump_series, .region = {{}, mesh.cells}};
   for (const FieldInfo& field : fields) {
     if (field.place == Place::cell) {
-      series.fields.push_back({.name = field.name, .unit = field.unit, .standard_name = field.standard_name});
+      series.fields.push_back(
+          {.name = field.name, .unit = field.unit, .standard_name = field.standard_name});
     }
   }
   return series;

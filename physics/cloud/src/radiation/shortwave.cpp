@@ -103,9 +103,9 @@ class Shortwave final : public Radiation {
     const double radius = std::fmax(1e6 * metres, 4.0);
     const double a = std::fmin(radius, 20.0);
     const Vec3 powers{1, a, a * a};
-    const double depth = 1e3 * kilograms *
-                         (ice ? 3.33e-4 + 2.52 / radius
-                              : (fit.extinction * a + fit.extinction_by_radius) / radius);
+    const double depth =
+        1e3 * kilograms *
+        (ice ? 3.33e-4 + 2.52 / radius : (fit.extinction * a + fit.extinction_by_radius) / radius);
     const double absorbed = depth * dot(fit.absorbed, powers);
     sum.absorption += absorbed;
     sum.scattering += depth - absorbed;
