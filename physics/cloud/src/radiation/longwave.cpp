@@ -1,0 +1,130 @@
+// Thermal radiation by the simple spectral model of Williams (2025, arXiv:2508.09353): isothermal
+// layers that do not scatter, with water lines, their continuum, carbon dioxide and grey clouds.
+
+#include <array>
+
+#include "builtin.hpp"
+#include "lodestone/simd.hpp"
+#include "radiation/layer.hpp"
+
+namespace lodestone::cloud::detail {
+
+class Longwave final : public Radiation {
+ public:
+  explicit Longwave(const Section& keys)
+      : co2_(keys.get("co2_ppmv", 355.0, between(0, 1e4)) * 1e-6 * 44.01 / 28.97) {
+    for (int n = 0; n < point_count; ++n) {
+      const double nu = 10 + spacing * n;
+      points_.at(n) = {
+          .emission = nu <= 2500 ? 3.741772e-8 * nu * nu * nu * spacing : 0,
+          .quantum = kelvin_cm * nu,
+          .absorption = {water_lines(nu), nu < 1700 ? 0.004 : 0.0002,
+                         nu > 500 && nu < 850 ? 110 * std::exp(-std::abs(nu - 667) / 12) : 0}};
+    }
+  }
+
+  int work_fields() const override { return field_count; }
+
+  KOKKOS_FUNCTION void fluxes(FieldColumn column, FieldColumn species, FieldColumn work,
+                              const Surroundings& around) const override {
+    describe_layers(column, species, work);
+    for (int first = 0; first < point_count; first += points_at_once) {
+      Group flux{};
+      for (int k = column.levels(); k >= 0; --k) {
+        column(air::down, k) += cross(work, k, first, flux);
+      }
+      flux = planck(first, 1 / around.ground_temperature);
+      for (const double part : flux) {
+        column(air::up, 0) += part;
+      }
+      for (int k = 0; k < column.levels(); ++k) {
+        column(air::up, k + 1) += cross(work, k, first, flux);
+      }
+    }
+  }
+
+ private:
+  enum : std::uint8_t {
+    line_path,
+    co2_path,
+    continuum_path,
+    cloud_depth,
+    coldness,  ///< 1 / temperature
+    field_count
+  };
+
+  /// One wavenumber, with its absorption coefficients in m²/kg.
+  struct Point {
+    double emission;
+    double quantum;   ///< K
+    Vec3 absorption;  ///< by water lines, their continuum and carbon dioxide
+  };
+
+  /// A group's fluxes stay in registers, which spares most of the traffic to memory.
+  static constexpr int points_at_once = 7;
+  static constexpr int point_count = 42;    ///< the last only fills its group, and emits nothing
+  static constexpr double spacing = 62.25;  ///< per cm
+  static constexpr double kelvin_cm = 1.438777;
+  using Group = std::array<double, points_at_once>;
+
+  /// The points are evenly spaced, so their Boltzmann factors form a geometric series.
+  LODESTONE_INLINE Group planck(int first, double inverse_temperature) const {
+    const double ratio = std::exp(kelvin_cm * spacing * inverse_temperature);
+    double factor = std::exp(points_[first].quantum * inverse_temperature);
+    Group emitted;
+    LODESTONE_UNROLL
+    for (int n = 0; n < points_at_once; ++n) {
+      emitted[n] = points_[first + n].emission * simd::reciprocal(factor - 1);
+      factor *= ratio;
+    }
+    return emitted;
+  }
+
+  /// Takes a group through layer k, and returns the sum of its fluxes.
+  LODESTONE_INLINE double cross(FieldColumn work, int k, int first, Group& flux) const {
+    const Group emitted = planck(first, work(coldness, k));
+    const Vec3 paths{work(line_path, k), work(continuum_path, k), work(co2_path, k)};
+    const double cloud = work(cloud_depth, k);
+    double sum = 0;
+    LODESTONE_UNROLL
+    for (int n = 0; n < points_at_once; ++n) {
+      const double depth = dot(points_[first + n].absorption, paths) + cloud;
+      flux[n] = emitted[n] + (flux[n] - emitted[n]) * std::exp(-std::fmin(depth, 100.0));
+      sum += flux[n];
+    }
+    return sum;
+  }
+
+  static double water_lines(double nu) {
+    if (nu <= 1000) {
+      return 37 * std::exp(-std::max(nu - 200, 0.0) / 56);
+    }
+    return 5 * std::exp(-std::max({(1450 - nu) / 37, 0.0, (nu - 1700) / 52}));
+  }
+
+  LODESTONE_INLINE void describe_layers(FieldColumn column, FieldColumn species,
+                                        FieldColumn work) const {
+    constexpr double slant = 1.5;
+    for (int k = 0; k <= column.levels(); ++k) {
+      const Layer layer(column, species, k);
+      const double broadening = slant * layer.pressure / 5e4;
+      const double vapour_pressure =
+          layer.pressure * layer.mixing_ratio / (r_dry / r_vapour + layer.mixing_ratio);
+      const double ice =
+          layer.ice > 0 ? layer.ice * 30e-6 / std::fmax(column(air::ice_radius, k), 30e-6) : 0;
+      work(line_path, k) = broadening * layer.vapour();
+      work(co2_path, k) = broadening * layer.gas * co2_;
+      work(continuum_path, k) = slant * layer.vapour() * vapour_pressure / 224.92 *
+                                std::exp(0.02 * (260 - layer.temperature));
+      work(cloud_depth, k) = slant * 50 * (layer.liquid + ice);
+      work(coldness, k) = 1 / layer.temperature;
+    }
+  }
+
+  double co2_;  ///< mass fraction
+  std::array<Point, point_count> points_{};
+};
+
+void add_longwave(Registry<DevicePtr<Radiation>>& registry) { registry.add<Longwave>("longwave"); }
+
+}  // namespace lodestone::cloud::detail
