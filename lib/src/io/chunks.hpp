@@ -8,6 +8,7 @@
 
 namespace lodestone::detail {
 
+/// Higher levels take several times longer and gain a few percent.
 inline constexpr int deflate_level = 3;
 
 /// Whether `box` is made of whole chunks of a compressed file.

@@ -18,8 +18,6 @@ using h5::Handle;
 using h5::write_attribute;
 using Integers = std::vector<std::int64_t>;
 
-/// Higher levels take several times longer and gain a few percent.
-
 void write_stamp(hid_t file, const Stamp& stamp) {
   write_attribute(file, "time", stamp.time);
   write_attribute(file, "step", stamp.step);
