@@ -5,6 +5,7 @@ function(add_app folder physics)
   install(DIRECTORY ${folder}/inputs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/lodestone/${folder})
 endfunction()
 
+add_app(aero aero)
 add_app(mhd mhd)
 add_app(orszag_tang mhd)
 add_app(seismic seismic)

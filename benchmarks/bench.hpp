@@ -82,6 +82,8 @@ Report halo(const Options& options);
 Report solar(const Options& options);
 Report solar_four_bin(const Options& options);
 Report seismic(const Options& options);
+Report aero(const Options& options);
+Report aero_air(const Options& options);
 Report dispatch(const Options& options);
 Report io(const Options& options);
 

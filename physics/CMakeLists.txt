@@ -1,3 +1,4 @@
+add_subdirectory(aero)
 add_subdirectory(eos)
 add_subdirectory(mhd)
 add_subdirectory(radiation)

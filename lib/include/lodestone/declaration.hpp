@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -38,6 +39,8 @@ struct Declaration {
   bool any_mesh = false;
   /// Keys that a restart cannot change, each with its value, as TOML, in a checkpoint without it.
   std::map<std::string, std::string> fixed_keys{};
+  /// For a body-fitted grid: where the lower corner of a mesh cell lies, as the .xmf files show it.
+  std::function<Vec3(Index)> corner{};
 };
 
 }  // namespace lodestone

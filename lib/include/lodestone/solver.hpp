@@ -100,6 +100,9 @@ class Solver {
 
   virtual std::vector<Diagnostic> diagnose(const Domain& /*domain*/) const { return {}; }
 
+  /// True, on every rank, ends the run as if it had reached its end time.
+  virtual bool is_steady() const { return false; }
+
   /// The cell behind a failed or collapsing time step, when every value is finite.
   virtual std::optional<Fault> find_fault(const Domain& /*domain*/) const { return std::nullopt; }
 

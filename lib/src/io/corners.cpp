@@ -27,12 +27,12 @@ std::array<hsize_t, 4> with_components(Index index, hsize_t last) {
           static_cast<hsize_t>(index.x), last};
 }
 
-void write_box(hid_t dataset, const Mesh& grid, const Range& box) {
+void write_box(hid_t dataset, const std::function<Vec3(Index)>& corner, const Range& box) {
   std::vector<Vec3> corners;
   for (int z = box.begin.z; z < box.end.z; ++z) {
     for (int y = box.begin.y; y < box.end.y; ++y) {
       for (int x = box.begin.x; x < box.end.x; ++x) {
-        corners.push_back(corner_at(grid, {x, y, z}));
+        corners.push_back(corner({x, y, z}));
       }
     }
   }
@@ -48,14 +48,19 @@ void write_box(hid_t dataset, const Mesh& grid, const Range& box) {
 }  // namespace
 
 void write_corners(const Mesh& grid, const std::filesystem::path& path) {
-  const Range all{{}, grid.cells + Index{1, 1, 1}};
+  write_corners(grid.cells, [&](Index at) { return corner_at(grid, at); }, path);
+}
+
+void write_corners(Index cells, const std::function<Vec3(Index)>& corner,
+                   const std::filesystem::path& path) {
+  const Range all{{}, cells + Index{1, 1, 1}};
   try {
     h5::Handle file(H5Fcreate(partial_path(path).c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));
     const h5::Handle space(H5Screate_simple(4, with_components(all.end, 3).data(), nullptr));
     h5::Handle dataset(
         H5Dcreate2(file, "corners", H5T_IEEE_F64LE, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
     for (const Range& box : cut(all, largest_piece)) {
-      write_box(dataset, grid, box);
+      write_box(dataset, corner, box);
     }
     dataset.close();
     file.close();

@@ -8,6 +8,8 @@
 
 #include "io/canvas.hpp"
 #include "lodestone/detail/trace_plot.hpp"
+#include "lodestone/detail/whole_file.hpp"
+#include "lodestone/line_plot.hpp"
 
 namespace lodestone::detail {
 namespace {
@@ -181,3 +183,23 @@ std::string plot_traces(const std::string& title, double first_time, double last
 }
 
 }  // namespace lodestone::detail
+
+void lodestone::write_line_plot(const std::filesystem::path& path, const std::string& title,
+                                const std::string& place_label, std::span<const double> places,
+                                std::span<const double> values) {
+  if (places.size() < 2 || !(places.back() > places.front())) {
+    return;
+  }
+  const detail::PlotAxis across{place_label, places.front(), places.back(), detail::longest_side};
+  std::vector<double> even;
+  for (std::size_t after = 1; std::ssize(even) < across.samples;) {
+    const double place = std::lerp(across.lower, across.upper,
+                                   static_cast<double>(even.size()) / (across.samples - 1));
+    while (after + 1 < places.size() && places[after] < place) {
+      ++after;
+    }
+    even.push_back(std::lerp(values[after - 1], values[after],
+                             (place - places[after - 1]) / (places[after] - places[after - 1])));
+  }
+  detail::write_atomically(path, detail::plot_curve(title, across, even));
+}

@@ -29,56 +29,57 @@ LODESTONE_INLINE double lane_of(const Entry& entry, int lane) {
   return reinterpret_cast<const double*>(&entry)[lane];
 }
 
-/// A block or a column in registers. `Size` is 0 if it is known only at run time.
-template <int Size, bool Square>
+/// Some columns of a block, in registers. A `Size` or `Width` of 0 is the size at run time.
+template <int Size, int Width = Size>
 class Dense {
  public:
   LODESTONE_INLINE explicit Dense(int size) : size_(size) {}
 
   constexpr int rows() const { return Size > 0 ? Size : size_; }
-  constexpr int columns() const { return Square ? rows() : 1; }
-  LODESTONE_INLINE const Entry& operator()(int i, int j) const { return entries_[i * rows() + j]; }
+  constexpr int columns() const { return Width > 0 ? Width : size_; }
+  LODESTONE_INLINE const Entry& operator()(int i, int j) const {
+    return entries_[i * columns() + j];
+  }
 
   LODESTONE_INLINE auto view() {
     return Kokkos::View<Entry**, Kokkos::LayoutRight, Kokkos::MemoryUnmanaged>(entries_.data(),
                                                                                rows(), columns());
   }
 
-  LODESTONE_INLINE void load(const double& first) {
+  /// In memory, rows begin `pitch` entries apart.
+  LODESTONE_INLINE void load(const double& first, std::int64_t pitch) {
     const int count = rows() * columns();
     LODESTONE_UNROLL
-    for (std::int64_t n = 0; n < count; ++n) {
-      entries_[n] = *reinterpret_cast<const Entry*>(&first + n * LineEntries::group);
+    for (int n = 0; n < count; ++n) {
+      entries_[n] = *reinterpret_cast<const Entry*>(&first + offset(n, pitch));
     }
   }
-  LODESTONE_INLINE void store(double& first) const {
+  LODESTONE_INLINE void store(double& first, std::int64_t pitch) const {
     const int count = rows() * columns();
     LODESTONE_UNROLL
-    for (std::int64_t n = 0; n < count; ++n) {
-      *reinterpret_cast<Entry*>(&first + n * LineEntries::group) = entries_[n];
+    for (int n = 0; n < count; ++n) {
+      *reinterpret_cast<Entry*>(&first + offset(n, pitch)) = entries_[n];
     }
   }
 
  private:
+  constexpr std::int64_t offset(int n, std::int64_t pitch) const {
+    return (Width == Size ? n : n / columns() * pitch + n % columns()) * LineEntries::group;
+  }
+
   static constexpr std::size_t room = Size > 0 ? Size : BlockTridiagonal::largest_size;
-  std::array<Entry, Square ? room * room : room> entries_;
+  std::array<Entry, room*(Width > 0 ? Width : room)> entries_;
   int size_;
 };
 
-template <class Side, class Part, class Diagonal, class Factors, class Values>
-LODESTONE_INLINE void divide(Factors& factors, Values& values) {
-  batched::SerialTrsm<Side, Part, Plain, Diagonal, batched::Algo::Trsm::Unblocked>::invoke(
-      1.0, factors.view(), values.view());
-}
-
 template <class Factors, class Values>
-LODESTONE_INLINE void divide_by_lower(Factors& factors, Values& values) {
-  divide<batched::Side::Left, batched::Uplo::Lower, batched::Diag::Unit>(factors, values);
-}
-
-template <class Side, class Factors, class Values>
-LODESTONE_INLINE void divide_by_upper(Factors& factors, Values& values) {
-  divide<Side, batched::Uplo::Upper, batched::Diag::NonUnit>(factors, values);
+LODESTONE_INLINE void divide(Factors& factors, Values& values) {
+  using Left = batched::Side::Left;
+  using Unblocked = batched::Algo::Trsm::Unblocked;
+  batched::SerialTrsm<Left, batched::Uplo::Lower, Plain, batched::Diag::Unit, Unblocked>::invoke(
+      1.0, factors.view(), values.view());
+  batched::SerialTrsm<Left, batched::Uplo::Upper, Plain, batched::Diag::NonUnit, Unblocked>::invoke(
+      1.0, factors.view(), values.view());
 }
 
 template <class Left, class Right>
@@ -87,54 +88,90 @@ LODESTONE_INLINE void subtract_product(Left& left, Right& right, Right& from) {
       -1.0, left.view(), right.view(), 1.0, from.view());
 }
 
+/// The block Thomas algorithm: each diagonal block becomes its LU factors, and the upper block is
+/// divided by them. Only one large block fits in a GPU's registers, so the others pass by in panels.
 template <int Size>
 struct FactorLines {
-  using Square = Dense<Size, true>;
+  static constexpr int panel_width = Size == 9 ? 3 : (Size == 10 ? 2 : Size);
+  using Square = Dense<Size>;
+  using Panel = Dense<Size, panel_width>;
   static constexpr double least_pivot = 1e-13;  ///< as a share of the entry that it came from
 
   LineEntries entries;
   std::int64_t lines;
+  std::int64_t* failures;
 
   /// A bit for each lane that has lost a pivot.
-  LODESTONE_INLINE unsigned lost_pivots(const Square& factors, std::int64_t line, int row) const {
+  LODESTONE_INLINE unsigned lost_pivots(const Square& factors, const Dense<Size, 1>& given) const {
+    const int size = factors.rows();
     unsigned lost = 0;
-    for (int i = 0; i < factors.rows(); ++i) {
+    LODESTONE_UNROLL
+    for (int i = 0; i < size; ++i) {
       for (int lane = 0; lane < lines_at_once; ++lane) {
         const double pivot = simd::abs(lane_of(factors(i, i), lane));
-        const double given = simd::abs(entries.block(line + lane, row, 0, i, i));
-        lost |= pivot > least_pivot * given && pivot * 0 == 0 ? 0U : 1U << lane;
+        const double least = least_pivot * simd::abs(lane_of(given(i, 0), lane));
+        lost |= pivot > least && pivot * 0 == 0 ? 0U : 1U << lane;
       }
     }
     return lost;
   }
 
-  KOKKOS_FUNCTION std::int64_t operator()(std::int64_t n) const {
+  LODESTONE_INLINE void divide_upper(Square& factors, std::int64_t line, int row) const {
+    const int size = factors.rows();
+    Panel upper(size);
+    LODESTONE_NO_UNROLL
+    for (int j = 0; j < size; j += upper.columns()) {
+      upper.load(entries.block(line, row, 1, 0, j), size);
+      divide(factors, upper);
+      upper.store(entries.block(line, row, 1, 0, j), size);
+    }
+  }
+
+  /// Leaves the reduced diagonal block of `row` in `square`.
+  LODESTONE_INLINE void eliminate_lower(Square& square, std::int64_t line, int row) const {
+    const int size = square.rows();
+    Panel upper(size);
+    Panel diagonal(size);
+    square.load(entries.block(line, row, -1), size);
+    LODESTONE_NO_UNROLL
+    for (int j = 0; j < size; j += upper.columns()) {
+      upper.load(entries.block(line, row - 1, 1, 0, j), size);
+      diagonal.load(entries.block(line, row, 0, 0, j), size);
+      subtract_product(square, upper, diagonal);
+      if constexpr (panel_width == Size) {
+        square = diagonal;
+        return;
+      }
+      diagonal.store(entries.block(line, row, 0, 0, j), size);
+    }
+    square.load(entries.block(line, row, 0), size);
+  }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
     const std::int64_t line = n * lines_at_once;
-    Square diagonal(entries.size());
-    Square upper(entries.size());
-    Square lower(entries.size());
+    Square square(entries.size());
+    Dense<Size, 1> given(entries.size());
+    const int size = square.rows();
     unsigned lost = 0;
-    diagonal.load(entries.block(line, 0, 0));
     for (int row = 0; row < entries.rows(); ++row) {
-      batched::SerialLU<batched::Algo::LU::Unblocked>::invoke(diagonal.view());
-      lost |= lost_pivots(diagonal, line, row);
-      diagonal.store(entries.block(line, row, 0));
+      given.load(entries.block(line, row, 0), size + 1);
+      if (row > 0) {
+        eliminate_lower(square, line, row);
+      } else {
+        square.load(entries.block(line, 0, 0), size);
+      }
+      batched::SerialLU<batched::Algo::LU::Unblocked>::invoke(square.view());
+      lost |= lost_pivots(square, given);
+      square.store(entries.block(line, row, 0), size);
       if (row + 1 < entries.rows()) {
-        upper.load(entries.block(line, row, 1));
-        lower.load(entries.block(line, row + 1, -1));
-        divide_by_lower(diagonal, upper);
-        divide_by_upper<batched::Side::Right>(diagonal, lower);
-        diagonal.load(entries.block(line, row + 1, 0));
-        upper.store(entries.block(line, row, 1));
-        lower.store(entries.block(line, row + 1, -1));
-        subtract_product(lower, upper, diagonal);
+        divide_upper(square, line, row);
       }
     }
-    std::int64_t count = 0;
     for (int lane = 0; lane < lines_at_once && line + lane < lines; ++lane) {
-      count += (lost >> lane) & 1U;
+      if (((lost >> lane) & 1U) != 0) {
+        Kokkos::atomic_add(failures, std::int64_t{1});
+      }
     }
-    return count;
   }
 };
 
@@ -142,36 +179,37 @@ template <int Size>
 struct SolveLines {
   LineEntries entries;
 
-  /// One substitution, from the first row (`Band` -1) or from the last (1).
-  template <int Band>
-  LODESTONE_INLINE void substitute(std::int64_t line) const {
-    Dense<Size, true> coupling(entries.size());
-    Dense<Size, true> factors(entries.size());
-    Dense<Size, false> known(entries.size());
-    Dense<Size, false> unknown(entries.size());
-    for (int n = 0; n < entries.rows(); ++n) {
-      const int row = Band < 0 ? n : entries.rows() - 1 - n;
-      coupling.load(entries.block(line, row, Band));
-      factors.load(entries.block(line, row, 0));
-      unknown.load(entries.value(line, row));
-      if (n > 0) {
-        subtract_product(coupling, known, unknown);
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    const std::int64_t line = n * lines_at_once;
+    Dense<Size> square(entries.size());
+    Dense<Size, 1> known(entries.size());
+    Dense<Size, 1> unknown(entries.size());
+    const int size = square.rows();
+    for (int row = 0; row < entries.rows(); ++row) {
+      unknown.load(entries.value(line, row), 1);
+      if (row > 0) {
+        square.load(entries.block(line, row, -1), size);
+        subtract_product(square, known, unknown);
       }
-      if constexpr (Band < 0) {
-        divide_by_lower(factors, unknown);
-      } else {
-        divide_by_upper<batched::Side::Left>(factors, unknown);
-      }
-      unknown.store(entries.value(line, row));
+      square.load(entries.block(line, row, 0), size);
+      divide(square, unknown);
+      unknown.store(entries.value(line, row), 1);
+      known = unknown;
+    }
+    for (int row = entries.rows() - 2; row >= 0; --row) {
+      unknown.load(entries.value(line, row), 1);
+      square.load(entries.block(line, row, 1), size);
+      subtract_product(square, known, unknown);
+      unknown.store(entries.value(line, row), 1);
       known = unknown;
     }
   }
-
-  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
-    substitute<-1>(n * lines_at_once);
-    substitute<1>(n * lines_at_once);
-  }
 };
+
+/// Lines are few for a GPU, so small blocks of threads are needed to reach all its processors.
+auto line_policy(std::int64_t lines) {
+  return detail::flat_policy<Kokkos::LaunchBounds<64, 1>>(detail::divide_up(lines, lines_at_once));
+}
 
 /// Calls `run` with the size as a constant, or with 0 for one that has no kernels of its own.
 template <int... Tuned, class Run>
@@ -195,26 +233,27 @@ BlockTridiagonal::BlockTridiagonal(std::int64_t lines, int rows, int size)
       rows_(rows),
       size_(size),
       blocks_("lodestone::linear::blocks", 3 * values_in(lines, rows, size) * size),
-      values_("lodestone::linear::values", values_in(lines, rows, size)) {}
+      values_("lodestone::linear::values", values_in(lines, rows, size)),
+      failures_("lodestone::linear::failures") {}
 
 double BlockTridiagonal::bytes(std::int64_t lines, int rows, int size) {
   return (3.0 * size + 1) * sizeof(double) * static_cast<double>(values_in(lines, rows, size));
 }
 
 std::int64_t BlockTridiagonal::factor() const {
-  std::int64_t lost = 0;
-  with_size<1, 5, 9>(size_, [&](auto size) {
-    lost = detail::reduce_items(
-        "lodestone::linear::factor_lines", detail::divide_up(lines_, lines_at_once),
-        std::int64_t{0}, FactorLines<decltype(size)::value>{entries(), lines_}, detail::Add{});
+  Kokkos::deep_copy(failures_, 0);
+  with_size<1, 5, 6, 9, 10>(size_, [&](auto size) {
+    Kokkos::parallel_for("lodestone::linear::factor_lines", line_policy(lines_),
+                         FactorLines<decltype(size)::value>{entries(), lines_, failures_.data()});
   });
+  std::int64_t lost = 0;
+  Kokkos::deep_copy(lost, failures_);
   return lost;
 }
 
 void BlockTridiagonal::solve() const {
-  with_size<1, 5, 9>(size_, [&](auto size) {
-    Kokkos::parallel_for("lodestone::linear::solve_lines",
-                         detail::flat_policy(detail::divide_up(lines_, lines_at_once)),
+  with_size<1, 5, 6, 9, 10>(size_, [&](auto size) {
+    Kokkos::parallel_for("lodestone::linear::solve_lines", line_policy(lines_),
                          SolveLines<decltype(size)::value>{entries()});
   });
 }

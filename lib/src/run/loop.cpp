@@ -177,6 +177,9 @@ std::string Loop::reason_to_stop() const {
   if (clock_.time >= plan_->time.end) {
     return "reached time.end";
   }
+  if (plan_->solver->is_steady()) {
+    return "reached a steady state";
+  }
   if (plan_->time.max_steps && clock_.step >= *plan_->time.max_steps) {
     return "reached time.max_steps";
   }

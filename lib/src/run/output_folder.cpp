@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "io/corners.hpp"
+#include "io/hdf5_queue.hpp"
 #include "io/run_directory.hpp"
 
 namespace lodestone::detail {
@@ -19,6 +21,19 @@ RunDirectory survey(const Plan& plan) {
 /// A run that was killed before its first checkpoint starts again under `--restart auto`.
 bool belongs_to_another(const Plan& plan, const RunDirectory& folder) {
   return (plan.resumed || !plan.automatic_restart) && folder.holds_another_run(plan.resumed);
+}
+
+void write_fitted_corners(const Plan& plan) {
+  wait_for_hdf5_jobs();
+  for (const Series& series : plan.output.series) {
+    const Index step = series.coarsen;
+    write_corners(series.coarse(series.region).extent(),
+                  [&](Index at) {
+                    return plan.declaration.corner(
+                        series.region.begin + Index{at.x * step.x, at.y * step.y, at.z * step.z});
+                  },
+                  plan.output.directory / (series.name + corners_suffix));
+  }
 }
 
 /// Runs `action` on the first rank, and gives its failure to all as an error in the key.
@@ -66,6 +81,9 @@ std::string prepare_output_folder(const Plan& plan, const Communicator& ranks) {
       note = "removed the files of the earlier run in " + path.string();
     } else if (const auto attic = folder.rewind(plan.resumed)) {
       note = "moved the files that this run will write again to " + attic->string();
+    }
+    if (plan.declaration.corner) {
+      write_fitted_corners(plan);
     }
   });
   return note;

@@ -66,6 +66,7 @@ class BlockTridiagonal {
   int size_;
   Kokkos::View<double*> blocks_;
   Kokkos::View<double*> values_;
+  Kokkos::View<std::int64_t> failures_;
 };
 
 }  // namespace lodestone::linear

@@ -1,0 +1,15 @@
+add_library(lodestone_aero STATIC)
+lodestone_add_unit(lodestone_aero aero_flow
+  src/air.cpp src/app.cpp src/tables.cpp src/grid/generators.cpp src/grid/plot3d.cpp
+  src/flow/boundaries.cpp src/flow/flow_solver.cpp src/flow/geometry.cpp src/flow/settings.cpp
+  src/flow/stepper.cpp src/flow/surface.cpp)
+lodestone_add_unit(lodestone_aero aero_kernels
+  src/flow/mixture_kernels.cpp src/flow/single_gas_kernels.cpp)
+lodestone_add_unit(lodestone_aero aero_coupled
+  src/coupled/coupled_solver.cpp src/coupled/expressions.cpp src/coupled/graph.cpp
+  src/coupled/system.cpp)
+lodestone_configure(lodestone_aero)
+# The HLLC flux is a header, so nothing of lodestone::mhd is linked.
+target_include_directories(lodestone_aero PRIVATE include src ../mhd/include)
+target_link_libraries(lodestone_aero PUBLIC lodestone::core PRIVATE fmt::fmt)
+lodestone_export(aero ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "flow/work.hpp"
+#include "lodestone/device_ptr.hpp"
+#include "lodestone/domain.hpp"
+
+namespace lodestone::aero::detail {
+
+/// Sets the state over `range` from densities, velocity, temperature and nu-tilde in `given`.
+void impose(const Work& work, DeviceRef<Gas> gas, const Fields& given, const Range& range);
+
+/// Reflects the state in a slip wall or plane of symmetry.
+void fill_mirror(const Work& work, const Wall& wall);
+
+/// Gives the ghost cells the gas on the wall itself.
+void fill_no_slip(const Work& work, DeviceRef<Gas> gas, const Wall& wall, bool isothermal);
+
+}  // namespace lodestone::aero::detail

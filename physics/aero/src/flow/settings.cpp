@@ -1,0 +1,151 @@
+#include "flow/settings.hpp"
+
+#include <fmt/format.h>
+
+#include <numbers>
+#include <numeric>
+
+namespace lodestone::aero::detail {
+namespace {
+
+/// Returns the Mach number.
+double read_stream(const Section& keys, FlowSettings& settings) {
+  const Gas& gas = settings.gas.host();
+  const Mixture& mixture = gas.mixture();
+  FlowState& stream = settings.stream;
+  stream.temperature = keys.get("temperature", 226.5, between(1, 1e5));
+  const double gas_constant =
+      std::inner_product(mixture.gas_constants.begin(), mixture.gas_constants.end(),
+                         mixture.stream_fractions.begin(), 0.0);
+  settings.stream_density =
+      keys.get("pressure", 1197.0, positive) / (gas_constant * stream.temperature);
+  for (int s = 0; s < mixture.species; ++s) {
+    stream.densities[s] = settings.stream_density * mixture.stream_fractions[s];
+  }
+  const GasState state = gas.state(
+      stream.densities, gas.energy(stream.densities, stream.temperature), stream.temperature);
+  settings.stream_sound =
+      std::sqrt((1 + gas_constant / state.heat_capacity) * gas_constant * stream.temperature);
+  std::optional<double> speed = keys.find<double>("speed", at_least(0));
+  if (speed && keys.has("mach")) {
+    keys.reject("speed", "give stream.mach or stream.speed, and not both");
+  }
+  speed = speed ? *speed : keys.get("mach", 6.0, between(0, 100)) * settings.stream_sound;
+  const double incidence = keys.get("incidence", 0.0, between(-90, 90)) * std::numbers::pi / 180;
+  stream.velocity = *speed * Vec3{std::cos(incidence), 0, std::sin(incidence)};
+  if (settings.layout.turbulent) {
+    stream.nu_tilde =
+        keys.get("eddy_ratio", 3.0, positive) * state.viscosity / settings.stream_density;
+  }
+  return *speed / settings.stream_sound;
+}
+
+ImplicitSettings read_implicit(const Section& keys) {
+  ImplicitSettings implicit;
+  implicit.sweeps = keys.get("sweeps", 4, between(1, 1000));
+  implicit.time_step = keys.find<double>("time_step", positive);
+  if (implicit.time_step) {
+    implicit.iterations = keys.get("iterations", 5, between(1, 1000));
+    return implicit;
+  }
+  implicit.first_cfl = keys.get("first_cfl", 1.0, positive);
+  implicit.cfl_growth = keys.get("cfl_growth", 1.05, at_least(1));
+  implicit.cfl = keys.get("cfl", 1e5, positive);
+  implicit.shock_cfl = keys.get("shock_cfl", 10.0, positive);
+  implicit.relaxation = keys.get("relaxation", 0.8, {0, 1, true});
+  implicit.tolerance = keys.get("tolerance", 1e-8, between(0, 1));
+  return implicit;
+}
+
+void check_combination(const FlowSettings& settings, const Input& input) {
+  const Section mesh = input.section("mesh");
+  if (settings.mesh.cells.x < 2 || settings.mesh.cells.z < 2) {
+    mesh.reject("cells", "give at least 2 cells along the wall (x) and away from it (z)");
+  }
+  if (settings.mesh.periodic(2)) {
+    mesh.reject("boundary", "the lines along z cannot be periodic; name their two ends");
+  }
+  if (settings.axisymmetric && settings.mesh.active(1)) {
+    input.section("aero").reject("axisymmetric", "this needs a mesh with one cell along y");
+  }
+  if (settings.axisymmetric && settings.stream.velocity.z != 0) {
+    input.section("stream").reject("incidence", "this needs more than one cell along y");
+  }
+  if (!settings.viscous && (settings.has(Side::isothermal) || settings.has(Side::adiabatic))) {
+    mesh.reject("boundary", "an inviscid flow takes only slip walls");
+  }
+  for (int end = 0; end < 6 && settings.layout.turbulent; ++end) {
+    if (no_slip(settings.side(end / 2, end % 2)) != (end == 4)) {
+      mesh.reject("boundary", "spalart_allmaras needs one no-slip wall, at the lower end of z");
+    }
+  }
+}
+
+}  // namespace
+
+FlowSettings::FlowSettings(const Input& input, const Modules& modules) : keys(input) {
+  const Section aero = input.section("aero");
+  gas = modules.gases.make(aero.one_of("gas", modules.gases.names(), "perfect"),
+                           input.section("gas"));
+  const int species = gas.host().mixture().species;
+  if (species < 1 || species > most_species) {
+    aero.reject("gas", "a gas has from one to five species");
+  }
+  const std::string flow =
+      aero.one_of("flow", {"inviscid", "laminar", "spalart_allmaras"}, "laminar");
+  layout = {species > 1 ? most_species : 1, flow == "spalart_allmaras"};
+  viscous = flow != "inviscid";
+  second_order = aero.get("order", 2, between(1, 2)) == 2;
+  implicit = read_implicit(input.section("implicit"));
+  keys.add_defaults(fmt::format("grid.mach = {:.6f}", read_stream(input.section("stream"), *this)));
+  if (!implicit.time_step) {
+    keys.add_defaults("time.end = 5000\noutput.history_interval = 1");
+  }
+  // A grid gives defaults for the mesh, where this stands for the body.
+  keys.add_defaults(viscous ? "wall.kind = 'isothermal'" : "wall.kind = 'slip'");
+  const Section shape = input.section("grid");
+  grid = modules.grids.make(shape.one_of("name", modules.grids.names(), "sphere_cone"), shape);
+  const Section start = input.section("problem");
+  problem = modules.problems.make(start.one_of("name", modules.problems.names(), "stream"), start);
+  mesh = read_mesh(input, boundary_names);
+  axisymmetric = aero.get("axisymmetric", side(0, 0) == Side::mirror && !mesh.active(1) &&
+                                              mesh.boundary[0][0] == "axis");
+  check_combination(*this, input);
+  if (has(Side::isothermal)) {
+    wall_temperature = input.section("wall").get("temperature", 300.0, between(1, 1e5));
+    catalytic = species > 1 && input.section("wall").get("catalytic", true);
+  }
+}
+
+Side FlowSettings::side(int axis, int end) const {
+  const std::string& name = mesh.boundary.at(axis).at(end);
+  if (mesh.periodic(axis)) {
+    return Side::inside;
+  }
+  if (name == "stream" || name == "outflow") {
+    return name == "stream" ? Side::stream : Side::outflow;
+  }
+  if (name == "isothermal" || name == "adiabatic") {
+    return name == "isothermal" ? Side::isothermal : Side::adiabatic;
+  }
+  return Side::mirror;
+}
+
+bool FlowSettings::has(Side kind) const {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (side(axis, 0) == kind || side(axis, 1) == kind) {
+      return true;
+    }
+  }
+  return false;
+}
+
+Vec3 FlowSettings::corner(Index at) const {
+  if (mesh.active(1)) {
+    return grid->corner(at);
+  }
+  const Vec3 flat = grid->corner({at.x, 0, at.z});
+  return {flat.x, at.y - 0.5, flat.z};
+}
+
+}  // namespace lodestone::aero::detail

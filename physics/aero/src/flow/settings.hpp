@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "flow/work.hpp"
+#include "lodestone/aero/modules.hpp"
+#include "lodestone/mesh.hpp"
+
+namespace lodestone::aero::detail {
+
+inline const std::vector<std::string> boundary_names{"stream", "axis", "slip", "isothermal",
+                                                     "adiabatic"};
+
+struct ImplicitSettings {
+  double first_cfl = 0;
+  double cfl_growth = 0;
+  double cfl = 0;
+  double shock_cfl = 0;
+  double relaxation = 1;
+  double tolerance = 0;
+  int sweeps = 0;
+  std::optional<double> time_step;  ///< of a time-accurate run
+  int iterations = 0;               ///< in each of its stages
+};
+
+struct FlowSettings {
+  FlowSettings(const Input& input, const Modules& modules);
+
+  Side side(int axis, int end) const;
+  bool has(Side kind) const;
+  /// As the Grid's, and with a grid that is one cell wide drawn out to a unit width.
+  Vec3 corner(Index at) const;
+
+  DevicePtr<Gas> gas;
+  Layout layout{};
+  bool viscous = false;
+  bool axisymmetric = false;
+  bool second_order = true;
+  bool catalytic = false;
+  double wall_temperature = 0;
+  FlowState stream;
+  double stream_density = 0;
+  double stream_sound = 0;
+  std::unique_ptr<Grid> grid;
+  std::unique_ptr<Problem> problem;
+  Mesh mesh;
+  ImplicitSettings implicit;
+  Input keys;
+};
+
+}  // namespace lodestone::aero::detail

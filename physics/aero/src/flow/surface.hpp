@@ -1,0 +1,11 @@
+#pragma once
+
+#include "flow/stepper.hpp"
+
+namespace lodestone::aero::detail {
+
+/// Collective. Writes wall.csv and its pictures, for the wall at the lower end of z.
+void write_surface(const FlowSettings& settings, const Stepper& stepper, const Communicator& ranks,
+                   const std::filesystem::path& folder);
+
+}  // namespace lodestone::aero::detail
