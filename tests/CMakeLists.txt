@@ -12,6 +12,11 @@ target_include_directories(lodestone-tests PRIVATE . ../lib/src ../physics/mhd/s
   ../physics/seismic/src)
 target_link_libraries(lodestone-tests PRIVATE Catch2::Catch2 fmt::fmt lodestone::seismic lodestone::solar)
 
+lodestone_add_unit(lodestone-tests aero
+  physics/aero/test_coupled.cpp physics/aero/test_flow.cpp physics/aero/test_plot3d.cpp)
+target_include_directories(lodestone-tests PRIVATE ../physics/aero/src)
+target_link_libraries(lodestone-tests PRIVATE lodestone::aero)
+
 target_compile_options(lodestone-tests PRIVATE $<$<CONFIG:Release>:-O1>) # it compiles longer than it runs
 
 add_executable(lodestone-test-modules support/modules_app.cpp)
@@ -21,7 +26,7 @@ foreach(target lodestone-tests lodestone-test-modules)
   target_link_libraries(${target} PRIVATE lodestone::mhd)
 endforeach()
 
-add_test(NAME unit COMMAND lodestone-tests ~[large])
+add_test(NAME unit COMMAND lodestone-tests ~[large]~[long])
 add_test(NAME large COMMAND lodestone-tests [large])
 foreach(ranks 2 3 4 8)
   add_test(NAME unit_on_${ranks}_ranks

@@ -48,7 +48,7 @@ class Run:
         return self
 
     def files(self, series="snapshot"):
-        return sorted(self.path.glob(f"{series}.*.h5"))
+        return sorted(self.path.glob(f"{series}.[0-9]*.h5"))
 
     def read(self, index=-1, series="snapshot"):
         with h5py.File(self.files(series)[index]) as file:

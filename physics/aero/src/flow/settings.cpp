@@ -51,8 +51,8 @@ ImplicitSettings read_implicit(const Section& keys) {
   implicit.first_cfl = keys.get("first_cfl", 1.0, positive);
   implicit.cfl_growth = keys.get("cfl_growth", 1.05, at_least(1));
   implicit.cfl = keys.get("cfl", 1e5, positive);
-  implicit.shock_cfl = keys.get("shock_cfl", 10.0, positive);
-  implicit.relaxation = keys.get("relaxation", 0.8, {0, 1, true});
+  implicit.shock_cfl = keys.get("shock_cfl", 20.0, positive);
+  implicit.relaxation = keys.get("relaxation", 0.5, {0, 1, true});
   implicit.tolerance = keys.get("tolerance", 1e-8, between(0, 1));
   return implicit;
 }

@@ -1,0 +1,253 @@
+#include <fmt/format.h>
+
+#include "aero_support.hpp"
+#include "flow/flow_solver.hpp"
+
+namespace flow_test {
+
+using namespace lodestone;
+using namespace lodestone::aero;
+using namespace lodestone::aero::detail;
+
+/// Smooth, and symmetric about the x axis. Its sources make it a steady solution for a gas with
+/// a gas constant of 1 and a viscosity of 0.02 times the root of the temperature.
+class Manufactured final : public Problem {
+ public:
+  explicit Manufactured(const Section& /*keys*/) {}
+
+  static double density(Vec3 p) { return 1 + 0.2 * std::sin(2 * p.x + squared_radius(p)); }
+  static double temperature(Vec3 p) { return 2 + 0.3 * std::cos(3 * p.x - squared_radius(p)); }
+  static Vec3 velocity(Vec3 p) {
+    const double spread = 0.4 * std::cos(2 * p.x + 0.5 * squared_radius(p));
+    return {1.5 + 0.3 * std::sin(p.x + squared_radius(p)), spread * p.y, spread * p.z};
+  }
+
+  FlowState state(Vec3 p, const FlowState& /*stream*/) const override {
+    return {{density(p)}, velocity(p), temperature(p)};
+  }
+
+  std::vector<double> forcing(Vec3 p) const override {
+    std::vector<double> sources(5);
+    for (int axis = 0; axis < 3; ++axis) {
+      const Vec3 force = test::derivative([&](Vec3 q) { return momentum_flux(q, axis); }, p, axis);
+      sources[0] += test::derivative([&](Vec3 q) { return density(q) * velocity(q)[axis]; }, p, axis);
+      for (int n = 0; n < 3; ++n) {
+        sources[1 + n] += force[n];
+      }
+      sources[4] += test::derivative([&](Vec3 q) { return energy_flux(q, axis); }, p, axis);
+    }
+    return sources;
+  }
+
+ private:
+  static double squared_radius(Vec3 p) { return p.y * p.y + p.z * p.z; }
+  static double viscosity(Vec3 p) { return 0.02 * std::sqrt(temperature(p)); }
+
+  static Vec3 pushing(Vec3 p, int axis) {
+    const Triple<Vec3> d{test::derivative(velocity, p, 0), test::derivative(velocity, p, 1),
+                         test::derivative(velocity, p, 2)};
+    Vec3 push = -viscosity(p) * (d[axis] + Vec3{d.x[axis], d.y[axis], d.z[axis]});
+    push[axis] += density(p) * temperature(p) + 2.0 / 3 * viscosity(p) * (d.x.x + d.y.y + d.z.z);
+    return push;
+  }
+  static Vec3 momentum_flux(Vec3 p, int axis) {
+    return density(p) * velocity(p)[axis] * velocity(p) + pushing(p, axis);
+  }
+  static double energy_flux(Vec3 p, int axis) {
+    const Vec3 u = velocity(p);
+    return density(p) * u[axis] * (2.5 * temperature(p) + dot(u, u) / 2) + dot(pushing(p, axis), u) -
+           3.5 / 0.71 * viscosity(p) * test::derivative(temperature, p, axis);
+  }
+};
+
+struct FlowRun {
+  explicit FlowRun(const std::string& toml) {
+    Modules modules = builtin_modules();
+    modules.problems.add<Manufactured>("manufactured");
+    run = test::simulate(toml, [&](const Input& input) {
+      auto made = std::make_unique<FlowSolver>(input, modules);
+      solver = made.get();
+      return made;
+    });
+  }
+
+  FlowSolver* solver = nullptr;
+  std::unique_ptr<Simulation> run;
+};
+
+const std::string manufactured_case = R"(
+problem.name = "manufactured"
+gas = { gas_constant = 1, sutherland_factor = 0.02, sutherland_temperature = 0 }
+stream = { mach = 1, temperature = 2, pressure = 2 }
+grid = { name = "box", waviness = 0.04 }
+implicit = { first_cfl = 100, cfl_growth = 2, relaxation = 0.9, tolerance = 1e-6, sweeps = 6 }
+)";
+
+/// The root mean square errors of density, velocity along x and z, and temperature.
+std::array<double, 4> manufactured_errors(int n, bool axisymmetric) {
+  const FlowRun flow(manufactured_case +
+                     fmt::format("aero.axisymmetric = {}\nmesh.cells = [{}, {}, {}]\n"
+                                 "mesh.boundary = [['stream'], ['stream'], ['{}', 'stream']]",
+                                 axisymmetric, n, axisymmetric ? 1 : n, n,
+                                 axisymmetric ? "axis" : "stream"));
+  flow.run->run();
+  REQUIRE(flow.solver->is_steady());
+  const Work& work = flow.solver->stepper().work();
+  const auto read = [&](const Fields& f, int i) { return test::on_host(f, i, work.block.interior()); };
+  const std::array place{read(work.geometry, 0), read(work.geometry, 1), read(work.geometry, 2)};
+  const std::array found{read(work.state, 0), read(work.primitive, 1), read(work.primitive, 3),
+                         read(work.primitive, 4)};
+  std::array<double, 4> errors{};
+  for (std::size_t cell = 0; cell < place[0].size(); ++cell) {
+    const Vec3 p{place[0][cell], place[1][cell], place[2][cell]};
+    const std::array exact{Manufactured::density(p), Manufactured::velocity(p).x,
+                           Manufactured::velocity(p).z, Manufactured::temperature(p)};
+    for (std::size_t i = 0; i < errors.size(); ++i) {
+      errors[i] = std::hypot(errors[i], (found[i][cell] - exact[i]) / std::sqrt(place[0].size()));
+    }
+  }
+  return errors;
+}
+
+void check_order(int coarse, bool axisymmetric) {
+  const auto before = manufactured_errors(coarse, axisymmetric);
+  const auto after = manufactured_errors(2 * coarse, axisymmetric);
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    CHECK(std::log2(before[i] / after[i]) >= 1.9);
+  }
+}
+
+TEST_CASE("A manufactured axisymmetric flow converges at second order", "[aero]") {
+  check_order(24, true);
+}
+
+TEST_CASE("A manufactured flow in three dimensions converges at second order", "[aero][.long]") {
+  check_order(32, false);
+}
+
+/// Sets `work.change` to a rough pattern in proportion to the state.
+void choose_change(const Work& work, bool only_along_z) {
+  for_each(
+      "test::change", work.block.interior(), KOKKOS_LAMBDA(Index at) {
+        const Layout l = work.layout;
+        const double density = work.primitive(l.density(), at);
+        const double momentum = std::sqrt(density * work.primitive(l.pressure(), at));
+        for (int n = 0; n < l.unknowns(); ++n) {
+          const double size = n >= l.momentum() && n < l.energy() ? momentum : work.state(n, at);
+          work.change(n, at) =
+              size * std::sin(1.0 + 2 * n + 3 * at.z + (only_along_z ? 0 : 5 * at.x + 7 * at.y));
+        }
+      });
+}
+
+void add_change(const Work& work, double share) {
+  for_each(
+      "test::add", work.block.interior(), KOKKOS_LAMBDA(Index at) {
+        for (int n = 0; n < work.layout.unknowns(); ++n) {
+          work.state(n, at) += share * work.change(n, at);
+        }
+      });
+}
+
+void hold_sensor(const Work& work, double value) {
+  for_each(
+      "test::sensor", work.block.with_ghosts(),
+      KOKKOS_LAMBDA(Index at) { work.primitive(work.layout.shock(), at) = value; });
+}
+
+/// The change of the residual that the lines and their couplings predict.
+Fields predict(const Work& work, linear::LineEntries lines) {
+  const Fields out("test::predicted", work.layout.unknowns(), work.block.interior());
+  for_each(
+      "test::predict", out.range(), KOKKOS_LAMBDA(Index at) {
+        const std::int64_t line = line_of(work.block, at);
+        for (int i = 0; i < out.count(); ++i) {
+          out(i, at) = lines.value(line, at.z, i) - work.residual(i, at);
+          for (int entry = 0; entry < 3 * out.count(); ++entry) {
+            const int band = entry % 3 - 1;
+            out(i, at) -= lines.block(line, at.z, band, i, entry / 3) *
+                          work.change(entry / 3, at + along(2, band));
+          }
+        }
+      });
+  return out;
+}
+
+/// The worst error of any equation, as a share of that equation's largest change.
+double jacobian_error(const std::string& toml, double sensor, bool only_along_z = false) {
+  constexpr double epsilon = 1e-7;
+  constexpr double unlimited = std::numeric_limits<double>::infinity();
+  const FlowRun flow("aero.order = 1\n" + toml);
+  Stepper& stepper = flow.solver->stepper();
+  const Work& work = stepper.work();
+  const int unknowns = work.layout.unknowns();
+  const auto residual_after = [&](double share) {
+    add_change(work, share);
+    stepper.assess();
+    hold_sensor(work, sensor);
+    stepper.kernels().find_residual(work, stepper.faces(), 0);
+    std::vector<std::vector<double>> all(static_cast<std::size_t>(unknowns));
+    for (int n = 0; n < unknowns; ++n) {
+      all[n] = test::on_host(work.residual, n, work.block.interior());
+    }
+    return all;
+  };
+  choose_change(work, only_along_z);
+  flow.run->domain().exchange_ghosts(work.change);
+  residual_after(0);
+  stepper.linearize({unlimited, unlimited, 0});
+  stepper.kernels().load_lines(work, stepper.faces(), stepper.lines(), false);
+  const Fields predicted = predict(work, stepper.lines());
+  const auto above = residual_after(epsilon);
+  const auto below = residual_after(-2 * epsilon);
+  double worst = 0;
+  for (int n = 0; n < unknowns; ++n) {
+    double error = 0;
+    double size = 0;
+    for (std::size_t cell = 0; const double value : test::on_host(predicted, n, predicted.range())) {
+      error = std::max(error, std::abs(value - (above[n][cell] - below[n][cell]) / (2 * epsilon)));
+      size = std::max(size, std::abs(value));
+      ++cell;
+    }
+    REQUIRE(size > 0);
+    worst = std::max(worst, error / size);
+  }
+  return worst;
+}
+
+TEST_CASE("The inviscid Jacobian matches finite differences", "[aero]") {
+  const std::string inviscid = manufactured_case + "aero.flow = 'inviscid'\n";
+  for (const double sensor : {0.0, 0.4}) {
+    CHECK(jacobian_error(inviscid + "mesh.cells = [5, 4, 6]\nmesh.boundary = "
+                                    "[['stream', 'outflow'], ['slip'], ['slip', 'stream']]",
+                         sensor) < 1e-6);
+    CHECK(jacobian_error(inviscid + "aero.axisymmetric = true\nmesh.cells = [5, 1, 6]\n"
+                                    "mesh.boundary = [['slip', 'outflow'], ['slip'], ['axis', 'slip']]",
+                         sensor) < 1e-6);
+  }
+}
+
+TEST_CASE("The Jacobian of diffusion and reactions matches finite differences", "[aero]") {
+  // It holds the transport coefficients fixed, which is exact in a uniform gas.
+  const std::string box = R"(
+grid = { name = "box", size = [1e-4, 1e-4, 1e-4] }
+mesh = { cells = [3, 1, 7], boundary = [["periodic"], ["periodic"], ["stream", "outflow"]] }
+stream = { mach = 0.5, incidence = 30, temperature = 6000, pressure = 1e5 }
+)";
+  CHECK(jacobian_error(box, 0, true) < 1e-6);
+  CHECK(jacobian_error(box + "aero.gas = 'air5'\ngas.mole_fractions = [0.5, 0.1, 0.1, 0.1, 0.2]", 0,
+                       true) < 1e-6);
+}
+
+TEST_CASE("The source of Spalart and Allmaras balances a log layer, and has its slope", "[aero]") {
+  // With a friction velocity of 1, nu-tilde is 0.41 d and diffusion gives (1 + cb2) 0.41² / sigma.
+  const double d = 1e6;
+  CHECK(std::abs(eddy_source(0.41 * d, 1, 1 / (0.41 * d), d).value + 1.622 * 0.41 * 0.41 * 1.5) < 1e-4);
+  for (const double nu : {0.3, 3.0, 30.0}) {
+    const auto source = [&](double step) { return eddy_source(nu + step, 1, 0.2, 10).value; };
+    const double slope = eddy_source(nu, 1, 0.2, 10).slope.x;
+    CHECK(std::abs((source(1e-5) - source(-1e-5)) / 2e-5 / slope - 1) < 1e-6);
+  }
+}
+
+}  // namespace flow_test
