@@ -44,7 +44,7 @@ def on_axis(wall, name):
 
 
 def corners(result):
-    with h5py.File(result.path / "snapshot.corners.h5") as file:
+    with h5py.File(result.path / "snapshot.corners.hdf5") as file:
         return file["corners"][()]
 
 
