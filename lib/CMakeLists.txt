@@ -5,6 +5,7 @@ add_library(lodestone_host OBJECT
   src/input/input.cpp src/input/section.cpp src/input/toml.cpp src/input/words.cpp
   src/io/canvas.cpp src/io/checkpoint_header.cpp src/io/corners.cpp src/io/dataset_reader.cpp
   src/io/file_job.cpp src/io/file_layout.cpp src/io/hdf5.cpp src/io/hdf5_queue.cpp src/io/history.cpp
+  src/io/fitted_picture.cpp
   src/io/io_ranks.cpp src/io/local_writers.cpp src/io/picture.cpp src/io/plain_file.cpp
   src/io/plot.cpp src/io/quantize.cpp src/io/run_directory.cpp src/io/seal.cpp
   src/io/read_dataset.cpp src/io/write_file.cpp src/io/write_values.cpp src/io/xdmf.cpp

@@ -13,7 +13,8 @@ target_include_directories(lodestone-tests PRIVATE . ../lib/src ../physics/mhd/s
 target_link_libraries(lodestone-tests PRIVATE Catch2::Catch2 fmt::fmt lodestone::seismic lodestone::solar)
 
 lodestone_add_unit(lodestone-tests aero
-  physics/aero/test_coupled.cpp physics/aero/test_flow.cpp physics/aero/test_plot3d.cpp)
+  physics/aero/test_coupled.cpp physics/aero/test_flow.cpp physics/aero/test_gas.cpp
+  physics/aero/test_plot3d.cpp)
 target_include_directories(lodestone-tests PRIVATE ../physics/aero/src)
 target_link_libraries(lodestone-tests PRIVATE lodestone::aero)
 
@@ -26,7 +27,7 @@ foreach(target lodestone-tests lodestone-test-modules)
   target_link_libraries(${target} PRIVATE lodestone::mhd)
 endforeach()
 
-add_test(NAME unit COMMAND lodestone-tests ~[large]~[long])
+add_test(NAME unit COMMAND lodestone-tests ~[large])
 add_test(NAME large COMMAND lodestone-tests [large])
 foreach(ranks 2 3 4 8)
   add_test(NAME unit_on_${ranks}_ranks

@@ -116,7 +116,10 @@ def test_the_manual_lists_exactly_the_keys_that_the_code_reads():
     ]
     more_physics = [
         [ROOT / "apps/mhd/inputs/turbulence.toml", "gravity.self=periodic"],
-        ["mhd.eos=isothermal", "diffusion={integrator='rkl2',ohmic={law='power_law',coefficient=1}}"],
+        [
+            "mhd.eos=isothermal",
+            "diffusion={integrator='rkl2',ohmic={law='power_law',coefficient=1}}",
+        ],
         ["gravity.potentials=[harmonic]", "potential.harmonic.frequency=[1,1,1]"],
     ]
     keys = {"problem.path"}  # from_file is run by the other tests

@@ -8,4 +8,8 @@ namespace lodestone::detail {
 /// plane as it is, or a line as a curve.
 void draw_picture(const FileJob& job);
 
+/// For a body-fitted grid: draws the first layer of cells along y where they lie, seen from the
+/// side.
+void draw_fitted_picture(const FileJob& job, const std::filesystem::path& corner_file);
+
 }  // namespace lodestone::detail

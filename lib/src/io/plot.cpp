@@ -109,7 +109,7 @@ int sample_at(const PlotAxis& axis, int pixel, int pixels) {
 }  // namespace
 
 std::string plot_image(const std::string& title, const PlotAxis& across, const PlotAxis& up,
-                       const std::vector<double>& values) {
+                       const std::vector<double>& values, const std::vector<bool>& blank) {
   const double aspect = (up.upper - up.lower) / (across.upper - across.lower);
   const auto side = [](double ratio) {
     return static_cast<int>(std::clamp<double>(longest_side * ratio, shortest_side, longest_side));
@@ -121,9 +121,10 @@ std::string plot_image(const std::string& title, const PlotAxis& across, const P
   for (int y = 0; y < height; ++y) {
     const int row = top + height - 1 - y;
     for (int x = 0; x < width; ++x) {
-      const double value =
-          values[sample_at(up, y, height) * across.samples + sample_at(across, x, width)];
-      canvas.fill(left + x, row, 1, 1, colour_at(share_of(scale, value)));
+      const int n = sample_at(up, y, height) * across.samples + sample_at(across, x, width);
+      if (blank.empty() || !blank[n]) {
+        canvas.fill(left + x, row, 1, 1, colour_at(share_of(scale, values[n])));
+      }
     }
     canvas.fill(left + width + bar_gap, row, bar_width, 1, colour_at(y / (height - 1.0)));
   }

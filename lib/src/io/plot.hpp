@@ -12,9 +12,10 @@ struct PlotAxis {
   int samples;
 };
 
-/// A PNG of `values`, stored with `across` fastest, as colours beside a colour bar.
+/// A PNG of `values`, stored with `across` fastest, as colours beside a colour bar. `blank` may
+/// mark some that are not to be drawn.
 std::string plot_image(const std::string& title, const PlotAxis& across, const PlotAxis& up,
-                       const std::vector<double>& values);
+                       const std::vector<double>& values, const std::vector<bool>& blank = {});
 
 /// A PNG of `values` as a curve.
 std::string plot_curve(const std::string& title, const PlotAxis& across,

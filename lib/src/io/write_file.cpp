@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "io/corners.hpp"
 #include "io/file_layout.hpp"
 #include "io/hdf5.hpp"
 #include "io/picture.hpp"
@@ -59,7 +60,10 @@ void write_file(const FileJob& job, const Communicator& writers, const PieceSour
   } else if (job.kind == FileKind::snapshot) {
     add_to_xdmf(job);
     if (!job.picture.empty()) {
-      draw_picture(job);
+      const auto corners = std::filesystem::path(job.directory) / (job.series + corners_suffix);
+      const bool fitted = !job.grid.curved() && job.grid.active(0) && job.grid.active(2) &&
+                          std::filesystem::exists(corners);
+      fitted ? draw_fitted_picture(job, corners) : draw_picture(job);
     }
   }
 }

@@ -29,81 +29,99 @@ LODESTONE_INLINE double lane_of(const Entry& entry, int lane) {
   return reinterpret_cast<const double*>(&entry)[lane];
 }
 
-/// Some columns of a block, in registers. A `Size` or `Width` of 0 is the size at run time.
-template <int Size, int Width = Size>
+/// A block, or one of its rows or columns, in registers. An extent of 0 is the size at run time.
+template <int Rows, int Columns>
 class Dense {
  public:
   LODESTONE_INLINE explicit Dense(int size) : size_(size) {}
 
-  constexpr int rows() const { return Size > 0 ? Size : size_; }
-  constexpr int columns() const { return Width > 0 ? Width : size_; }
-  LODESTONE_INLINE const Entry& operator()(int i, int j) const {
-    return entries_[i * columns() + j];
-  }
+  constexpr int rows() const { return Rows > 0 ? Rows : size_; }
+  constexpr int columns() const { return Columns > 0 ? Columns : size_; }
+  LODESTONE_INLINE Entry& operator()(int i, int j) { return entries_[i * columns() + j]; }
 
   LODESTONE_INLINE auto view() {
     return Kokkos::View<Entry**, Kokkos::LayoutRight, Kokkos::MemoryUnmanaged>(entries_.data(),
                                                                                rows(), columns());
   }
 
-  /// In memory, rows begin `pitch` entries apart.
-  LODESTONE_INLINE void load(const double& first, std::int64_t pitch) {
+  /// In memory the entries lie `stride` apart.
+  LODESTONE_INLINE void load(const double& first, std::int64_t stride = 1) {
     const int count = rows() * columns();
     LODESTONE_UNROLL
     for (int n = 0; n < count; ++n) {
-      entries_[n] = *reinterpret_cast<const Entry*>(&first + offset(n, pitch));
+      entries_[n] = *reinterpret_cast<const Entry*>(&first + n * stride * LineEntries::group);
     }
   }
-  LODESTONE_INLINE void store(double& first, std::int64_t pitch) const {
+  LODESTONE_INLINE void store(double& first, std::int64_t stride = 1) const {
     const int count = rows() * columns();
     LODESTONE_UNROLL
     for (int n = 0; n < count; ++n) {
-      *reinterpret_cast<Entry*>(&first + offset(n, pitch)) = entries_[n];
+      *reinterpret_cast<Entry*>(&first + n * stride * LineEntries::group) = entries_[n];
     }
   }
 
  private:
-  constexpr std::int64_t offset(int n, std::int64_t pitch) const {
-    return (Width == Size ? n : n / columns() * pitch + n % columns()) * LineEntries::group;
+  static constexpr std::size_t room(int extent) {
+    return extent > 0 ? extent : BlockTridiagonal::largest_size;
   }
 
-  static constexpr std::size_t room = Size > 0 ? Size : BlockTridiagonal::largest_size;
-  std::array<Entry, room*(Width > 0 ? Width : room)> entries_;
+  std::array<Entry, room(Rows) * room(Columns)> entries_;
   int size_;
 };
 
-template <class Factors, class Values>
-LODESTONE_INLINE void divide(Factors& factors, Values& values) {
-  using Left = batched::Side::Left;
-  using Unblocked = batched::Algo::Trsm::Unblocked;
-  batched::SerialTrsm<Left, batched::Uplo::Lower, Plain, batched::Diag::Unit, Unblocked>::invoke(
-      1.0, factors.view(), values.view());
-  batched::SerialTrsm<Left, batched::Uplo::Upper, Plain, batched::Diag::NonUnit, Unblocked>::invoke(
-      1.0, factors.view(), values.view());
+/// Turns L U into L D U with unit triangles, and keeps 1 / D, so that no solve has to divide.
+template <int Size>
+LODESTONE_INLINE void invert_pivots(Dense<Size, Size>& factors) {
+  const int size = factors.rows();
+  LODESTONE_UNROLL
+  for (int i = 0; i < size; ++i) {
+    factors(i, i) = 1.0 / factors(i, i);
+    LODESTONE_UNROLL
+    for (int j = i + 1; j < size; ++j) {
+      factors(i, j) *= factors(i, i);
+    }
+  }
 }
 
-template <class Left, class Right>
-LODESTONE_INLINE void subtract_product(Left& left, Right& right, Right& from) {
+template <class Triangle>
+using UnitSolve = batched::SerialTrsm<batched::Side::Left, Triangle, Plain, batched::Diag::Unit,
+                                      batched::Algo::Trsm::Unblocked>;
+
+template <int Size>
+LODESTONE_INLINE void divide(Dense<Size, Size>& factors, Dense<Size, 1>& column) {
+  const int size = factors.rows();
+  UnitSolve<batched::Uplo::Lower>::invoke(1.0, factors.view(), column.view());
+  LODESTONE_UNROLL
+  for (int i = 0; i < size; ++i) {
+    column(i, 0) *= factors(i, i);
+  }
+  UnitSolve<batched::Uplo::Upper>::invoke(1.0, factors.view(), column.view());
+}
+
+template <class Left, class Right, class Result>
+LODESTONE_INLINE void subtract_product(Left& left, Right& right, Result& from) {
   batched::SerialGemm<Plain, Plain, batched::Algo::Gemm::Unblocked>::invoke(
       -1.0, left.view(), right.view(), 1.0, from.view());
 }
 
-/// The block Thomas algorithm: each diagonal block becomes its LU factors, and the upper block is
-/// divided by them. Only one large block fits in a GPU's registers, so the others pass by in panels.
+/// The block Thomas algorithm: each diagonal block becomes its factors, and the upper block is
+/// divided by them. Only one large block fits in a GPU's registers, so the others pass by in rows
+/// and columns.
 template <int Size>
 struct FactorLines {
-  static constexpr int panel_width = Size == 9 ? 3 : (Size == 10 ? 2 : Size);
-  using Square = Dense<Size>;
-  using Panel = Dense<Size, panel_width>;
+  using Square = Dense<Size, Size>;
+  using Column = Dense<Size, 1>;
   static constexpr double least_pivot = 1e-13;  ///< as a share of the entry that it came from
 
   LineEntries entries;
   std::int64_t lines;
   std::int64_t* failures;
 
-  /// A bit for each lane that has lost a pivot.
-  LODESTONE_INLINE unsigned lost_pivots(const Square& factors, const Dense<Size, 1>& given) const {
+  /// A bit for each lane that has lost a pivot. The given block must still be in memory.
+  LODESTONE_INLINE unsigned lost_pivots(Square& factors, std::int64_t line, int row) const {
     const int size = factors.rows();
+    Column given(size);
+    given.load(entries.block(line, row, 0), size + 1);
     unsigned lost = 0;
     LODESTONE_UNROLL
     for (int i = 0; i < size; ++i) {
@@ -116,55 +134,43 @@ struct FactorLines {
     return lost;
   }
 
+  LODESTONE_INLINE void eliminate_lower(Square& diagonal, std::int64_t line, int row) const {
+    const int size = diagonal.rows();
+    Column lower(size);
+    Dense<1, Size> upper(size);
+    for (int k = 0; k < size; ++k) {
+      lower.load(entries.block(line, row, -1, 0, k), size);
+      upper.load(entries.block(line, row - 1, 1, k, 0));
+      subtract_product(lower, upper, diagonal);
+    }
+  }
+
   LODESTONE_INLINE void divide_upper(Square& factors, std::int64_t line, int row) const {
     const int size = factors.rows();
-    Panel upper(size);
+    Column upper(size);
     LODESTONE_NO_UNROLL
-    for (int j = 0; j < size; j += upper.columns()) {
+    for (int j = 0; j < size; ++j) {
       upper.load(entries.block(line, row, 1, 0, j), size);
       divide(factors, upper);
       upper.store(entries.block(line, row, 1, 0, j), size);
     }
   }
 
-  /// Leaves the reduced diagonal block of `row` in `square`.
-  LODESTONE_INLINE void eliminate_lower(Square& square, std::int64_t line, int row) const {
-    const int size = square.rows();
-    Panel upper(size);
-    Panel diagonal(size);
-    square.load(entries.block(line, row, -1), size);
-    LODESTONE_NO_UNROLL
-    for (int j = 0; j < size; j += upper.columns()) {
-      upper.load(entries.block(line, row - 1, 1, 0, j), size);
-      diagonal.load(entries.block(line, row, 0, 0, j), size);
-      subtract_product(square, upper, diagonal);
-      if constexpr (panel_width == Size) {
-        square = diagonal;
-        return;
-      }
-      diagonal.store(entries.block(line, row, 0, 0, j), size);
-    }
-    square.load(entries.block(line, row, 0), size);
-  }
-
-  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+  LODESTONE_FLATTEN KOKKOS_FUNCTION void operator()(std::int64_t n) const {
     const std::int64_t line = n * lines_at_once;
-    Square square(entries.size());
-    Dense<Size, 1> given(entries.size());
-    const int size = square.rows();
+    Square diagonal(entries.size());
     unsigned lost = 0;
     for (int row = 0; row < entries.rows(); ++row) {
-      given.load(entries.block(line, row, 0), size + 1);
+      diagonal.load(entries.block(line, row, 0));
       if (row > 0) {
-        eliminate_lower(square, line, row);
-      } else {
-        square.load(entries.block(line, 0, 0), size);
+        eliminate_lower(diagonal, line, row);
       }
-      batched::SerialLU<batched::Algo::LU::Unblocked>::invoke(square.view());
-      lost |= lost_pivots(square, given);
-      square.store(entries.block(line, row, 0), size);
+      batched::SerialLU<batched::Algo::LU::Unblocked>::invoke(diagonal.view());
+      lost |= lost_pivots(diagonal, line, row);
+      invert_pivots(diagonal);
+      diagonal.store(entries.block(line, row, 0));
       if (row + 1 < entries.rows()) {
-        divide_upper(square, line, row);
+        divide_upper(diagonal, line, row);
       }
     }
     for (int lane = 0; lane < lines_at_once && line + lane < lines; ++lane) {
@@ -179,28 +185,27 @@ template <int Size>
 struct SolveLines {
   LineEntries entries;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+  LODESTONE_FLATTEN KOKKOS_FUNCTION void operator()(std::int64_t n) const {
     const std::int64_t line = n * lines_at_once;
-    Dense<Size> square(entries.size());
+    Dense<Size, Size> square(entries.size());
     Dense<Size, 1> known(entries.size());
     Dense<Size, 1> unknown(entries.size());
-    const int size = square.rows();
     for (int row = 0; row < entries.rows(); ++row) {
-      unknown.load(entries.value(line, row), 1);
+      unknown.load(entries.value(line, row));
       if (row > 0) {
-        square.load(entries.block(line, row, -1), size);
+        square.load(entries.block(line, row, -1));
         subtract_product(square, known, unknown);
       }
-      square.load(entries.block(line, row, 0), size);
+      square.load(entries.block(line, row, 0));
       divide(square, unknown);
-      unknown.store(entries.value(line, row), 1);
+      unknown.store(entries.value(line, row));
       known = unknown;
     }
     for (int row = entries.rows() - 2; row >= 0; --row) {
-      unknown.load(entries.value(line, row), 1);
-      square.load(entries.block(line, row, 1), size);
+      unknown.load(entries.value(line, row));
+      square.load(entries.block(line, row, 1));
       subtract_product(square, known, unknown);
-      unknown.store(entries.value(line, row), 1);
+      unknown.store(entries.value(line, row));
       known = unknown;
     }
   }

@@ -30,7 +30,8 @@ class Manufactured final : public Problem {
     std::vector<double> sources(5);
     for (int axis = 0; axis < 3; ++axis) {
       const Vec3 force = test::derivative([&](Vec3 q) { return momentum_flux(q, axis); }, p, axis);
-      sources[0] += test::derivative([&](Vec3 q) { return density(q) * velocity(q)[axis]; }, p, axis);
+      sources[0] +=
+          test::derivative([&](Vec3 q) { return density(q) * velocity(q)[axis]; }, p, axis);
       for (int n = 0; n < 3; ++n) {
         sources[1 + n] += force[n];
       }
@@ -55,7 +56,8 @@ class Manufactured final : public Problem {
   }
   static double energy_flux(Vec3 p, int axis) {
     const Vec3 u = velocity(p);
-    return density(p) * u[axis] * (2.5 * temperature(p) + dot(u, u) / 2) + dot(pushing(p, axis), u) -
+    return density(p) * u[axis] * (2.5 * temperature(p) + dot(u, u) / 2) +
+           dot(pushing(p, axis), u) -
            3.5 / 0.71 * viscosity(p) * test::derivative(temperature, p, axis);
   }
 };
@@ -93,7 +95,9 @@ std::array<double, 4> manufactured_errors(int n, bool axisymmetric) {
   flow.run->run();
   REQUIRE(flow.solver->is_steady());
   const Work& work = flow.solver->stepper().work();
-  const auto read = [&](const Fields& f, int i) { return test::on_host(f, i, work.block.interior()); };
+  const auto read = [&](const Fields& f, int i) {
+    return test::on_host(f, i, work.block.interior());
+  };
   const std::array place{read(work.geometry, 0), read(work.geometry, 1), read(work.geometry, 2)};
   const std::array found{read(work.state, 0), read(work.primitive, 1), read(work.primitive, 3),
                          read(work.primitive, 4)};
@@ -113,16 +117,50 @@ void check_order(int coarse, bool axisymmetric) {
   const auto before = manufactured_errors(coarse, axisymmetric);
   const auto after = manufactured_errors(2 * coarse, axisymmetric);
   for (std::size_t i = 0; i < before.size(); ++i) {
+    INFO("errors " << before[i] << " and " << after[i]);
     CHECK(std::log2(before[i] / after[i]) >= 1.9);
   }
 }
 
 TEST_CASE("A manufactured axisymmetric flow converges at second order", "[aero]") {
-  check_order(24, true);
+  check_order(std::getenv("N") ? std::atoi(std::getenv("N")) : 24, true);
 }
 
-TEST_CASE("A manufactured flow in three dimensions converges at second order", "[aero][.long]") {
-  check_order(32, false);
+TEST_CASE("A manufactured flow in three dimensions converges at second order", "[aero]") {
+  if (std::getenv("LODESTONE_LONG_TESTS") != nullptr) {
+    check_order(32, false);
+  }
+}
+
+void step_explicitly(const Work& work, double dt) {
+  for_each(
+      "test::explicit", work.block.interior(), KOKKOS_LAMBDA(Index at) {
+        for (int n = 0; n < work.layout.unknowns(); ++n) {
+          work.state(n, at) += dt * work.residual(n, at) / work.geometry(shape::volume, at);
+        }
+      });
+}
+
+TEST_CASE("Implicit and explicit steps reach the same steady state", "[aero]") {
+  const std::string small = manufactured_case +
+                            "aero.axisymmetric = true\nmesh.cells = [8, 1, 8]\n"
+                            "mesh.boundary = [['stream'], ['stream'], ['axis', 'stream']]";
+  const FlowRun implicit(small);
+  const FlowRun stepped(small);
+  implicit.run->run();
+  Stepper& stepper = stepped.solver->stepper();
+  for (int step = 0; step < 3000; ++step) {
+    step_explicitly(stepper.work(), 0.004);
+    stepper.assess();
+  }
+  const Range cells = stepper.work().block.interior();
+  for (const int field : {0, 1, 3, 4}) {
+    const auto a = test::on_host(implicit.run->domain().state(), field, cells);
+    const auto b = test::on_host(stepper.work().state, field, cells);
+    for (std::size_t cell = 0; cell < a.size(); ++cell) {
+      REQUIRE(std::abs(a[cell] - b[cell]) < 1e-6);
+    }
+  }
 }
 
 /// Sets `work.change` to a rough pattern in proportion to the state.
@@ -204,7 +242,8 @@ double jacobian_error(const std::string& toml, double sensor, bool only_along_z 
   for (int n = 0; n < unknowns; ++n) {
     double error = 0;
     double size = 0;
-    for (std::size_t cell = 0; const double value : test::on_host(predicted, n, predicted.range())) {
+    for (std::size_t cell = 0;
+         const double value : test::on_host(predicted, n, predicted.range())) {
       error = std::max(error, std::abs(value - (above[n][cell] - below[n][cell]) / (2 * epsilon)));
       size = std::max(size, std::abs(value));
       ++cell;
@@ -221,8 +260,9 @@ TEST_CASE("The inviscid Jacobian matches finite differences", "[aero]") {
     CHECK(jacobian_error(inviscid + "mesh.cells = [5, 4, 6]\nmesh.boundary = "
                                     "[['stream', 'outflow'], ['slip'], ['slip', 'stream']]",
                          sensor) < 1e-6);
-    CHECK(jacobian_error(inviscid + "aero.axisymmetric = true\nmesh.cells = [5, 1, 6]\n"
-                                    "mesh.boundary = [['slip', 'outflow'], ['slip'], ['axis', 'slip']]",
+    CHECK(jacobian_error(inviscid +
+                             "aero.axisymmetric = true\nmesh.cells = [5, 1, 6]\n"
+                             "mesh.boundary = [['slip', 'outflow'], ['slip'], ['axis', 'slip']]",
                          sensor) < 1e-6);
   }
 }
@@ -242,7 +282,8 @@ stream = { mach = 0.5, incidence = 30, temperature = 6000, pressure = 1e5 }
 TEST_CASE("The source of Spalart and Allmaras balances a log layer, and has its slope", "[aero]") {
   // With a friction velocity of 1, nu-tilde is 0.41 d and diffusion gives (1 + cb2) 0.41² / sigma.
   const double d = 1e6;
-  CHECK(std::abs(eddy_source(0.41 * d, 1, 1 / (0.41 * d), d).value + 1.622 * 0.41 * 0.41 * 1.5) < 1e-4);
+  CHECK(std::abs(eddy_source(0.41 * d, 1, 1 / (0.41 * d), d).value + 1.622 * 0.41 * 0.41 * 1.5) <
+        1e-4);
   for (const double nu : {0.3, 3.0, 30.0}) {
     const auto source = [&](double step) { return eddy_source(nu + step, 1, 0.2, 10).value; };
     const double slope = eddy_source(nu, 1, 0.2, 10).slope.x;

@@ -28,7 +28,9 @@ TEST_CASE("Plot3D text gives its numbers back, and damage is refused or harmless
                 .starts_with("line"));
     text.at(random.whole(0, trial % 3 == 0 ? 12 : static_cast<int>(text.size()) - 1)) =
         static_cast<char>(random.whole(0, 255));
-    test::message_of([&] { REQUIRE(parse_plot3d(text).corners.size() == count); });
+    std::size_t found = count;
+    test::message_of([&] { found = parse_plot3d(text).corners.size(); });
+    REQUIRE(found == count);
   }
 }
 

@@ -20,7 +20,7 @@ LODESTONE_INLINE void set_state(const Work& work, const Gas& gas, Index at,
   if (l.turbulent) {
     work.state(l.eddy(), at) = density * nu_tilde;
   }
-  work.state(l.unknowns(), at) = temperature;
+  work.state(l.guess(), at) = temperature;
 }
 
 }  // namespace
@@ -62,10 +62,9 @@ void fill_no_slip(const Work& work, DeviceRef<Gas> gas, const Wall& wall, bool i
           densities[s] = work.state(s, inner);
           density += densities[s];
         }
-        // Rounded as for the primitive fields, so that both find the same temperature.
         const Vec3 u = 1 / density * vector_at(work.state, l.momentum(), inner);
         const double energy = work.state(l.energy(), inner) - 0.5 * density * dot(u, u);
-        const double t = gas->state(densities, energy, work.state(l.unknowns(), inner)).temperature;
+        const double t = gas->state(densities, energy, work.state(l.guess(), inner)).temperature;
         const double wall_t = isothermal ? work.wall_temperature : t;
         double pressure = 0;
         double wall_pressure = 0;

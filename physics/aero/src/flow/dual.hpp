@@ -2,8 +2,8 @@
 
 // Include this before a template that calls simd functions on a Dual.
 
-#include "lodestone/detail/pack.hpp"
 #include "lodestone/range.hpp"
+#include "lodestone/simd.hpp"
 
 namespace lodestone::aero::detail {
 

@@ -1,20 +1,13 @@
 #pragma once
 
-#include "flow/gas_kernels.hpp"
 #include "flow/kernels.hpp"
+#include "lodestone/loops.hpp"
 
 namespace lodestone::aero::detail {
 
 template <class F>
 class FixedKernels final : public Kernels {
  public:
-  void call_gas(const Work& work, DeviceRef<Gas> gas) const override {
-    find_primitives<F>(work, gas);
-    if (work.chemistry.count() > 0) {
-      find_reactions<F>(work, gas);
-    }
-  }
-
   void find_residual(const Work& work, const Triple<Faces>& faces, double inertia) const override {
     for_faces<FaceFlux<F>>("lodestone::aero::fluxes", work, faces);
     for_each("lodestone::aero::residual", work.block.interior(),

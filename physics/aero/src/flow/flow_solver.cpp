@@ -28,6 +28,7 @@ std::vector<std::pair<FieldInfo, int>> shown_primitives(const FlowSettings& sett
   const auto add = [&](const std::string& name, const char* unit, int field) {
     shown.push_back({{.name = name, .unit = unit, .role = Role::derived}, field});
   };
+  add("temperature", "K", l.energy());
   add("pressure", "Pa", l.pressure());
   for (int axis = 0; axis < 3; ++axis) {
     add(fmt::format("velocity_{}", "xyz"[axis]), "m/s", l.momentum() + axis);
@@ -64,7 +65,7 @@ std::vector<FieldInfo> flow_fields(const FlowSettings& settings) {
   if (settings.layout.turbulent) {
     hide("density_nu_tilde", "Pa*s");
   }
-  fields.push_back({.name = "temperature", .unit = "K"});
+  hide("temperature_guess", "K");
   for (const auto& entry : shown_primitives(settings)) {
     fields.push_back(entry.first);
   }
@@ -103,6 +104,16 @@ std::vector<Diagnostic> measure_flow(const Work& work) {
   return {{"mass", around * totals.x},
           {"total_energy", around * totals.y},
           {"max_temperature", hottest, Reduction::max}};
+}
+
+/// It rises above that of the stream if the shock has reached the outer boundary.
+double outer_pressure(const Work& work) {
+  const Fields w = work.primitive;
+  const int pressure = work.layout.pressure();
+  const int top = work.block.cells.z;
+  return max_over(
+      "lodestone::aero::outer_pressure", work.block.interior().with(2, top - 1, top),
+      KOKKOS_LAMBDA(Index at) { return w(pressure, at); });
 }
 
 Peak least_valid(const Work& work) {
@@ -179,7 +190,7 @@ double FlowSolver::cfl_at(double time) const {
 
 void FlowSolver::advance(Domain& domain, double time, double dt) {
   if (settings_.implicit.time_step) {
-    stepper_->advance_in_time(dt);
+    stage_residual_ = stepper_->advance_in_time(dt);
   } else {
     stepper_->improve({cfl_at(time), settings_.implicit.shock_cfl, 0});
   }
@@ -204,9 +215,14 @@ void FlowSolver::derive(const Domain& /*domain*/, const std::string& name,
 
 std::vector<Diagnostic> FlowSolver::diagnose(const Domain& /*domain*/) const {
   std::vector<Diagnostic> all = measure_flow(stepper_->work());
-  if (!settings_.implicit.time_step) {
+  if (settings_.implicit.time_step) {
+    all.push_back({"stage_residual", stage_residual_, Reduction::max});
+  } else {
     all.insert(all.begin(), {{"residual", relative_residual(), Reduction::max},
                              {"cfl", cfl_at(time_), Reduction::max}});
+  }
+  if (settings_.side(2, 1) == Side::stream) {
+    all.push_back({"outer_pressure", outer_pressure(stepper_->work()), Reduction::max});
   }
   return all;
 }

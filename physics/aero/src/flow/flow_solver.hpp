@@ -35,6 +35,7 @@ class FlowSolver final : public Solver {
   std::optional<std::filesystem::path> folder_;
   std::unique_ptr<Stepper> stepper_;
   double residual_ = 0;
+  double stage_residual_ = 0;
   double time_ = 0;
   std::vector<double> steps_;  ///< of this launch, for the picture of the residual
   std::vector<double> orders_;

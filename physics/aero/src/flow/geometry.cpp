@@ -136,8 +136,31 @@ std::array<double, shape::count> CellShapes::values(Index cell) const {
   return out;
 }
 
+void CellShapes::check_period(int axis) const {
+  const Index n = settings_->mesh.cells;
+  const auto gap = [&](Index at) {
+    return settings_->corner(at + along(axis, n[axis])) - settings_->corner(at);
+  };
+  const double size = length(settings_->corner(n) - settings_->corner({}));
+  for (Index at; at.z <= n.z; ++at.z) {
+    for (int& across = at[1 - axis] = 0; across <= n[1 - axis]; ++across) {
+      if (length(gap(at) - gap({})) > 1e-6 * size) {
+        settings_->keys.section("mesh").reject(
+            "boundary", fmt::format("the periodic ends of {} differ by more than a shift at point "
+                                    "({}, {}, {}); use slip for planes of symmetry",
+                                    "xy"[axis], at.x, at.y, at.z));
+      }
+    }
+  }
+}
+
 void CellShapes::check() const {
   const Index n = settings_->mesh.cells;
+  for (int axis = 0; axis < 2; ++axis) {
+    if (settings_->mesh.periodic(axis)) {
+      check_period(axis);
+    }
+  }
   for (std::int64_t index = 0; index < Range{{}, n}.size(); ++index) {
     const Index cell{static_cast<int>(index % n.x), static_cast<int>(index / n.x % n.y),
                      static_cast<int>(index / n.x / n.y)};
@@ -154,32 +177,39 @@ void CellShapes::check() const {
     if (folded || below_axis || !(total > 0)) {
       const Section keys = settings_->keys.section("grid");
       const Vec3 place = mean_of(c);
-      keys.reject(keys.has("file") ? "file" : "name",
-                  fmt::format("cell ({}, {}, {}), counted from 0, near ({:.6g}, {:.6g}, {:.6g}) {}; "
-                              "mend the grid there",
-                              cell.x, cell.y, cell.z, place.x, place.y, place.z,
-                              below_axis ? "crosses the axis" : "is inverted or has no volume"));
+      keys.reject(
+          keys.has("file") ? "file" : "name",
+          fmt::format("cell ({}, {}, {}), counted from 0, near ({:.6g}, {:.6g}, {:.6g}) {}; "
+                      "mend the grid there",
+                      cell.x, cell.y, cell.z, place.x, place.y, place.z,
+                      below_axis ? "crosses the axis" : "is inverted or has no volume"));
     }
   }
 }
 
 void fill_from_host(const Fields& fields, const Range& range,
                     const std::function<void(Index, std::span<double>)>& values) {
-  const auto size = static_cast<std::size_t>(fields.range().size());
-  const Kokkos::View<double*, Kokkos::MemoryUnmanaged> all(fields.data(0), size * fields.count());
-  const auto host = Kokkos::create_mirror_view(all);
+  // By planes, since a copy of all the fields would take as much memory on the host.
+  const Range plane = fields.range().with(2, 0, 1);
+  const Kokkos::View<double**, Kokkos::LayoutRight, Kokkos::HostSpace> host(
+      "lodestone::aero::plane", fields.count(), plane.size());
+  const Fields staged(host.data(), fields.count(), plane);
   std::vector<double> cell(static_cast<std::size_t>(fields.count()));
   for (int z = range.begin.z; z < range.end.z; ++z) {
     for (int y = range.begin.y; y < range.end.y; ++y) {
       for (int x = range.begin.x; x < range.end.x; ++x) {
         values({x, y, z}, cell);
-        for (std::size_t n = 0; n < cell.size(); ++n) {
-          host(n * size + fields.offset({x, y, z})) = cell[n];
+        for (int n = 0; n < fields.count(); ++n) {
+          staged(n, {x, y, 0}) = cell[n];
         }
       }
     }
+    for (int n = 0; n < fields.count(); ++n) {
+      const Kokkos::View<double*, Kokkos::MemoryUnmanaged> target(
+          fields.data(n) + fields.offset(plane.begin + along(2, z)), plane.size());
+      Kokkos::deep_copy(target, Kokkos::subview(host, n, Kokkos::ALL));
+    }
   }
-  Kokkos::deep_copy(all, host);
 }
 
 }  // namespace lodestone::aero::detail

@@ -19,7 +19,8 @@ class CellShapes {
   /// Of a cell's lower face.
   Vec3 face_centre(int axis, Index cell) const;
 
-  /// Throws an InputError that names the first cell that is inside out.
+  /// Throws an InputError that names the first cell that is inside out, or the first point at
+  /// which periodic ends do not match.
   void check() const;
 
  private:
@@ -30,6 +31,7 @@ class CellShapes {
     double area;
   };
 
+  void check_period(int axis) const;
   Index nearest(Index cell) const;
   Corners corners(Index cell) const;
   Facet facet(const Corners& corners, int axis, int end) const;

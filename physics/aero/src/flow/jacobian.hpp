@@ -17,7 +17,7 @@ struct FaceJacobian {
   template <int Which>
   LODESTONE_INLINE void store_side(Index at, const Encounter<F>& face, double area,
                                    double closeness) const {
-    constexpr Layout l = F::layout();
+    const auto out = faces.jacobian.at<F::unknowns>(at, Which);
     const Vec3 n = face.normal;
     const Transfer<Dual> transfer = blended_transfer(seeded_flow(face.left, n, 1 - Which),
                                                      seeded_flow(face.right, n, Which), face.shock);
@@ -32,15 +32,15 @@ struct FaceJacobian {
       const Response<F> response = response_to(j, work, cell, Which == 0 ? face.left : face.right);
       const double normal_speed = dot(response.velocity(), n);
       const Vec3 cause{response.density, response.pressure, normal_speed};
-      const Transfer<double> effect{dot(transfer.left_speed.slope, cause),
-                                    dot(transfer.right_speed.slope, cause),
-                                    dot(transfer.push.slope, cause), dot(transfer.work.slope, cause)};
+      const Transfer<double> effect{
+          dot(transfer.left_speed.slope, cause), dot(transfer.right_speed.slope, cause),
+          dot(transfer.push.slope, cause), dot(transfer.work.slope, cause)};
       const auto diffused =
           diffuser.flux(response.primitive, response.velocity() + (1.0 / 3) * normal_speed * n);
       const double speed = (Which == 0 ? transfer.left_speed : transfer.right_speed).value;
       LODESTONE_UNROLL
       for (int i = 0; i < F::unknowns; ++i) {
-        faces.jacobian(l.jacobian(Which, i, j), at) = static_cast<float>(
+        out(i, j) = static_cast<float>(
             area * (face.flux(effect, i) + (i == j ? speed : 0) + reach * diffused[i]));
       }
     }
@@ -81,6 +81,14 @@ struct AssembleLines {
   linear::LineEntries lines;
   Pace pace;
 
+  LODESTONE_INLINE void store_row(Index at, int band, int i, const Vector& row) const {
+    double* first = &lines.block(line_of(work.block, at), at.z, band, i);
+    LODESTONE_UNROLL
+    for (std::size_t j = 0; j < F::unknowns; ++j) {
+      first[j * linear::LineEntries::group] = row[j];
+    }
+  }
+
   /// Adds row i of the derivatives of the outflow through one of the cell's faces. A ghost cell
   /// that follows this cell counts as a part of it.
   template <int End>
@@ -91,16 +99,18 @@ struct AssembleLines {
     const Index face = at + along(axis, End);
     const Side side = across.side(dot(face, along(axis)));
     const bool follows = side == Side::outflow || solid(side);
+    const auto by_own = across.jacobian.at<F::unknowns>(face, 1 - End);
+    const auto by_other = across.jacobian.at<F::unknowns>(face, End);
     Vector beyond{};
     LODESTONE_UNROLL
     for (int j = 0; j < F::unknowns; ++j) {
-      row[j] += sign * across.jacobian(l.jacobian(1 - End, i, j), face);
+      row[j] += sign * by_own(i, j);
       if (axis == 2 || follows) {
-        beyond[j] = sign * across.jacobian(l.jacobian(End, i, j), face);
+        beyond[j] = sign * by_other(i, j);
       }
-      if (axis == 2) {
-        lines.block(line_of(work.block, at), at.z, 2 * End - 1, i, j) = beyond[j];
-      }
+    }
+    if (axis == 2) {
+      store_row(at, 2 * End - 1, i, beyond);
     }
     if (follows) {
       const Vec3 n = solid(side) ? normal_at(work, axis, face) : Vec3{};
@@ -132,10 +142,10 @@ struct AssembleLines {
     const double volume = work.geometry(shape::volume, at);
     const double diagonal = damping(at, gas);
     const double open = work.axisymmetric ? hoop_area(work, at) : 0;
-    const double drag = work.axisymmetric && work.viscous
-                            ? 4.0 / 3 * work.primitive(l.viscosity(), at) /
-                                  work.geometry(shape::centre + 2, at)
-                            : 0;
+    const double drag =
+        work.axisymmetric && work.viscous
+            ? 4.0 / 3 * work.primitive(l.viscosity(), at) / work.geometry(shape::centre + 2, at)
+            : 0;
     Vector warming{};
     Vector hoop{};
     LODESTONE_UNROLL
@@ -162,9 +172,9 @@ struct AssembleLines {
           row[j] -= volume * (work.chemistry(l.rate_by_temperature(i), at) * warming[j] +
                               (j < l.species ? work.chemistry(l.rate_by_density(i, j), at) : 0));
         }
-        lines.block(line_of(work.block, at), at.z, 0, i, j) =
-            row[j] + (i == j ? own : 0) - (i == l.momentum() + 2 ? hoop[j] : 0);
+        row[j] += (i == j ? own : 0) - (i == l.momentum() + 2 ? hoop[j] : 0);
       }
+      store_row(at, 0, i, row);
     }
   }
 };

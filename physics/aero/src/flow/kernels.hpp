@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "flow/relaxation.hpp"
-#include "lodestone/device_ptr.hpp"
 
 namespace lodestone::aero::detail {
 
@@ -12,8 +11,8 @@ class Kernels {
  public:
   virtual ~Kernels() = default;
 
-  virtual void call_gas(const Work& work, DeviceRef<Gas> gas) const = 0;
-  virtual void find_residual(const Work& work, const Triple<Faces>& faces, double inertia) const = 0;
+  virtual void find_residual(const Work& work, const Triple<Faces>& faces,
+                             double inertia) const = 0;
   virtual void assemble(const Work& work, const Triple<Faces>& faces, linear::LineEntries lines,
                         Pace pace) const = 0;
   virtual void load_lines(const Work& work, const Triple<Faces>& faces, linear::LineEntries lines,

@@ -12,22 +12,22 @@ struct LoadLines {
   Block block;
   Fields residual;
   Fields change;
-  BasicFields<float> across_x;
-  BasicFields<float> across_y;
+  FaceBlocks across_x;
+  FaceBlocks across_y;
   linear::LineEntries lines;
   bool first_sweep;
 
-  LODESTONE_INLINE void add_neighbours(const BasicFields<float>& jacobian, Index at, Index step,
+  LODESTONE_INLINE void add_neighbours(const FaceBlocks& jacobian, Index at, Index step,
                                        typename F::Vector& sum) const {
-    constexpr Layout l = F::layout();
+    const auto by_below = jacobian.at<F::unknowns>(at, 0);
+    const auto by_above = jacobian.at<F::unknowns>(at + step, 1);
     LODESTONE_UNROLL
     for (int j = 0; j < F::unknowns; ++j) {
       const double below = change(j, at - step);
       const double above = change(j, at + step);
       LODESTONE_UNROLL
       for (int i = 0; i < F::unknowns; ++i) {
-        sum[i] += jacobian(l.jacobian(0, i, j), at) * below -
-                  jacobian(l.jacobian(1, i, j), at + step) * above;
+        sum[i] += by_below(i, j) * below - by_above(i, j) * above;
       }
     }
   }
@@ -92,7 +92,7 @@ struct UpdateState {
     for (int n = 0; n < F::unknowns; ++n) {
       work.state(n, at) = next[n];
     }
-    work.state(l.unknowns(), at) = temperature;
+    work.state(l.guess(), at) = temperature;
   }
 };
 

@@ -5,6 +5,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "flow/gas_calls.hpp"
+
 namespace lodestone::aero::detail {
 namespace {
 
@@ -62,6 +64,10 @@ void check_combination(const FlowSettings& settings, const Input& input) {
   if (settings.mesh.cells.x < 2 || settings.mesh.cells.z < 2) {
     mesh.reject("cells", "give at least 2 cells along the wall (x) and away from it (z)");
   }
+  if (settings.mesh.lower != Vec3{} || settings.mesh.upper != Vec3{1, 1, 1}) {
+    mesh.reject(settings.mesh.lower != Vec3{} ? "lower" : "upper",
+                "[grid] gives the size of a body-fitted mesh; leave this key out");
+  }
   if (settings.mesh.periodic(2)) {
     mesh.reject("boundary", "the lines along z cannot be periodic; name their two ends");
   }
@@ -90,6 +96,13 @@ FlowSettings::FlowSettings(const Input& input, const Modules& modules) : keys(in
   const int species = gas.host().mixture().species;
   if (species < 1 || species > most_species) {
     aero.reject("gas", "a gas has from one to five species");
+  }
+  if (species == 1 && gas.host().mixture().reacts) {
+    aero.reject("gas", "a gas that reacts needs more than one species");
+  }
+  inline_gas = aero.get("inline_gas", false);
+  if (inline_gas && !can_inline(gas.host())) {
+    aero.reject("inline_gas", "only the built-in gases can be inlined; leave this key out");
   }
   const std::string flow =
       aero.one_of("flow", {"inviscid", "laminar", "spalart_allmaras"}, "laminar");

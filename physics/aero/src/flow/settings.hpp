@@ -33,6 +33,7 @@ struct FlowSettings {
   Vec3 corner(Index at) const;
 
   DevicePtr<Gas> gas;
+  bool inline_gas = false;
   Layout layout{};
   bool viscous = false;
   bool axisymmetric = false;

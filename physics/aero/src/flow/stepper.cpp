@@ -1,8 +1,11 @@
 #include "flow/stepper.hpp"
 
+#include <fmt/format.h>
+
 #include <numbers>
 
 #include "flow/boundaries.hpp"
+#include "flow/gas_calls.hpp"
 #include "lodestone/loops.hpp"
 
 namespace lodestone::aero::detail {
@@ -124,7 +127,7 @@ Stepper::Stepper(const FlowSettings& settings, Domain& domain)
                       settings.side(axis, 0),
                       settings.side(axis, 1),
                       make("flux", n),
-                      {"lodestone::aero::jacobian", 2 * n * n, block.allocated()}};
+                      {block, n}};
     }
   }
   given_ = make("given", n);
@@ -184,7 +187,10 @@ void Stepper::assess(double inertia) {
       fill_no_slip(work_, gas, wall, side == Side::isothermal);
     }
   });
-  kernels_->call_gas(work_, gas);
+  {
+    const Region calls("lodestone::aero::gas");
+    call_gas(work_, settings_->gas, settings_->inline_gas);
+  }
   find_shocks(work_);
   kernels_->find_residual(work_, faces_, inertia);
 }
@@ -204,8 +210,13 @@ void Stepper::linearize(Pace pace) const {
 
 void Stepper::solve_lines() const {
   const Region region("lodestone::aero::line_solve");
-  // A line that has lost a pivot gives a change that the update cuts down, or that is not finite.
-  lines_.factor();
+  const double lost =
+      domain_->communicator().reduce(static_cast<double>(lines_.factor()), Reduction::sum);
+  if (lost > 0) {
+    throw RunError(
+        fmt::format("the matrix of {} line(s) is singular or not finite; lower {}", lost,
+                    settings_->implicit.time_step ? "implicit.time_step" : "implicit.cfl"));
+  }
   for (int sweep = 0; sweep < settings_->implicit.sweeps; ++sweep) {
     {
       const Region between("lodestone::aero::line_coupling");
@@ -226,17 +237,21 @@ void Stepper::improve(Pace pace) const {
   kernels_->update(work_, lines(), settings_->implicit.relaxation);
 }
 
-void Stepper::advance_in_time(double dt) {
+double Stepper::advance_in_time(double dt) {
   constexpr double stage = 1 - 1 / std::numbers::sqrt2;
   constexpr double unlimited = std::numeric_limits<double>::infinity();
   const Pace pace{unlimited, unlimited, 1 / (stage * dt)};
+  double first = 0;
   for (const double share : {1.0, (1 - stage) / stage}) {
     move_origin(work_, share);
     for (int iteration = 0; iteration < settings_->implicit.iterations; ++iteration) {
       assess(pace.inertia);
+      first = share == 1 && iteration == 0 ? residual_norm() : first;
       improve(pace);
     }
   }
+  assess(pace.inertia);
+  return first > 0 ? residual_norm() / first : 0;
 }
 
 }  // namespace lodestone::aero::detail

@@ -23,8 +23,9 @@ class Stepper {
   void linearize(Pace pace) const;
   /// Collective. One Newton step from the last `assess`.
   void improve(Pace pace) const;
-  /// Collective. Second order and L-stable (Alexander 1977).
-  void advance_in_time(double dt);
+  /// Collective. Second order and L-stable (Alexander 1977). Returns the share of the first
+  /// stage's residual that the last one leaves.
+  double advance_in_time(double dt);
 
   const Work& work() const { return work_; }
   const Triple<Faces>& faces() const { return faces_; }

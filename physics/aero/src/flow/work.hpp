@@ -3,14 +3,15 @@
 #include <array>
 #include <cmath>
 
+#include "flow/face_blocks.hpp"
 #include "lodestone/aero/gas.hpp"
 #include "lodestone/block.hpp"
-#include "lodestone/detail/pack.hpp"
 #include "lodestone/fields.hpp"
+#include "lodestone/simd.hpp"
 
 namespace lodestone::aero::detail {
 
-/// Where the fields lie. The state holds the conserved fields, and then the temperature.
+/// Where the fields lie. The state holds the conserved fields, and then a guess of the temperature.
 struct Layout {
   int species;
   bool turbulent;
@@ -19,6 +20,7 @@ struct Layout {
   constexpr int energy() const { return species + 3; }
   constexpr int eddy() const { return species + 4; }
   constexpr int unknowns() const { return species + (turbulent ? 5 : 4); }
+  constexpr int guess() const { return unknowns(); }
 
   // The primitive fields begin with the mass fractions, velocity, temperature and nu-tilde, each
   // in the place of its conserved field.
@@ -36,11 +38,6 @@ struct Layout {
   // The chemistry fields begin with the rates.
   constexpr int rate_by_temperature(int s) const { return species + s; }
   constexpr int rate_by_density(int s, int k) const { return (2 + s) * species + k; }
-
-  /// Entry (i, j) of a face's Jacobian in the cell on its lower (0) or upper (1) side.
-  constexpr int jacobian(int side, int i, int j) const {
-    return (side * unknowns() + i) * unknowns() + j;
-  }
 };
 
 /// A Layout for kernels that keep a cell in registers.
@@ -74,8 +71,7 @@ struct Faces {
   Side lower = Side::inside;
   Side upper = Side::inside;
   Fields flux;
-  /// 32 bits are enough: they set the path to the solution, and not the solution.
-  BasicFields<float> jacobian;
+  FaceBlocks jacobian;
 
   constexpr Side side(int face) const {
     return face == first ? lower : (face == last ? upper : Side::inside);

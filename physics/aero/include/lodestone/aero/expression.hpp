@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include "lodestone/detail/backend.hpp"
+#include "lodestone/device_ptr.hpp"
 #include "lodestone/input.hpp"
 
 namespace lodestone::aero {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "lodestone/detail/backend.hpp"
+#include "lodestone/device_ptr.hpp"
 
 namespace lodestone::aero {
 
@@ -48,7 +48,7 @@ class Gas {
   /// The internal energy per volume.
   KOKKOS_FUNCTION virtual double energy(const PerSpecies& densities, double temperature) const = 0;
 
-  /// For a restart to be exact, a `guess` that this call has returned must be returned unchanged.
+  /// `energy` is as above, and `guess` is a temperature near the one that goes with it.
   KOKKOS_FUNCTION virtual GasState state(const PerSpecies& densities, double energy,
                                          double guess) const = 0;
 

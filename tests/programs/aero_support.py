@@ -1,0 +1,49 @@
+"""Shared by the tests of lodestone-aero."""
+
+import os
+
+import h5py
+import numpy as np
+import pytest
+from support import ROOT, Run, launch, read_csv
+
+INPUTS = ROOT / "apps/aero/inputs"
+LONG = pytest.mark.skipif(
+    "LODESTONE_LONG_TESTS" not in os.environ, reason="set LODESTONE_LONG_TESTS"
+)
+AIR = ["aero.gas=air5", "stream.mach=9"]
+TURBULENT = ["aero.flow=spalart_allmaras"]
+
+
+def aero(*arguments, **options):
+    """Runs into a new folder."""
+    return Run(f"run{len(os.listdir())}").go(*arguments, app="aero", **options)
+
+
+def refusal(*arguments):
+    return launch(*arguments, "--check", app="aero", status=2)
+
+
+def cells(nx, nz, ny=1):
+    return f"mesh.cells=[{nx},{ny},{nz}]"
+
+
+def converged_wall(result):
+    history = result.history()
+    print(f"{history['step'][-1]:.0f} steps")
+    assert "reached a steady state" in result.log
+    assert history["residual"][-1] < 1e-8
+    return read_csv(result.path / "wall.csv")
+
+
+def corners(result):
+    with h5py.File(result.path / "snapshot.corners.hdf5") as file:
+        return file["corners"][()]
+
+
+def check(name, found, expected, tolerance):
+    """Prints the largest relative error, with its sign, and bounds it."""
+    errors = np.atleast_1d(np.asarray(found) / expected - 1).ravel()
+    worst = errors[np.argmax(np.abs(errors))]
+    print(f"{name}: {np.mean(found):.6g}, off by {worst:+.2%}")
+    assert abs(worst) <= tolerance, name
