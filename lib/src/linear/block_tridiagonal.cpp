@@ -44,6 +44,11 @@ class Dense {
                                                                                rows(), columns());
   }
 
+  LODESTONE_INLINE auto part(int i, int j, std::size_t height, std::size_t width) {
+    return Kokkos::View<Entry**, Kokkos::LayoutStride, Kokkos::MemoryUnmanaged>(
+        &(*this)(i, j), Kokkos::LayoutStride(height, columns(), width, 1));
+  }
+
   /// In memory the entries lie `stride` apart.
   LODESTONE_INLINE void load(const double& first, std::int64_t stride = 1) {
     const int count = rows() * columns();
@@ -69,6 +74,31 @@ class Dense {
   int size_;
 };
 
+template <class Triangle>
+using UnitSolve = batched::SerialTrsm<batched::Side::Left, Triangle, Plain, batched::Diag::Unit,
+                                      batched::Algo::Trsm::Unblocked>;
+
+using Product = batched::SerialGemm<Plain, Plain, batched::Algo::Gemm::Unblocked>;
+
+/// Replaces a block by its L and U. A large one goes in two halves, or its loops would not unroll
+/// and it would leave the registers.
+template <int Size>
+LODESTONE_INLINE void decompose(Dense<Size, Size>& block) {
+  using Lu = batched::SerialLU<batched::Algo::LU::Unblocked>;
+  if constexpr (Size <= 6) {
+    Lu::invoke(block.view());
+  } else {
+    constexpr int half = Size / 2;
+    constexpr int rest = Size - half;
+    const auto right = block.part(0, half, half, rest);
+    const auto corner = block.part(half, half, rest, rest);
+    Lu::invoke(block.part(0, 0, Size, half));
+    UnitSolve<batched::Uplo::Lower>::invoke(1.0, block.part(0, 0, half, half), right);
+    Product::invoke(-1.0, block.part(half, 0, rest, half), right, 1.0, corner);
+    Lu::invoke(corner);
+  }
+}
+
 /// Turns L U into L D U with unit triangles, and keeps 1 / D, so that no solve has to divide.
 template <int Size>
 LODESTONE_INLINE void invert_pivots(Dense<Size, Size>& factors) {
@@ -83,10 +113,6 @@ LODESTONE_INLINE void invert_pivots(Dense<Size, Size>& factors) {
   }
 }
 
-template <class Triangle>
-using UnitSolve = batched::SerialTrsm<batched::Side::Left, Triangle, Plain, batched::Diag::Unit,
-                                      batched::Algo::Trsm::Unblocked>;
-
 template <int Size>
 LODESTONE_INLINE void divide(Dense<Size, Size>& factors, Dense<Size, 1>& column) {
   const int size = factors.rows();
@@ -100,8 +126,7 @@ LODESTONE_INLINE void divide(Dense<Size, Size>& factors, Dense<Size, 1>& column)
 
 template <class Left, class Right, class Result>
 LODESTONE_INLINE void subtract_product(Left& left, Right& right, Result& from) {
-  batched::SerialGemm<Plain, Plain, batched::Algo::Gemm::Unblocked>::invoke(
-      -1.0, left.view(), right.view(), 1.0, from.view());
+  Product::invoke(-1.0, left.view(), right.view(), 1.0, from.view());
 }
 
 /// The block Thomas algorithm: each diagonal block becomes its factors, and the upper block is
@@ -165,7 +190,7 @@ struct FactorLines {
       if (row > 0) {
         eliminate_lower(diagonal, line, row);
       }
-      batched::SerialLU<batched::Algo::LU::Unblocked>::invoke(diagonal.view());
+      decompose(diagonal);
       lost |= lost_pivots(diagonal, line, row);
       invert_pivots(diagonal);
       diagonal.store(entries.block(line, row, 0));

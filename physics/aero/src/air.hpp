@@ -4,6 +4,7 @@
 
 #include "lodestone/aero/gas.hpp"
 #include "lodestone/input.hpp"
+#include "lodestone/simd.hpp"
 
 namespace lodestone::aero::detail {
 
@@ -13,16 +14,16 @@ class Air final : public Gas {
  public:
   explicit Air(const Section& keys);
 
-  KOKKOS_FUNCTION double energy(const PerSpecies& densities, double temperature) const override {
+  KOKKOS_FUNCTION double energy(PerSpecies densities, double temperature) const override {
     double total = 0;
+    LODESTONE_UNROLL
     for (int s = 0; s < count; ++s) {
       total += densities[s] * modes(s, temperature).energy;
     }
     return total;
   }
 
-  KOKKOS_FUNCTION GasState state(const PerSpecies& densities, double energy,
-                                 double guess) const override {
+  KOKKOS_FUNCTION GasState state(PerSpecies densities, double energy, double guess) const override {
     GasState gas{guess, 0, 0, 0, 0, {}};
     PerSpecies capacities{};
     for (int iteration = 0; iteration < 50; ++iteration) {
@@ -45,8 +46,9 @@ class Air final : public Gas {
     return gas;
   }
 
-  KOKKOS_FUNCTION Reactions react(const PerSpecies& densities, double temperature) const override {
-    Bath bath{1 / temperature, std::log(temperature), {}, {}, {}};
+  KOKKOS_FUNCTION void react(PerSpecies densities, double temperature,
+                             Reactions out) const override {
+    Bath bath{simd::reciprocal(temperature), std::log(temperature), {}, {}, {}};
     LODESTONE_UNROLL
     for (int s = 0; s < count; ++s) {
       const Species& own = species_[s];
@@ -58,17 +60,30 @@ class Air final : public Gas {
           excited.energy * own.inverse_gas_constant * bath.inverse_t * bath.inverse_t;
     }
     constexpr int n2 = 0, o2 = 1, no = 2, n = 3, o = 4, none = -1;
-    Reactions out{};
-    add_reaction<n2, none, n, n>(rates_[0], bath, out);
-    add_reaction<o2, none, o, o>(rates_[1], bath, out);
-    add_reaction<no, none, n, o>(rates_[2], bath, out);
-    add_reaction<n2, o, no, n>(rates_[3], bath, out);
-    add_reaction<no, o, o2, n>(rates_[4], bath, out);
-    return out;
+    std::array<double, Reactions::size> numbers{};
+    const Reactions sum(numbers.data(), 1);
+    add_reaction<n2, none, n, n>(rates_[0], bath, sum);
+    add_reaction<o2, none, o, o>(rates_[1], bath, sum);
+    add_reaction<no, none, n, o>(rates_[2], bath, sum);
+    add_reaction<n2, o, no, n>(rates_[3], bath, sum);
+    add_reaction<no, o, o2, n>(rates_[4], bath, sum);
+    LODESTONE_UNROLL
+    for (int s = 0; s < count; ++s) {
+      out.rate(s) = sum.rate(s);
+      out.by_temperature(s) = sum.by_temperature(s);
+      LODESTONE_UNROLL
+      for (int k = 0; k < count; ++k) {
+        out.by_density(s, k) = sum.by_density(s, k);
+      }
+    }
   }
 
  private:
   static constexpr int count = 5;
+  static constexpr int molecules = 3;
+
+  /// Constant, so that the loops over them unroll.
+  static constexpr int levels(int s) { return std::array{1, 3, 2, 3, 4}[s]; }
 
   /// Energies are in kelvin.
   struct Species {
@@ -79,7 +94,6 @@ class Air final : public Gas {
     double formation;
     double vibration;   ///< 0 for an atom
     double log_states;  ///< of translation and rotation at 1 K, in mol/m³
-    int levels;
     std::array<double, 4> degeneracy;
     std::array<double, 4> level;
     std::array<double, 3> blottner;
@@ -110,24 +124,25 @@ class Air final : public Gas {
 
   LODESTONE_INLINE Modes modes(int s, double t) const {
     const Species& own = species_[s];
-    const double inverse_t = 1 / t;
+    const double inverse_t = simd::reciprocal(t);
     double states = own.degeneracy[0];
     double mean = 0;
     double square = 0;
-    for (int n = 1; n < own.levels; ++n) {
+    LODESTONE_UNROLL
+    for (int n = 1; n < levels(s); ++n) {
       const double x = own.level[n] * inverse_t;
       const double weight = own.degeneracy[n] * std::exp(-x);
       states += weight;
       mean += weight * x;
       square += weight * x * x;
     }
-    const double inverse_states = 1 / states;
+    const double inverse_states = simd::reciprocal(states);
     mean *= inverse_states;
     double capacity = square * inverse_states - mean * mean;
-    if (own.vibration > 0) {
+    if (s < molecules) {
       const double x = own.vibration * inverse_t;
       const double boltzmann = std::exp(-x);
-      const double sum = 1 / (1 - boltzmann);
+      const double sum = simd::reciprocal(1 - boltzmann);
       states *= sum;
       mean += x * boltzmann * sum;
       capacity += x * x * boltzmann * sum * sum;
@@ -150,7 +165,7 @@ class Air final : public Gas {
     for (int s = 0; s < count; ++s) {
       const auto& fit = species_[s].blottner;
       root[s] = std::exp(0.5 * ((fit[0] * log_t + fit[1]) * log_t + fit[2]));
-      inverse_root[s] = 1 / root[s];
+      inverse_root[s] = simd::reciprocal(root[s]);
       moles[s] = densities[s] * species_[s].moles_per_kg;
       density += densities[s];
       at_constant_pressure += densities[s] * mixture().gas_constants[s];
@@ -163,7 +178,7 @@ class Air final : public Gas {
         const double term = 1 + root[s] * inverse_root[k] * species_[s].mass_ratio_root[k];
         hindrance += moles[k] * term * term * species_[s].wilke_weight[k];
       }
-      const double share = 0.1 * root[s] * root[s] * moles[s] / hindrance;
+      const double share = 0.1 * root[s] * root[s] * moles[s] * simd::reciprocal(hindrance);
       gas.viscosity += share;
       gas.conductivity += share * (capacities[s] + 2.25 * mixture().gas_constants[s]);  // Eucken
     }
@@ -173,7 +188,7 @@ class Air final : public Gas {
 
   /// A + B = C + D, or A + M = C + D + M if B is negative.
   template <int A, int B, int C, int D>
-  LODESTONE_INLINE void add_reaction(const Rate& rate, const Bath& bath, Reactions& out) const {
+  LODESTONE_INLINE void add_reaction(const Rate& rate, const Bath& bath, Reactions out) const {
     const auto change = [](int s) { return (s == C) + (s == D) - (s == A) - (s == B); };
     const PerSpecies& c = bath.moles;
     double log_balance = 0;
@@ -204,11 +219,11 @@ class Air final : public Gas {
     for (int s = 0; s < count; ++s) {
       if (change(s) != 0) {
         const double mass = change(s) * species_[s].kg_per_mole;
-        out.rates[s] += mass * colliders * net;
-        out.by_temperature[s] += mass * colliders * (net * rate_slope + reverse * balance_slope);
+        out.rate(s) += mass * colliders * net;
+        out.by_temperature(s) += mass * colliders * (net * rate_slope + reverse * balance_slope);
         LODESTONE_UNROLL
         for (int k = 0; k < count; ++k) {
-          out.by_density[s][k] += mass * slopes[k];
+          out.by_density(s, k) += mass * slopes[k];
         }
       }
     }

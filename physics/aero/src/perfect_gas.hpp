@@ -18,11 +18,11 @@ class PerfectGas final : public Gas {
         sutherland_factor_(keys.get("sutherland_factor", 1.458e-6, positive)),
         sutherland_temperature_(keys.get("sutherland_temperature", 110.4, at_least(0))) {}
 
-  KOKKOS_FUNCTION double energy(const PerSpecies& densities, double temperature) const override {
+  KOKKOS_FUNCTION double energy(PerSpecies densities, double temperature) const override {
     return densities[0] * heat_capacity_ * temperature;
   }
 
-  KOKKOS_FUNCTION GasState state(const PerSpecies& densities, double energy,
+  KOKKOS_FUNCTION GasState state(PerSpecies densities, double energy,
                                  double /*guess*/) const override {
     const double t = energy / (densities[0] * heat_capacity_);
     const double viscosity = sutherland_factor_ * t * std::sqrt(t) / (t + sutherland_temperature_);

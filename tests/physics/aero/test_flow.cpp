@@ -62,10 +62,27 @@ class Manufactured final : public Problem {
   }
 };
 
+/// Curved and skewed, but at right angles to the axis, which a mirror needs for second order.
+class BentSquare final : public Grid {
+ public:
+  explicit BentSquare(const Section& keys)
+      : cells_(keys.input().section("mesh").require<Index>("cells")) {}
+
+  Vec3 corner(Index at) const override {
+    const double x = static_cast<double>(at.x) / cells_.x;
+    const double z = static_cast<double>(at.z) / cells_.z;
+    return {x + 0.1 * std::cos(4 * z) * (1 + x), 0, z + 0.08 * std::sin(3 * z) * std::cos(5 * x)};
+  }
+
+ private:
+  Index cells_;
+};
+
 struct FlowRun {
   explicit FlowRun(const std::string& toml) {
     Modules modules = builtin_modules();
     modules.problems.add<Manufactured>("manufactured");
+    modules.grids.add<BentSquare>("bent");
     run = test::simulate(toml, [&](const Input& input) {
       auto made = std::make_unique<FlowSolver>(input, modules);
       solver = made.get();
@@ -81,13 +98,13 @@ const std::string manufactured_case = R"(
 problem.name = "manufactured"
 gas = { gas_constant = 1, sutherland_factor = 0.02, sutherland_temperature = 0 }
 stream = { mach = 1, temperature = 2, pressure = 2 }
-grid = { name = "box", waviness = 0.04 }
 implicit = { first_cfl = 100, cfl_growth = 2, relaxation = 0.9, tolerance = 1e-6, sweeps = 6 }
 )";
+const std::string wavy_case = manufactured_case + "grid = { name = 'box', waviness = 0.04 }\n";
 
 /// The root mean square errors of density, velocity along x and z, and temperature.
 std::array<double, 4> manufactured_errors(int n, bool axisymmetric) {
-  const FlowRun flow(manufactured_case +
+  const FlowRun flow((axisymmetric ? manufactured_case + "grid.name = 'bent'\n" : wavy_case) +
                      fmt::format("aero.axisymmetric = {}\nmesh.cells = [{}, {}, {}]\n"
                                  "mesh.boundary = [['stream'], ['stream'], ['{}', 'stream']]",
                                  axisymmetric, n, axisymmetric ? 1 : n, n,
@@ -123,7 +140,7 @@ void check_order(int coarse, bool axisymmetric) {
 }
 
 TEST_CASE("A manufactured axisymmetric flow converges at second order", "[aero]") {
-  check_order(std::getenv("N") ? std::atoi(std::getenv("N")) : 24, true);
+  check_order(24, true);
 }
 
 TEST_CASE("A manufactured flow in three dimensions converges at second order", "[aero]") {
@@ -142,7 +159,7 @@ void step_explicitly(const Work& work, double dt) {
 }
 
 TEST_CASE("Implicit and explicit steps reach the same steady state", "[aero]") {
-  const std::string small = manufactured_case +
+  const std::string small = wavy_case +
                             "aero.axisymmetric = true\nmesh.cells = [8, 1, 8]\n"
                             "mesh.boundary = [['stream'], ['stream'], ['axis', 'stream']]";
   const FlowRun implicit(small);
@@ -255,7 +272,7 @@ double jacobian_error(const std::string& toml, double sensor, bool only_along_z 
 }
 
 TEST_CASE("The inviscid Jacobian matches finite differences", "[aero]") {
-  const std::string inviscid = manufactured_case + "aero.flow = 'inviscid'\n";
+  const std::string inviscid = wavy_case + "aero.flow = 'inviscid'\n";
   for (const double sensor : {0.0, 0.4}) {
     CHECK(jacobian_error(inviscid + "mesh.cells = [5, 4, 6]\nmesh.boundary = "
                                     "[['stream', 'outflow'], ['slip'], ['slip', 'stream']]",

@@ -20,15 +20,19 @@ PerSpecies scaled(double factor, PerSpecies values) {
 
 /// Lets mass fractions react at a fixed density and temperature.
 void react_for(const Gas& air, double dt, double density, double t, PerSpecies& fractions) {
-  const Reactions now = air.react(scaled(density, fractions), t);
+  std::array<double, Reactions::size> numbers{};
+  const Reactions now(numbers.data(), 1);
+  air.react(scaled(density, fractions), t, now);
   for (int s = 0; s < most_species; ++s) {
-    fractions[s] += dt * now.rates[s] / density;
+    fractions[s] += dt * now.rate(s) / density;
   }
 }
 
 TEST_CASE("Air comes to the right equilibrium at one atmosphere", "[aero]") {
   const DevicePtr<Gas> air = make_air();
   const PerSpecies constants = air.host().mixture().gas_constants;
+  std::array<double, Reactions::size> numbers{};
+  const Reactions now(numbers.data(), 1);
   using Case = std::pair<double, PerSpecies>;
   for (const auto& [t, moles] : {Case{3000, {0.75073, 0.16109, 0.04219, 0.00001, 0.04598}},
                                  Case{4000, {0.66392, 0.02990, 0.04200, 0.00146, 0.26272}},
@@ -37,10 +41,10 @@ TEST_CASE("Air comes to the right equilibrium at one atmosphere", "[aero]") {
     PerSpecies fractions = air.host().mixture().stream_fractions;
     for (int step = 0; step < 60000; ++step) {
       const double density = 101325 / (weighted(fractions, constants) * t);
-      const Reactions now = air.host().react(scaled(density, fractions), t);
+      air.host().react(scaled(density, fractions), t, now);
       double fastest = 0;
       for (int s = 0; s < most_species; ++s) {
-        fastest -= now.by_density[s][s];
+        fastest -= now.by_density(s, s);
       }
       react_for(air.host(), (step < 100 ? 0.1 : 1) / fastest, density, t, fractions);
     }
@@ -120,11 +124,11 @@ class Dyed final : public Gas {
              .gas_constants = {287.05, 287.05},
              .stream_fractions = {0.25, 0.75}}) {}
 
-  KOKKOS_FUNCTION double energy(const PerSpecies& densities, double temperature) const override {
+  KOKKOS_FUNCTION double energy(PerSpecies densities, double temperature) const override {
     return (densities[0] + densities[1]) * capacity * temperature;
   }
 
-  KOKKOS_FUNCTION GasState state(const PerSpecies& densities, double energy,
+  KOKKOS_FUNCTION GasState state(PerSpecies densities, double energy,
                                  double /*guess*/) const override {
     const double t = energy / ((densities[0] + densities[1]) * capacity);
     const double viscosity = 1.458e-6 * t * std::sqrt(t) / (t + 110.4);

@@ -168,9 +168,10 @@ struct AssembleLines {
       const double own = diagonal + (i == l.eddy() ? volume * work.eddy_decay(0, at) : 0);
       LODESTONE_UNROLL
       for (int j = 0; j < F::unknowns; ++j) {
-        if (i < l.species && work.chemistry.count() > 0) {
-          row[j] -= volume * (work.chemistry(l.rate_by_temperature(i), at) * warming[j] +
-                              (j < l.species ? work.chemistry(l.rate_by_density(i, j), at) : 0));
+        if (l.species > 1 && i < l.species && work.chemistry.count() > 0) {
+          const Reactions made = reactions_at(work.chemistry, at);
+          row[j] -= volume * (made.by_temperature(i) * warming[j] +
+                              (j < l.species ? made.by_density(i, j) : 0));
         }
         row[j] += (i == j ? own : 0) - (i == l.momentum() + 2 ? hoop[j] : 0);
       }

@@ -38,7 +38,8 @@ LODESTONE_INLINE double hoop_area(const Work& work, Index at) {
   const auto outward = [&](int axis, Index face) {
     return work.geometry(shape::area(axis), face) * normal_at(work, axis, face).z;
   };
-  return (outward(0, at + along(0)) - outward(0, at)) + (outward(2, at + along(2)) - outward(2, at));
+  return (outward(0, at + along(0)) - outward(0, at)) +
+         (outward(2, at + along(2)) - outward(2, at));
 }
 
 template <class F>
@@ -72,7 +73,9 @@ struct CellResidual {
       const auto inflow = [&](const Fields& flux, int axis) {
         return flux(n, at) - flux(n, at + along(axis));
       };
-      double source = n < l.species && work.chemistry.count() > 0 ? work.chemistry(n, at) : 0;
+      double source = n < l.species && work.chemistry.count() > 0
+                          ? reactions_at(work.chemistry, at).rate(n)
+                          : 0;
       source += work.forcing.count() > 0 ? work.forcing(n, at) : 0;
       source -= inertia > 0 ? inertia * (work.state(n, at) - work.origin(n, at)) : 0;
       work.residual(n, at) = gain[n] + inflow(fluxes.x, 0) + inflow(fluxes.z, 2) +

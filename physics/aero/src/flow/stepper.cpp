@@ -20,8 +20,7 @@ class Region {
 };
 
 int chemistry_fields(const FlowSettings& settings) {
-  const int species = settings.layout.species;
-  return settings.gas.host().mixture().reacts ? species * (species + 2) : 0;
+  return settings.gas.host().mixture().reacts ? Reactions::size : 0;
 }
 
 /// The sensor rises smoothly from 0 to 1 with the curvature of the pressure.

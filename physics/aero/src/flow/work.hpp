@@ -34,10 +34,6 @@ struct Layout {
   constexpr int shock() const { return unknowns() + 7; }  ///< 0 in smooth flow, 1 in a shock
   constexpr int energies() const { return unknowns() + 8; }
   constexpr int primitives() const { return energies() + species; }
-
-  // The chemistry fields begin with the rates.
-  constexpr int rate_by_temperature(int s) const { return species + s; }
-  constexpr int rate_by_density(int s, int k) const { return (2 + s) * species + k; }
 };
 
 /// A Layout for kernels that keep a cell in registers.
@@ -108,6 +104,10 @@ LODESTONE_INLINE void set_vector(const Fields& fields, int first, Index at, Vec3
   fields(first, at) = value.x;
   fields(first + 1, at) = value.y;
   fields(first + 2, at) = value.z;
+}
+
+LODESTONE_INLINE Reactions reactions_at(const Fields& chemistry, Index at) {
+  return {&chemistry(0, at), chemistry.data(1) - chemistry.data(0)};
 }
 
 LODESTONE_INLINE Vec3 normal_at(const Work& work, int axis, Index at) {

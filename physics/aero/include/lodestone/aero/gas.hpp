@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 
 #include "lodestone/device_ptr.hpp"
 
@@ -21,10 +22,24 @@ struct GasState {
   PerSpecies energies;  ///< per unit mass, with the energy of formation
 };
 
-struct Reactions {
-  PerSpecies rates;                                 ///< mass made per volume and time
-  std::array<PerSpecies, most_species> by_density;  ///< [s][k]: the slope of rate s in density k
-  PerSpecies by_temperature;
+/// Where a gas puts the reactions of one cell. Returning them would cost a GPU as much traffic
+/// again. Entries that a gas never sets stay zero.
+class Reactions {
+ public:
+  static constexpr int size = most_species * (most_species + 2);
+
+  /// Refers to `size` numbers that lie `stride` apart.
+  constexpr Reactions(double* first, std::int64_t stride) : first_(first), stride_(stride) {}
+
+  /// The mass of species `s` that is made per volume and time.
+  constexpr double& rate(int s) const { return first_[s * stride_]; }
+  /// The slopes of that rate.
+  constexpr double& by_temperature(int s) const { return rate(most_species + s); }
+  constexpr double& by_density(int s, int k) const { return rate((2 + s) * most_species + k); }
+
+ private:
+  double* first_;
+  std::int64_t stride_;
 };
 
 struct Mixture {
@@ -46,16 +61,14 @@ class Gas {
   constexpr const Mixture& mixture() const { return mixture_; }
 
   /// The internal energy per volume.
-  KOKKOS_FUNCTION virtual double energy(const PerSpecies& densities, double temperature) const = 0;
+  KOKKOS_FUNCTION virtual double energy(PerSpecies densities, double temperature) const = 0;
 
   /// `energy` is as above, and `guess` is a temperature near the one that goes with it.
-  KOKKOS_FUNCTION virtual GasState state(const PerSpecies& densities, double energy,
+  KOKKOS_FUNCTION virtual GasState state(PerSpecies densities, double energy,
                                          double guess) const = 0;
 
-  KOKKOS_FUNCTION virtual Reactions react(const PerSpecies& /*densities*/,
-                                          double /*temperature*/) const {
-    return {};
-  }
+  KOKKOS_FUNCTION virtual void react(PerSpecies /*densities*/, double /*temperature*/,
+                                     Reactions /*out*/) const {}
 
  private:
   Mixture mixture_;
