@@ -45,5 +45,5 @@ def check(name, found, expected, tolerance):
     """Prints the largest relative error, with its sign, and bounds it."""
     errors = np.atleast_1d(np.asarray(found) / expected - 1).ravel()
     worst = errors[np.argmax(np.abs(errors))]
-    print(f"{name}: {np.mean(found):.6g}, off by {worst:+.2%}")
+    print(f"{name}: {np.mean(found):.6g}, off by {100 * worst:+.3g}%")
     assert abs(worst) <= tolerance, name

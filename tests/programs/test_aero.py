@@ -48,6 +48,14 @@ def test_ranks_and_restarts_change_nothing(case):
     assert (whole.path / "wall.csv").read_text() == (parts.path / "wall.csv").read_text()
 
 
+def test_half_a_body_gives_the_flow_of_the_whole():
+    case = ["stream.incidence=10", "grid.length=0.05", "implicit.tolerance=1e-9"]
+    whole = aero(*case, cells(6, 12, 8)).read()["pressure"]
+    half = aero(*case, cells(6, 12, 4), BODY.replace("periodic", "slip")).read()["pressure"]
+    check("pressure", half, whole[:, :4], 1e-6)
+    assert whole[0, 4, -1] > 1.2 * whole[0, 0, -1]  # the windward side is below
+
+
 @pytest.mark.parametrize("physics", [[], AIR])
 def test_an_inlined_gas_gives_the_same_flow(physics):
     case = [cells(8, 12), "time.end=20", *physics]
@@ -56,11 +64,11 @@ def test_an_inlined_gas_gives_the_same_flow(physics):
 
 
 @pytest.mark.parametrize("physics", [TURBULENT, AIR])
-def test_back_ends_agree(other_build, physics):
-    case = [cells(12, 16, 8), "stream.incidence=5", "time.end=30", *physics]
+def test_back_ends_agree_on_the_steady_flow(other_build, physics):
+    case = [cells(10, 16, 6), "stream.incidence=5", "implicit.tolerance=1e-10", *physics]
     ours, theirs = aero(*case).read(), aero(*case, build=other_build).read()
     for name in ("density", "temperature"):
-        check(name, ours[name], theirs[name], 1e-6)  # the Jacobians are rounded to 32 bits
+        check(name, ours[name], theirs[name], 1e-6)
 
 
 @pytest.mark.skipif(not shutil.which("pvpython"), reason="needs ParaView")

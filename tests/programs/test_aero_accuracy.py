@@ -105,9 +105,10 @@ def test_a_stream_that_hits_a_wall_makes_a_normal_shock(mach):
     ],
 )
 def test_sharp_cone_follows_taylor_and_maccoll(mach, angle, shock, pressure, surface_mach):
+    grid = (40, 48) if (mach, angle) == (6, 10) else (80, 96)
     cone = [f"grid={{name='plate',half_angle={angle},height=0.12}}", "aero.axisymmetric=true"]
-    result = aero(*cone, "aero.flow=inviscid", cells(40, 48), f"stream.mach={mach}")
-    wall = converged_wall(result)[20:-2]
+    result = aero(*cone, "aero.flow=inviscid", cells(*grid), f"stream.mach={mach}")
+    wall = converged_wall(result)[grid[0] // 2 : -2]
     check("pressure", wall["pressure"] / PRESSURE, pressure, 0.01)
     slope = np.polyfit(wall["x"], wall["z"] + wall["shock_distance"], 1)[0]
     check("shock angle", np.degrees(np.arctan(slope)), shock, 0.1 / shock)
@@ -147,6 +148,14 @@ def test_insulated_plate_is_self_similar(mach, friction, warming, tolerance):
     wall, found, _, reynolds = plate("flat_plate.toml", mach, PRESSURE, "wall.kind=adiabatic")
     check("friction", found * np.sqrt(reynolds), friction, tolerance)
     check("wall temperature", wall["temperature"] / TEMPERATURE, warming, 0.01)
+
+
+def test_slow_plate_follows_blasius():
+    ends = "mesh.boundary=[['stream','outlet'],['periodic'],['adiabatic','outlet']]"
+    case = [ends, "stream.pressure=1.1e5", cells(24, 48)]
+    wall, found, _, reynolds = plate("flat_plate.toml", 0.3, 1.1e5, *case)
+    check("friction", found * np.sqrt(reynolds), 0.6641, 0.04)
+    check("pressure", wall["pressure"], 1.1e5, 1e-3)
 
 
 def van_driest_friction(mach, wall_temperature, reynolds):

@@ -23,6 +23,32 @@ LODESTONE_INLINE void set_state(const Work& work, const Gas& gas, Index at,
   work.state(l.guess(), at) = temperature;
 }
 
+/// The gas in a cell whose primitive fields are not yet known.
+struct Cell {
+  PerSpecies densities{};
+  double temperature;
+
+  LODESTONE_INLINE Cell(const Work& work, const Gas& gas, Index at) {
+    const Layout l = work.layout;
+    double density = 0;
+    for (int s = 0; s < l.species; ++s) {
+      densities[s] = work.state(s, at);
+      density += densities[s];
+    }
+    const Vec3 momentum = vector_at(work.state, l.momentum(), at);
+    const double energy = work.state(l.energy(), at) - 0.5 * dot(momentum, momentum) / density;
+    temperature = gas.state(densities, energy, work.state(l.guess(), at)).temperature;
+  }
+
+  LODESTONE_INLINE double pressure(const Work& work) const {
+    double sum = 0;
+    for (int s = 0; s < most_species; ++s) {
+      sum += densities[s] * work.gas_constants[s];
+    }
+    return sum * temperature;
+  }
+};
+
 }  // namespace
 
 void impose(const Work& work, DeviceRef<Gas> gas, const Fields& given, const Range& range) {
@@ -51,32 +77,29 @@ void fill_mirror(const Work& work, const Wall& wall) {
       });
 }
 
+void fill_outlet(const Work& work, DeviceRef<Gas> gas, const Wall& wall, double pressure) {
+  for_each(
+      "lodestone::aero::outlet", wall.ghosts, KOKKOS_LAMBDA(Index at) {
+        const Index inner = wall.adjacent(at);
+        const double scale = pressure / Cell(work, *gas, inner).pressure(work);
+        for (int n = 0; n < work.layout.unknowns(); ++n) {
+          work.state(n, at) = scale * work.state(n, inner);
+        }
+      });
+}
+
 void fill_no_slip(const Work& work, DeviceRef<Gas> gas, const Wall& wall, bool isothermal) {
   for_each(
       "lodestone::aero::no_slip", wall.ghosts, KOKKOS_LAMBDA(Index at) {
-        const Layout l = work.layout;
-        const Index inner = wall.adjacent(at);
-        PerSpecies densities{};
-        double density = 0;
-        for (int s = 0; s < l.species; ++s) {
-          densities[s] = work.state(s, inner);
-          density += densities[s];
+        Cell cell(work, *gas, wall.adjacent(at));
+        const double pressure = cell.pressure(work);
+        cell.densities = work.catalytic ? work.stream_fractions : cell.densities;
+        cell.temperature = isothermal ? work.wall_temperature : cell.temperature;
+        const double scale = pressure / cell.pressure(work);
+        for (double& density : cell.densities) {
+          density *= scale;
         }
-        const Vec3 u = 1 / density * vector_at(work.state, l.momentum(), inner);
-        const double energy = work.state(l.energy(), inner) - 0.5 * density * dot(u, u);
-        const double t = gas->state(densities, energy, work.state(l.guess(), inner)).temperature;
-        const double wall_t = isothermal ? work.wall_temperature : t;
-        double pressure = 0;
-        double wall_pressure = 0;
-        for (int s = 0; s < l.species; ++s) {
-          pressure += densities[s] * work.gas_constants[s] * t;
-          densities[s] = work.catalytic ? work.stream_fractions[s] : densities[s];
-          wall_pressure += densities[s] * work.gas_constants[s] * wall_t;
-        }
-        for (int s = 0; s < l.species; ++s) {
-          densities[s] *= pressure / wall_pressure;
-        }
-        set_state(work, *gas, at, densities, {}, wall_t, 0);
+        set_state(work, *gas, at, cell.densities, {}, cell.temperature, 0);
       });
 }
 

@@ -12,6 +12,9 @@ void impose(const Work& work, DeviceRef<Gas> gas, const Fields& given, const Ran
 /// Reflects the state in a slip wall or plane of symmetry.
 void fill_mirror(const Work& work, const Wall& wall);
 
+/// Continues the flow beyond the boundary, but at this pressure.
+void fill_outlet(const Work& work, DeviceRef<Gas> gas, const Wall& wall, double pressure);
+
 /// Gives the ghost cells the gas on the wall itself.
 void fill_no_slip(const Work& work, DeviceRef<Gas> gas, const Wall& wall, bool isothermal);
 

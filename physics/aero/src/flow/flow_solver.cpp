@@ -227,12 +227,18 @@ std::vector<Diagnostic> FlowSolver::diagnose(const Domain& /*domain*/) const {
   return all;
 }
 
-std::optional<Fault> FlowSolver::find_fault(const Domain& /*domain*/) const {
+std::optional<Fault> FlowSolver::find_fault(const Domain& domain) const {
   const Peak worst = least_valid(stepper_->work());
   if (worst.value == 0) {
     return std::nullopt;
   }
-  return Fault{worst.at, "the density or temperature is not positive; lower implicit.cfl", 1};
+  const Vec3 place = settings_.corner(worst.at + domain.block().offset);
+  return Fault{worst.at,
+               fmt::format("try a lower implicit.{}: the density or temperature near ({:.4g}, "
+                           "{:.4g}, {:.4g}) m is not positive",
+                           settings_.implicit.time_step ? "time_step" : "cfl", place.x,
+                           settings_.mesh.active(1) ? place.y : 0, place.z),
+               1};
 }
 
 void FlowSolver::finish(const Domain& domain) {

@@ -28,8 +28,6 @@ struct FindPrimitives {
   bool turbulent;
   DeviceRef<Model> gas;
 
-  constexpr int fetched() const { return Layout{Species, turbulent}.guess() + 1; }
-
   KOKKOS_FUNCTION void operator()(Index at) const {
     const Layout l{Species, turbulent};
     const PerSpecies densities = densities_at<Species>(u, at);
@@ -81,53 +79,22 @@ struct FindReactions {
   Fields out;
   DeviceRef<Model> gas;
 
-  constexpr int fetched() const { return most_species; }
-
   KOKKOS_FUNCTION void operator()(Index at) const {
     constexpr Layout l{most_species, false};
     gas->react(densities_at<l.species>(u, at), w(l.energy(), at), reactions_at(out, at));
   }
 };
 
-/// A kernel with a virtual call gets as many registers as the largest module needs, which leaves a
-/// GPU few threads to hide its loads. So each thread takes a stack of cells, and fetches the state
-/// of the next while it works on one.
-template <class Body>
-struct InStacks {
-  static constexpr int height = 8;
-
-  Range range;
-  Body body;
-
-  KOKKOS_FUNCTION void operator()(Index stack) const {
-    Index at{stack.x, stack.y, range.begin.z + height * stack.z};
-    const int top = std::min(at.z + height, range.end.z);
-    LODESTONE_NO_UNROLL
-    for (; at.z < top; ++at.z) {
-      for (int n = 0; at.z + 1 < top && n < body.fetched(); ++n) {
-        simd::prefetch(&body.u(n, at + along(2)));
-      }
-      body(at);
-    }
-  }
-};
-
-template <class Body>
-void for_stacks(const char* label, const Range& range, const Body& body) {
-  const int stacks = (range.extent().z - 1) / InStacks<Body>::height + 1;
-  for_each(label, range.with(2, 0, stacks), InStacks<Body>{range, body});
-}
-
 template <int Species, class Model>
 void call_as(const Work& work, DeviceRef<Gas> any) {
   const DeviceRef<Model> gas(static_cast<const Model*>(any.operator->()));
-  for_stacks("lodestone::aero::primitives", work.block.with_ghosts(),
-             FindPrimitives<Species, Model>{work.state, work.primitive, work.gas_constants,
-                                            work.layout.turbulent, gas});
+  for_each("lodestone::aero::primitives", work.block.with_ghosts(),
+           FindPrimitives<Species, Model>{work.state, work.primitive, work.gas_constants,
+                                          work.layout.turbulent, gas});
   if constexpr (Species > 1) {
     if (work.chemistry.count() > 0) {
-      for_stacks("lodestone::aero::reactions", work.block.interior(),
-                 FindReactions<Model>{work.state, work.primitive, work.chemistry, gas});
+      for_each("lodestone::aero::reactions", work.block.interior(),
+               FindReactions<Model>{work.state, work.primitive, work.chemistry, gas});
     }
   }
 }

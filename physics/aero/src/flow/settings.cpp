@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <numbers>
 #include <numeric>
 
@@ -19,8 +20,8 @@ double read_stream(const Section& keys, FlowSettings& settings) {
   const double gas_constant =
       std::inner_product(mixture.gas_constants.begin(), mixture.gas_constants.end(),
                          mixture.stream_fractions.begin(), 0.0);
-  settings.stream_density =
-      keys.get("pressure", 1197.0, positive) / (gas_constant * stream.temperature);
+  settings.stream_pressure = keys.get("pressure", 1197.0, positive);
+  settings.stream_density = settings.stream_pressure / (gas_constant * stream.temperature);
   for (int s = 0; s < mixture.species; ++s) {
     stream.densities[s] = settings.stream_density * mixture.stream_fractions[s];
   }
@@ -57,6 +58,15 @@ ImplicitSettings read_implicit(const Section& keys) {
   implicit.relaxation = keys.get("relaxation", 0.5, {0, 1, true});
   implicit.tolerance = keys.get("tolerance", 1e-8, between(0, 1));
   return implicit;
+}
+
+Side side_named(const std::string& name) {
+  static const std::map<std::string, Side> sides{{"stream", Side::stream},
+                                                 {"outflow", Side::outflow},
+                                                 {"outlet", Side::outlet},
+                                                 {"isothermal", Side::isothermal},
+                                                 {"adiabatic", Side::adiabatic}};
+  return sides.contains(name) ? sides.at(name) : Side::mirror;
 }
 
 void check_combination(const FlowSettings& settings, const Input& input) {
@@ -121,8 +131,15 @@ FlowSettings::FlowSettings(const Input& input, const Modules& modules) : keys(in
   const Section start = input.section("problem");
   problem = modules.problems.make(start.one_of("name", modules.problems.names(), "stream"), start);
   mesh = read_mesh(input, boundary_names);
-  axisymmetric = aero.get("axisymmetric", side(0, 0) == Side::mirror && !mesh.active(1) &&
-                                              mesh.boundary[0][0] == "axis");
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!mesh.periodic(axis)) {
+      std::ranges::transform(mesh.boundary.at(axis), sides_.at(axis).begin(), side_named);
+    }
+  }
+  const auto has_axis = [&](int axis) {
+    return std::ranges::count(mesh.boundary[axis], "axis") > 0;
+  };
+  axisymmetric = aero.get("axisymmetric", !mesh.active(1) && (has_axis(0) || has_axis(2)));
   check_combination(*this, input);
   if (has(Side::isothermal)) {
     wall_temperature = input.section("wall").get("temperature", 300.0, between(1, 1e5));
@@ -130,19 +147,7 @@ FlowSettings::FlowSettings(const Input& input, const Modules& modules) : keys(in
   }
 }
 
-Side FlowSettings::side(int axis, int end) const {
-  const std::string& name = mesh.boundary.at(axis).at(end);
-  if (mesh.periodic(axis)) {
-    return Side::inside;
-  }
-  if (name == "stream" || name == "outflow") {
-    return name == "stream" ? Side::stream : Side::outflow;
-  }
-  if (name == "isothermal" || name == "adiabatic") {
-    return name == "isothermal" ? Side::isothermal : Side::adiabatic;
-  }
-  return Side::mirror;
-}
+Side FlowSettings::side(int axis, int end) const { return sides_.at(axis).at(end); }
 
 bool FlowSettings::has(Side kind) const {
   for (int axis = 0; axis < 3; ++axis) {

@@ -9,8 +9,8 @@
 
 namespace lodestone::aero::detail {
 
-inline const std::vector<std::string> boundary_names{"stream", "axis", "slip", "isothermal",
-                                                     "adiabatic"};
+inline const std::vector<std::string> boundary_names{"stream", "outlet",     "axis",
+                                                     "slip",   "isothermal", "adiabatic"};
 
 struct ImplicitSettings {
   double first_cfl = 0;
@@ -41,6 +41,7 @@ struct FlowSettings {
   bool catalytic = false;
   double wall_temperature = 0;
   FlowState stream;
+  double stream_pressure = 0;
   double stream_density = 0;
   double stream_sound = 0;
   std::unique_ptr<Grid> grid;
@@ -48,6 +49,9 @@ struct FlowSettings {
   Mesh mesh;
   ImplicitSettings implicit;
   Input keys;
+
+ private:
+  std::array<std::array<Side, 2>, 3> sides_{};
 };
 
 }  // namespace lodestone::aero::detail

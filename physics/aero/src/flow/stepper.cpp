@@ -180,6 +180,8 @@ void Stepper::assess(double inertia) {
     const Side side = settings_->side(wall.axis, wall.side);
     if (side == Side::stream) {
       impose(work_, gas, given_, wall.ghosts);
+    } else if (side == Side::outlet) {
+      fill_outlet(work_, gas, wall, settings_->stream_pressure);
     } else if (side == Side::mirror) {
       fill_mirror(work_, wall);
     } else if (no_slip(side)) {

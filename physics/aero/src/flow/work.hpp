@@ -44,7 +44,7 @@ struct Fixed {
   using Vector = std::array<double, unknowns>;
 };
 
-enum class Side : std::uint8_t { inside, stream, outflow, mirror, isothermal, adiabatic };
+enum class Side : std::uint8_t { inside, stream, outflow, outlet, mirror, isothermal, adiabatic };
 
 constexpr bool no_slip(Side side) { return side == Side::isothermal || side == Side::adiabatic; }
 constexpr bool solid(Side side) { return side == Side::mirror || no_slip(side); }
