@@ -214,3 +214,24 @@ def test_a_revolved_grid_gives_the_axisymmetric_flow(grid, tolerance):
     # The limiter acts on Cartesian components, so only quarter turns are exact symmetries.
     check("symmetry", pressure, np.roll(pressure, ny // 4, axis=0), 1e-6)
     check("pressure", pressure, converged_wall(flat)["pressure"], tolerance)
+
+
+def angle_from_stream(wall, incidence):
+    inward = np.c_[RADIUS - wall["x"], wall["y"], -wall["z"]]
+    return np.arccos(
+        inward @ [np.cos(incidence), 0, np.sin(incidence)] / np.hypot.reduce(inward, 1)
+    )
+
+
+@LONG
+def test_a_nose_at_incidence_has_the_same_flow_turned():
+    nose = ["grid.length=0.05", "grid.margin=1.5"]
+    half = "mesh.boundary=[['axis','outflow'],['slip'],['isothermal','stream']]"
+    straight = converged_wall(aero(*nose, cells(48, 96)))
+    turned = converged_wall(aero(*nose, cells(48, 96, 32), half, "stream.incidence=10"))
+    turned = turned[angle_from_stream(turned, np.radians(10)) < 1]
+    angles = angle_from_stream(turned, np.radians(10)), angle_from_stream(straight, 0)
+    check("pressure", turned["pressure"], np.interp(*angles, straight["pressure"]), 0.01)
+    heating = turned["heat_flux"] / np.interp(*angles, straight["heat_flux"])
+    check("heating", heating[turned["arc"] > np.radians(10) * RADIUS], 1, 0.05)
+    check("heating at the grid's pole", heating, 1, 0.1)
