@@ -38,10 +38,19 @@ def check_nose(wall, mach, wall_tolerance):
 
 
 @pytest.mark.parametrize(
-    ("mach", "nx", "nz"), [(6, 48, 64), long(6, 96, 128), long(6, 192, 256), long(9, 96, 128)]
+    ("mach", "nx", "nz", "length"),
+    [
+        (6, 36, 96, 0.05),
+        long(6, 64, 96, 0.5),
+        long(6, 96, 128, 0.5),
+        long(6, 192, 256, 0.5),
+        long(9, 96, 128, 0.5),
+    ],
 )
-def test_sphere_cone(mach, nx, nz):
-    result = aero(INPUTS / "sphere_cone.toml", cells(nx, nz), f"stream.mach={mach}")
+def test_sphere_cone(mach, nx, nz, length):
+    result = aero(
+        INPUTS / "sphere_cone.toml", cells(nx, nz), f"stream.mach={mach}", f"grid.length={length}"
+    )
     wall = converged_wall(result)
     check_nose(wall, mach, 0.02)
     check("heating", on_axis(wall, wall["heat_flux"]), SPHERE[mach]["heat"], 0.04)
@@ -66,9 +75,13 @@ def test_inviscid_sphere(mach):
     check("velocity gradient", gradient, SPHERE[mach]["gradient"], 0.03)
 
 
-@pytest.mark.parametrize(("nx", "nz"), [(48, 64), long(96, 128), long(144, 192)])
-def test_reacting_sphere_cone(nx, nz):
-    wall = converged_wall(aero(INPUTS / "reacting_sphere_cone.toml", cells(nx, nz)))
+@pytest.mark.parametrize(
+    ("nx", "nz", "length"), [(20, 64, 0.025), long(96, 128, 0.5), long(144, 192, 0.5)]
+)
+def test_reacting_sphere_cone(nx, nz, length):
+    wall = converged_wall(
+        aero(INPUTS / "reacting_sphere_cone.toml", cells(nx, nz), f"grid.length={length}")
+    )
     standoff = on_axis(wall, wall["shock_distance"]) / RADIUS
     print(f"stand-off: {standoff:.4f}")
     assert 0.97 * 0.103 < standoff < 1.03 * 0.115  # between equilibrium and frozen air
@@ -80,6 +93,15 @@ def test_reacting_sphere_cone(nx, nz):
 def test_sphere_near_equilibrium(nx, nz):
     wall = converged_wall(aero(INPUTS / "equilibrium_sphere.toml", cells(nx, nz)))
     check("stand-off", on_axis(wall, wall["shock_distance"]), 2.59e-3, 0.04)
+
+
+def test_a_strong_shock_in_a_soft_gas_grows_no_carbuncle():
+    gas = ["aero.flow=inviscid", "gas.gamma=1.15", "stream.mach=14"]
+    nose = ["grid={margin=0.75,half_angle=0,length=0.025}", cells(20, 64)]
+    wall = converged_wall(aero(*gas, *nose))
+    assert (np.diff(wall["pressure"]) < 0).all()
+    expansion = (0.15 * 14**2 + 2) / (2.15 * 14**2)
+    check("stand-off", on_axis(wall, wall["shock_distance"]) / RADIUS, 0.78 * expansion, 0.03)
 
 
 @pytest.mark.parametrize("mach", [6, long(9)])
@@ -152,7 +174,7 @@ def test_insulated_plate_is_self_similar(mach, friction, warming, tolerance):
 
 def test_slow_plate_follows_blasius():
     ends = "mesh.boundary=[['stream','outlet'],['periodic'],['adiabatic','outlet']]"
-    case = [ends, "stream.pressure=1.1e5", cells(24, 48)]
+    case = [ends, "stream.pressure=1.1e5", cells(32, 64)]
     wall, found, _, reynolds = plate("flat_plate.toml", 0.3, 1.1e5, *case)
     check("friction", found * np.sqrt(reynolds), 0.6641, 0.04)
     check("pressure", wall["pressure"], 1.1e5, 1e-3)

@@ -145,7 +145,7 @@ TEST_CASE("A manufactured axisymmetric flow converges at second order", "[aero]"
 
 TEST_CASE("A manufactured flow in three dimensions converges at second order", "[aero]") {
   if (std::getenv("LODESTONE_LONG_TESTS") != nullptr) {
-    check_order(32, false);
+    check_order(48, false);
   }
 }
 
@@ -207,7 +207,7 @@ void add_change(const Work& work, double share) {
 void hold_sensor(const Work& work, double value) {
   for_each(
       "test::sensor", work.block.with_ghosts(),
-      KOKKOS_LAMBDA(Index at) { work.primitive(work.layout.shock(), at) = value; });
+      KOKKOS_LAMBDA(Index at) { work.primitive(work.layout.near_shock(), at) = value; });
 }
 
 /// The change of the residual that the lines and their couplings predict.

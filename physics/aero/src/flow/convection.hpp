@@ -83,7 +83,7 @@ struct Encounter {
 template <class F, bool Reconstructed>
 LODESTONE_INLINE Encounter<F> encounter_at(const Work& work, const Faces& faces, Index at) {
   const Index step = along(faces.axis);
-  const int shock = F::layout().shock();
+  const int shock = F::layout().near_shock();
   Encounter<F> face{point_at<F, Reconstructed>(work, at - step, step),
                     point_at<F, Reconstructed>(work, at, Index{} - step),
                     normal_at(work, faces.axis, at),

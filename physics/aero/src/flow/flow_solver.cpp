@@ -192,7 +192,8 @@ void FlowSolver::advance(Domain& domain, double time, double dt) {
   if (settings_.implicit.time_step) {
     stage_residual_ = stepper_->advance_in_time(dt);
   } else {
-    stepper_->improve({cfl_at(time), settings_.implicit.shock_cfl, 0});
+    stepper_->improve({cfl_at(time), settings_.implicit.shock_cfl, 0,
+                       settings_.signal_speed / settings_.implicit.crossings});
   }
   state_changed(domain, time + dt);
 }

@@ -84,7 +84,7 @@ Vec3 CellShapes::face_centre(int axis, Index cell) const {
 
 Vec3 CellShapes::centre(Index cell) const {
   const Mesh& mesh = settings_->mesh;
-  for (int axis = 0; axis < 3; ++axis) {
+  for (const int axis : {1, 0, 2}) {  // a plane of symmetry also mirrors the other ghosts
     const int n = mesh.cells[axis];
     if (cell[axis] >= 0 && cell[axis] < n) {
       continue;

@@ -69,6 +69,7 @@ struct Pace {
   double cfl;
   double shock_cfl;
   double inertia;
+  double line_speed = 0;  ///< no step is longer than it takes to cross the line at this speed
 };
 
 /// Fills the systems of the lines along z. The faces across x and y add to the diagonal only.
@@ -132,8 +133,13 @@ struct AssembleLines {
     };
     const auto both = [&](int axis) { return swept(axis, at) + swept(axis, at + along(axis)); };
     const double rate = 0.5 * (both(0) + both(2) + (work.block.active(1) ? both(1) : 0));
-    return rate * (1 / pace.cfl + work.primitive(F::layout().shock(), at) / pace.shock_cfl) +
-           pace.inertia * work.geometry(shape::volume, at);
+    const auto centre = [&](int z) {
+      return vector_at(work.geometry, shape::centre, {at.x, at.y, z});
+    };
+    const Vec3 line = centre(work.block.cells.z - 1) - centre(0);
+    return rate * (1 / pace.cfl + work.primitive(F::layout().near_shock(), at) / pace.shock_cfl) +
+           (pace.inertia + pace.line_speed * simd::inverse_sqrt(dot(line, line))) *
+               work.geometry(shape::volume, at);
   }
 
   LODESTONE_FLATTEN KOKKOS_FUNCTION void operator()(Index at) const {

@@ -27,20 +27,21 @@ double read_stream(const Section& keys, FlowSettings& settings) {
   }
   const GasState state = gas.state(
       stream.densities, gas.energy(stream.densities, stream.temperature), stream.temperature);
-  settings.stream_sound =
+  const double sound =
       std::sqrt((1 + gas_constant / state.heat_capacity) * gas_constant * stream.temperature);
   std::optional<double> speed = keys.find<double>("speed", at_least(0));
   if (speed && keys.has("mach")) {
     keys.reject("speed", "give stream.mach or stream.speed, and not both");
   }
-  speed = speed ? *speed : keys.get("mach", 6.0, between(0, 100)) * settings.stream_sound;
+  speed = speed ? *speed : keys.get("mach", 6.0, between(0, 100)) * sound;
+  settings.signal_speed = std::hypot(*speed, sound);
   const double incidence = keys.get("incidence", 0.0, between(-90, 90)) * std::numbers::pi / 180;
   stream.velocity = *speed * Vec3{std::cos(incidence), 0, std::sin(incidence)};
   if (settings.layout.turbulent) {
     stream.nu_tilde =
         keys.get("eddy_ratio", 3.0, positive) * state.viscosity / settings.stream_density;
   }
-  return *speed / settings.stream_sound;
+  return *speed / sound;
 }
 
 ImplicitSettings read_implicit(const Section& keys) {
@@ -55,6 +56,7 @@ ImplicitSettings read_implicit(const Section& keys) {
   implicit.cfl_growth = keys.get("cfl_growth", 1.05, at_least(1));
   implicit.cfl = keys.get("cfl", 1e5, positive);
   implicit.shock_cfl = keys.get("shock_cfl", 20.0, positive);
+  implicit.crossings = keys.get("crossings", 3.0, positive);
   implicit.relaxation = keys.get("relaxation", 0.5, {0, 1, true});
   implicit.tolerance = keys.get("tolerance", 1e-8, between(0, 1));
   return implicit;

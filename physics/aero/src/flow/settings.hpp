@@ -17,6 +17,7 @@ struct ImplicitSettings {
   double cfl_growth = 0;
   double cfl = 0;
   double shock_cfl = 0;
+  double crossings = 0;
   double relaxation = 1;
   double tolerance = 0;
   int sweeps = 0;
@@ -43,7 +44,7 @@ struct FlowSettings {
   FlowState stream;
   double stream_pressure = 0;
   double stream_density = 0;
-  double stream_sound = 0;
+  double signal_speed = 0;  ///< the root of the squares of the stream's speed and of its sound's
   std::unique_ptr<Grid> grid;
   std::unique_ptr<Problem> problem;
   Mesh mesh;

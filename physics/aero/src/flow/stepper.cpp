@@ -44,6 +44,23 @@ void find_shocks(const Work& work) {
       });
 }
 
+/// The curvature vanishes in the middle of a shock, and a carbuncle grows from there and from the
+/// cells just behind it. So the flux follows a sensor that is spread along the line.
+void widen_shocks(const Work& work) {
+  const Fields w = work.primitive;
+  const Layout l = work.layout;
+  const Range known = work.block.interior().grown(work.block.margin(1));
+  for_each(
+      "lodestone::aero::near_shocks", known, KOKKOS_LAMBDA(Index at) {
+        constexpr int reach = 2;
+        double smooth = 1;
+        for (int z = -reach; z <= reach; ++z) {
+          smooth *= 1 - w(l.shock(), known.nearest(at + along(2, z)));
+        }
+        w(l.near_shock(), at) = 1 - smooth;
+      });
+}
+
 void copy_solution(const Block& block, linear::LineEntries lines, const Fields& change) {
   for_each(
       "lodestone::aero::copy_solution", block.interior(), KOKKOS_LAMBDA(Index at) {
@@ -193,15 +210,14 @@ void Stepper::assess(double inertia) {
     call_gas(work_, settings_->gas, settings_->inline_gas);
   }
   find_shocks(work_);
+  widen_shocks(work_);
   kernels_->find_residual(work_, faces_, inertia);
 }
 
 double Stepper::residual_norm() const {
   const Region region("lodestone::aero::residual");
-  const Vec3 u = settings_->stream.velocity;
-  const double speed = std::sqrt(dot(u, u) + square(settings_->stream_sound));
   return std::sqrt(domain_->communicator().reduce(
-      squared_residual(work_, settings_->stream_density, speed), Reduction::sum));
+      squared_residual(work_, settings_->stream_density, settings_->signal_speed), Reduction::sum));
 }
 
 void Stepper::linearize(Pace pace) const {

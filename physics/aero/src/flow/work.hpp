@@ -31,8 +31,9 @@ struct Layout {
   constexpr int viscosity() const { return unknowns() + 4; }  ///< this and the next two with eddies
   constexpr int conductivity() const { return unknowns() + 5; }
   constexpr int diffusivity() const { return unknowns() + 6; }
-  constexpr int shock() const { return unknowns() + 7; }  ///< 0 in smooth flow, 1 in a shock
-  constexpr int energies() const { return unknowns() + 8; }
+  constexpr int shock() const { return unknowns() + 7; }       ///< 0 in smooth flow, 1 in a shock
+  constexpr int near_shock() const { return unknowns() + 8; }  ///< likewise, but wider
+  constexpr int energies() const { return unknowns() + 9; }
   constexpr int primitives() const { return energies() + species; }
 };
 

@@ -29,8 +29,9 @@ Index read_cells(const Section& keys, const char* fallback) {
 /// line's points, and level off over the second, where the shock lies.
 std::vector<double> wall_clustering(const Section& keys, int cells, double height,
                                     double usual_spacing) {
-  const bool viscous = keys.input().section("aero").one_of(
-                           "flow", {"inviscid", "laminar", "spalart_allmaras"}, "laminar") != "inviscid";
+  const bool viscous =
+      keys.input().section("aero").one_of("flow", {"inviscid", "laminar", "spalart_allmaras"},
+                                          "laminar") != "inviscid";
   const double spacing = keys.get("wall_spacing", viscous ? usual_spacing : height, positive);
   const auto share = [&](double steepness, int point) {
     const auto ramp = [&](double x) { return std::log1p(std::exp(steepness * (x - 0.5))); };
@@ -146,11 +147,12 @@ void add_body_defaults(const Section& keys, const std::string& upstream,
 }
 
 std::unique_ptr<Grid> make_sphere_cone(const Section& keys) {
-  const Index cells = read_cells(keys, "[48, 1, 64]");
+  const Index cells = read_cells(keys, "[64, 1, 96]");
   add_body_defaults(keys, "axis", "periodic");
   const double radius = keys.get("nose_radius", 0.05, positive);
   const double angle = keys.get("half_angle", 10.0, between(0, 50)) * degree;
-  const double length = keys.get("length", 10 * radius, between(0.5 * radius, 1e3 * radius)) / radius;
+  const double length =
+      keys.get("length", 10 * radius, between(0.5 * radius, 1e3 * radius)) / radius;
   const double mach = keys.require<double>("mach", at_least(1.5));
   const double margin = keys.get("margin", 1.2, between(0.1, 10));
   const double nose = std::min(90 * degree - angle, std::acos(std::max(1 - length, 0.0)));
