@@ -13,6 +13,12 @@ target_include_directories(lodestone-tests PRIVATE . ../lib/src ../physics/mhd/s
 target_link_libraries(lodestone-tests PRIVATE Catch2::Catch2 fmt::fmt lodestone::seismic lodestone::solar)
 target_link_libraries(lodestone-tests PRIVATE lodestone::cloud)
 
+lodestone_add_unit(lodestone-tests aero
+  physics/aero/test_coupled.cpp physics/aero/test_flow.cpp physics/aero/test_gas.cpp
+  physics/aero/test_plot3d.cpp)
+target_include_directories(lodestone-tests PRIVATE ../physics/aero/src)
+target_link_libraries(lodestone-tests PRIVATE lodestone::aero)
+
 target_compile_options(lodestone-tests PRIVATE $<$<CONFIG:Release>:-O1>) # it compiles longer than it runs
 
 add_executable(lodestone-test-modules support/modules_app.cpp)

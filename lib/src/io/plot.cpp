@@ -8,6 +8,8 @@
 
 #include "io/canvas.hpp"
 #include "lodestone/detail/trace_plot.hpp"
+#include "lodestone/detail/whole_file.hpp"
+#include "lodestone/line_plot.hpp"
 
 namespace lodestone::detail {
 namespace {
@@ -107,7 +109,7 @@ int sample_at(const PlotAxis& axis, int pixel, int pixels) {
 }  // namespace
 
 std::string plot_image(const std::string& title, const PlotAxis& across, const PlotAxis& up,
-                       const std::vector<double>& values) {
+                       const std::vector<double>& values, const std::vector<bool>& blank) {
   const double aspect = (up.upper - up.lower) / (across.upper - across.lower);
   const auto side = [](double ratio) {
     return static_cast<int>(std::clamp<double>(longest_side * ratio, shortest_side, longest_side));
@@ -119,9 +121,10 @@ std::string plot_image(const std::string& title, const PlotAxis& across, const P
   for (int y = 0; y < height; ++y) {
     const int row = top + height - 1 - y;
     for (int x = 0; x < width; ++x) {
-      const double value =
-          values[sample_at(up, y, height) * across.samples + sample_at(across, x, width)];
-      canvas.fill(left + x, row, 1, 1, colour_at(share_of(scale, value)));
+      const int n = sample_at(up, y, height) * across.samples + sample_at(across, x, width);
+      if (blank.empty() || !blank[n]) {
+        canvas.fill(left + x, row, 1, 1, colour_at(share_of(scale, values[n])));
+      }
     }
     canvas.fill(left + width + bar_gap, row, bar_width, 1, colour_at(y / (height - 1.0)));
   }
@@ -181,3 +184,23 @@ std::string plot_traces(const std::string& title, double first_time, double last
 }
 
 }  // namespace lodestone::detail
+
+void lodestone::write_line_plot(const std::filesystem::path& path, const std::string& title,
+                                const std::string& place_label, std::span<const double> places,
+                                std::span<const double> values) {
+  if (places.size() < 2 || !(places.back() > places.front())) {
+    return;
+  }
+  const detail::PlotAxis across{place_label, places.front(), places.back(), detail::longest_side};
+  std::vector<double> even;
+  for (std::size_t after = 1; std::ssize(even) < across.samples;) {
+    const double place = std::lerp(across.lower, across.upper,
+                                   static_cast<double>(even.size()) / (across.samples - 1));
+    while (after + 1 < places.size() && places[after] < place) {
+      ++after;
+    }
+    even.push_back(std::lerp(values[after - 1], values[after],
+                             (place - places[after - 1]) / (places[after] - places[after - 1])));
+  }
+  detail::write_atomically(path, detail::plot_curve(title, across, even));
+}
