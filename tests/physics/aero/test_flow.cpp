@@ -98,7 +98,7 @@ const std::string manufactured_case = R"(
 problem.name = "manufactured"
 gas = { gas_constant = 1, sutherland_factor = 0.02, sutherland_temperature = 0 }
 stream = { mach = 1, temperature = 2, pressure = 2 }
-implicit = { first_cfl = 100, cfl_growth = 2, relaxation = 0.9, tolerance = 1e-6, sweeps = 6 }
+implicit = { first_cfl = 100, cfl_growth = 2, relaxation = 0.9, tolerance = 1e-6, sweeps = 6, crossings = 1e3 }
 )";
 const std::string wavy_case = manufactured_case + "grid = { name = 'box', waviness = 0.04 }\n";
 
