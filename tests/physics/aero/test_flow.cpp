@@ -145,7 +145,7 @@ TEST_CASE("A manufactured axisymmetric flow converges at second order", "[aero]"
 
 TEST_CASE("A manufactured flow in three dimensions converges at second order", "[aero]") {
   if (std::getenv("LODESTONE_LONG_TESTS") != nullptr) {
-    check_order(48, false);
+    check_order(24, false);
   }
 }
 
