@@ -11,7 +11,8 @@ TEST_CASE("Plot3D text gives its numbers back, and damage is refused or harmless
   test::Random random(9);
   for (int trial = 0; trial < 300; ++trial) {
     const lodestone::Index n{random.whole(3, 5), random.whole(2, 3), random.whole(3, 4)};
-    std::string text = fmt::format("{}{} {} {}\r\n", trial % 2 == 0 ? "1\n\n" : "", n.x, n.y, n.z);
+    std::string text =
+        fmt::format("{}{} {} {}\r\n", trial % 2 == 0 ? "1\r\n\r" : "", n.x, n.y, n.z);
     std::vector<double> values(static_cast<std::size_t>(3) * n.x * n.y * n.z);
     for (double& value : values) {
       value = random.real(-1e3, 1e3);
@@ -24,8 +25,9 @@ TEST_CASE("Plot3D text gives its numbers back, and damage is refused or harmless
     REQUIRE(grid.corners[any] ==
             lodestone::Vec3{values[any], values[count + any], values[2 * count + any]});
 
-    REQUIRE(test::message_of([&] { parse_plot3d(text.substr(0, text.size() / 2)); })
-                .starts_with("line"));
+    REQUIRE(test::message_of([&] {
+              parse_plot3d(text.substr(0, text.size() / 2));
+            }).starts_with("line"));
     text.at(random.whole(0, trial % 3 == 0 ? 12 : static_cast<int>(text.size()) - 1)) =
         static_cast<char>(random.whole(0, 255));
     std::size_t found = count;

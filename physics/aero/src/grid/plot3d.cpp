@@ -37,11 +37,12 @@ class NumberLines {
 
   /// Appends the next line that is not blank, up to `most` numbers in all. False at the end.
   bool read(std::vector<double>& numbers, double most) {
-    constexpr std::string_view blanks = " \t\r,";
+    constexpr std::string_view blanks = " \t,";
     const std::size_t before = numbers.size();
     while (!rest_.empty() && numbers.size() == before) {
-      std::string_view line = rest_.substr(0, rest_.find('\n'));
-      rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
+      std::string_view line = rest_.substr(0, rest_.find_first_of("\r\n"));
+      const std::size_t ending = rest_.substr(line.size()).starts_with("\r\n") ? 2 : 1;
+      rest_.remove_prefix(std::min(line.size() + ending, rest_.size()));
       ++line_;
       for (auto start = line.find_first_not_of(blanks); start != std::string_view::npos;
            start = line.find_first_not_of(blanks)) {
@@ -74,9 +75,11 @@ class NumberLines {
     const std::size_t star = word.find('*');
     const double count = star == std::string_view::npos ? 1 : number(word.substr(0, star));
     const double value = number(word.substr(star + 1));
-    if (count < 1 || count != std::floor(count) || static_cast<double>(numbers.size()) + count > most) {
-      fail("more numbers than expected; give one block without blanking, and its sizes on a line "
-           "of their own");
+    if (count < 1 || count != std::floor(count) ||
+        static_cast<double>(numbers.size()) + count > most) {
+      fail(
+          "more numbers than expected; give one block without blanking, and its sizes on a line "
+          "of their own");
     }
     numbers.insert(numbers.end(), static_cast<std::size_t>(count), value);
   }
@@ -166,7 +169,8 @@ Plot3d read_plot3d(const Section& keys) {
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);
   std::string bytes(error || size > most_bytes ? 0 : size, '\0');
-  if (bytes.empty() || !std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
+  if (bytes.empty() ||
+      !std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
     keys.reject("file", "name a Plot3D file that can be read, is not empty, and is under 4 GiB");
   }
   try {
