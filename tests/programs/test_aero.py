@@ -38,7 +38,11 @@ def test_a_uniform_stream_stays_uniform(grid, physics):
 
 
 @pytest.mark.parametrize(
-    "case", [[cells(9, 12)], [cells(7, 8, 6), "stream.incidence=5", *AIR, *TURBULENT]]
+    "case",
+    [
+        [cells(9, 12), BODY.replace("outflow", "outlet")],
+        [cells(7, 8, 6), "stream.incidence=5", *AIR, *TURBULENT],
+    ],
 )
 def test_ranks_and_restarts_change_nothing(case):
     whole = aero(*case, "time.end=24")

@@ -164,7 +164,7 @@ def test_cold_plate_is_self_similar(mach, friction, stanton, tolerance):
 
 @pytest.mark.parametrize(
     ("mach", "friction", "warming", "tolerance"),
-    [(6, 0.5172, 6.981, 0.05), long(9, 0.4480, 14.385, 0.12)],
+    [long(6, 0.5172, 6.981, 0.05), long(9, 0.4480, 14.385, 0.12)],
 )
 def test_insulated_plate_is_self_similar(mach, friction, warming, tolerance):
     wall, found, _, reynolds = plate("flat_plate.toml", mach, PRESSURE, "wall.kind=adiabatic")
@@ -172,6 +172,7 @@ def test_insulated_plate_is_self_similar(mach, friction, warming, tolerance):
     check("wall temperature", wall["temperature"] / TEMPERATURE, warming, 0.01)
 
 
+@LONG
 def test_slow_plate_follows_blasius():
     ends = "mesh.boundary=[['stream','outlet'],['periodic'],['adiabatic','outlet']]"
     case = [ends, "stream.pressure=1.1e5", cells(32, 64)]
