@@ -257,4 +257,5 @@ def test_a_nose_at_incidence_has_the_same_flow_turned():
     check("pressure", turned["pressure"], np.interp(*angles, straight["pressure"]), 0.01)
     heating = turned["heat_flux"] / np.interp(*angles, straight["heat_flux"])
     if (error := np.abs(heating - 1).max()) > 0.05:
+        assert error < 0.1
         pytest.xfail(f"the pole of the grid leaves the heating {error:.1%} off")

@@ -47,7 +47,8 @@ std::string grid_for(const FileJob& job) {
 )",
                        topology, shape, geometry, items);
   };
-  if (std::filesystem::exists(std::filesystem::path(job.directory) / (job.series + corners_suffix))) {
+  if (std::filesystem::exists(std::filesystem::path(job.directory) /
+                              (job.series + corners_suffix))) {
     return described("3DSMesh", "XYZ",
                      array_item(shape + " 3", job.series + corners_suffix, "corners"));
   }

@@ -27,12 +27,13 @@ void write_fitted_corners(const Plan& plan) {
   wait_for_hdf5_jobs();
   for (const Series& series : plan.output.series) {
     const Index step = series.coarsen;
-    write_corners(series.coarse(series.region).extent(),
-                  [&](Index at) {
-                    return plan.declaration.corner(
-                        series.region.begin + Index{at.x * step.x, at.y * step.y, at.z * step.z});
-                  },
-                  plan.output.directory / (series.name + corners_suffix));
+    write_corners(
+        series.coarse(series.region).extent(),
+        [&](Index at) {
+          return plan.declaration.corner(series.region.begin +
+                                         Index{at.x * step.x, at.y * step.y, at.z * step.z});
+        },
+        plan.output.directory / (series.name + corners_suffix));
   }
 }
 

@@ -67,7 +67,8 @@ double coupled_error(int n, int unknown) {
   run->run();
   const Domain& domain = run->domain();
   double error = 0;
-  for (int cell = 0; const double u : test::on_host(domain.state(), unknown, domain.block().interior())) {
+  for (int cell = 0;
+       const double u : test::on_host(domain.state(), unknown, domain.block().interior())) {
     const Vec3 p = domain.block().position({cell % n, cell / n, 0});
     const double s = std::sin(pi * p.x) * std::sin(pi * p.y);
     error = std::hypot(error, (u - (unknown == 0 ? 1 + s : 1 - s / 2)) / n);

@@ -14,10 +14,21 @@ namespace {
 
 /// Whether a snapshot can hold a field of this name.
 bool is_free_name(const std::string& name) {
-  static const std::set<std::string> taken{
-      "x",    "y",    "z",           "x_faces",  "y_faces", "z_faces",    "time",
-      "none", "data", "field_types", "counters", "scalars", "next_index", "gridded_data_format",
-      "simulation_parameters"};
+  static const std::set<std::string> taken{"x",
+                                           "y",
+                                           "z",
+                                           "x_faces",
+                                           "y_faces",
+                                           "z_faces",
+                                           "time",
+                                           "none",
+                                           "data",
+                                           "field_types",
+                                           "counters",
+                                           "scalars",
+                                           "next_index",
+                                           "gridded_data_format",
+                                           "simulation_parameters"};
   return !name.empty() && name.size() < 64 && !name.starts_with("grid_") && !taken.contains(name) &&
          name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
 }
@@ -43,7 +54,8 @@ Equation read_equation(const Section& keys, const Graph& graph, const Mesh& mesh
     const std::string key = fmt::format("{}_{}", end % 2 == 0 ? "lower" : "upper", "xyz"[end / 2]);
     if (const auto value = keys.find<double>(key)) {
       if (mesh.periodic(end / 2)) {
-        keys.reject(key, "this axis has no walls: give it cells, and a boundary that is not periodic");
+        keys.reject(key,
+                    "this axis has no walls: give it cells, and a boundary that is not periodic");
       }
       equation.fixed_walls |= 1U << end;
       equation.wall_values.at(end) = *value;
@@ -100,7 +112,9 @@ class CoupledSolver final : public Solver {
     system_ = std::make_unique<CoupledSystem>(settings_, domain);
   }
   void state_changed(Domain& /*domain*/, double time) override { system_->evaluate(time); }
-  double max_time_step(const Domain& /*domain*/) override { return settings_.time_step.value_or(1); }
+  double max_time_step(const Domain& /*domain*/) override {
+    return settings_.time_step.value_or(1);
+  }
 
   void initialize(Domain& domain) override {
     for (int n = 0; const Equation& equation : settings_.equations) {
@@ -110,8 +124,9 @@ class CoupledSolver final : public Solver {
 
   std::vector<std::string> remarks() const override {
     const auto& names = settings_.graph.names();
-    return {fmt::format("order of evaluation: {}",
-                        fmt::join(names.begin() + settings_.graph.first_model(), names.end(), ", "))};
+    return {
+        fmt::format("order of evaluation: {}",
+                    fmt::join(names.begin() + settings_.graph.first_model(), names.end(), ", "))};
   }
 
   /// Two stages, second order and L-stable (Alexander 1977).

@@ -114,7 +114,8 @@ CoupledSystem::CoupledSystem(const CoupledSettings& settings, Domain& domain)
       quantities_{domain.make_fields("lodestone::aero::quantities", settings.graph.field_count()),
                   static_cast<int>(settings.unknowns.size())},
       origin_(domain.make_fields("lodestone::aero::origin", quantities_.unknowns)),
-      residual_("lodestone::aero::residual", quantities_.unknowns * domain.block().interior().size()),
+      residual_("lodestone::aero::residual",
+                quantities_.unknowns * domain.block().interior().size()),
       step_("lodestone::aero::step", residual_.size()),
       matrix_(domain, quantities_.unknowns),
       krylov_(linear::Method::gmres, residual_.size(), domain.communicator()),
@@ -221,8 +222,8 @@ std::vector<double> CoupledSystem::solve(double time, double inertia) {
     const bool converged = find_step() <= settings_->tolerance;
     take_step(1);
     double norm = assemble(time, inertia);
-    for (double share = 1; !(norm < std::max(norms.back(), round_off)) && !converged &&
-                           share > least_share;) {
+    for (double share = 1;
+         !(norm < std::max(norms.back(), round_off)) && !converged && share > least_share;) {
       share /= 2;
       take_step(-share);
       norm = assemble(time, inertia);

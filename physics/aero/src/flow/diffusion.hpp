@@ -138,9 +138,9 @@ LODESTONE_INLINE typename F::Vector diffusive_flux(const Work& work, const Faces
     }
   }
   const auto radius = [&](Index cell) { return work.geometry(shape::centre + 2, cell); };
-  const double hoop = work.axisymmetric ? 2 * diffuser.velocity().z /
-                                              (radius(at) + radius(at - along(faces.axis)))
-                                        : 0;
+  const double hoop =
+      work.axisymmetric ? 2 * diffuser.velocity().z / (radius(at) + radius(at - along(faces.axis)))
+                        : 0;
   return diffuser.flux(slopes,
                        traction(gradients.of_vector(work.primitive, l.momentum()), hoop, normal));
 }

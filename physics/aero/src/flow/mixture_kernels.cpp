@@ -2,6 +2,8 @@
 
 namespace lodestone::aero::detail {
 
-std::unique_ptr<Kernels> mixture_kernels(bool turbulent) { return kernels_for<most_species>(turbulent); }
+std::unique_ptr<Kernels> mixture_kernels(bool turbulent) {
+  return kernels_for<most_species>(turbulent);
+}
 
 }  // namespace lodestone::aero::detail

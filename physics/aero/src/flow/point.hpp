@@ -30,8 +30,8 @@ struct Point {
   }
 
   constexpr double conserved(int n) const {
-    return density * (n == F::layout().energy() ? energy + 0.5 * dot(velocity(), velocity())
-                                                : primitive[n]);
+    return density *
+           (n == F::layout().energy() ? energy + 0.5 * dot(velocity(), velocity()) : primitive[n]);
   }
 };
 

@@ -7,9 +7,9 @@
 namespace lodestone::aero::detail {
 namespace {
 
-const std::vector<std::string> wall_columns{"x",        "y",         "z",           "arc",
-                                            "pressure", "friction",  "heat_flux",   "temperature",
-                                            "y_plus",   "shock_distance"};
+const std::vector<std::string> wall_columns{
+    "x",        "y",         "z",           "arc",    "pressure",
+    "friction", "heat_flux", "temperature", "y_plus", "shock_distance"};
 constexpr int wall_column_count = 10;
 constexpr int first_measured = 4;
 
