@@ -5,6 +5,7 @@
 #include <set>
 
 #include "grid/decomposition.hpp"
+#include "lodestone/field_name.hpp"
 #include "run/resume.hpp"
 
 namespace lodestone::detail {
@@ -18,28 +19,13 @@ TimeSettings read_time(const Input& input) {
 }
 
 Declaration checked(Declaration declaration) {
-  // Names that the file layouts use themselves.
-  std::set<std::string> taken{"x",
-                              "y",
-                              "z",
-                              "x_faces",
-                              "y_faces",
-                              "z_faces",
-                              "none",
-                              "data",
-                              "field_types",
-                              "counters",
-                              "scalars",
-                              "next_index",
-                              "gridded_data_format",
-                              "simulation_parameters"};
+  std::set<std::string> taken;
   std::vector<FieldInfo> fields = declaration.fields;
   for (const MapInfo& map : declaration.maps) {
     fields.insert(fields.end(), map.fields.begin(), map.fields.end());
   }
   for (const FieldInfo& field : fields) {
-    if (!is_identifier(field.name) || field.name.starts_with("grid_") ||
-        !taken.insert(field.name).second) {
+    if (!is_field_name(field.name) || !taken.insert(field.name).second) {
       throw std::invalid_argument(fmt::format(
           "field name '{}' is taken or malformed: choose another, of a-z, 0-9 and _", field.name));
     }
@@ -102,3 +88,21 @@ Block Plan::block_of(int rank) const {
 }
 
 }  // namespace lodestone::detail
+
+bool lodestone::is_field_name(const std::string& name) {
+  static const std::set<std::string> in_layouts{"x",
+                                                "y",
+                                                "z",
+                                                "x_faces",
+                                                "y_faces",
+                                                "z_faces",
+                                                "none",
+                                                "data",
+                                                "field_types",
+                                                "counters",
+                                                "scalars",
+                                                "next_index",
+                                                "gridded_data_format",
+                                                "simulation_parameters"};
+  return detail::is_identifier(name) && !name.starts_with("grid_") && !in_layouts.contains(name);
+}

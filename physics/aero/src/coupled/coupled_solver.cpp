@@ -6,31 +6,16 @@
 
 #include "coupled/coupled.hpp"
 #include "coupled/system.hpp"
+#include "lodestone/field_name.hpp"
 #include "lodestone/loops.hpp"
 #include "tables.hpp"
 
 namespace lodestone::aero::detail {
 namespace {
 
-/// Whether a snapshot can hold a field of this name.
+/// Whether a snapshot can hold a quantity of this name.
 bool is_free_name(const std::string& name) {
-  static const std::set<std::string> taken{"x",
-                                           "y",
-                                           "z",
-                                           "x_faces",
-                                           "y_faces",
-                                           "z_faces",
-                                           "time",
-                                           "none",
-                                           "data",
-                                           "field_types",
-                                           "counters",
-                                           "scalars",
-                                           "next_index",
-                                           "gridded_data_format",
-                                           "simulation_parameters"};
-  return !name.empty() && name.size() < 64 && !name.starts_with("grid_") && !taken.contains(name) &&
-         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
+  return is_field_name(name) && name.size() < 64 && name != "time";
 }
 
 std::vector<std::string> read_unknowns(const Section& keys) {
