@@ -130,7 +130,7 @@ def test_shallow_water(examples, run):
 
 def test_column_physics(examples):
     """Isothermal air over ground as warm gives off the black body's flux."""
-    flux = float(launch(app=examples / "column_physics").split()[0])
+    flux = float(launch(app=examples / "column_physics").splitlines()[-1].split()[0])
     assert flux == pytest.approx(5.670374e-8 * 260**4, rel=1e-3)
 
 

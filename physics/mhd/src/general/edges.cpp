@@ -56,7 +56,7 @@ struct EdgeEmf {
                  : (step_b != 0 ? read(emf::along_next(b), 0) : read(emf::in_cell(Axis), 0));
     }
     if (!uct_hlld) {
-      return contact_emf<Axis>(read, step_a, step_b);
+      return contact_emf<Axis>(read, 0, step_a, step_b);
     }
     const simd::Mask troubled =
         marks ? (site(marks, 0) + site(marks, 0, -step_a)) +

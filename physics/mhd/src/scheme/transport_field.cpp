@@ -33,7 +33,7 @@ struct TransportField {
       return active[a] || active[b] ? read(active[a] ? emf::along_last(a) : emf::along_next(b), at)
                                     : Pack{};
     }
-    return contact_emf<Axis>([&](int field, std::int64_t shift) { return read(field, at + shift); },
+    return contact_emf<Axis>([&](int field, std::int64_t place) { return read(field, place); }, at,
                              emfs.stride(a), emfs.stride(b));
   }
 
