@@ -4,6 +4,27 @@
 namespace lodestone::mhd::detail {
 namespace {
 
+/// The EMFs round an edge along `Axis`, as the fused kernels store them.
+template <int Axis>
+struct EmfsAround {
+  static constexpr int a = (Axis + 1) % 3;
+  static constexpr int b = (Axis + 2) % 3;
+
+  const Work& work;
+  const Site& site;
+
+  LODESTONE_INLINE std::int64_t stride(int axis) const { return work.lattice.step(axis); }
+
+  LODESTONE_INLINE Pack read(int field, std::int64_t shift = 0) const {
+    if (field != emf::in_cell(Axis)) {
+      return site(field / 3 == a ? work.face_emfs[a] : work.face_emfs[b], field % 3, shift);
+    }
+    const auto w = [&](int n) { return site(work.primitives, n, shift); };
+    return w(primitive::field + a) * w(primitive::velocity + b) -
+           w(primitive::field + b) * w(primitive::velocity + a);
+  }
+};
+
 template <int Axis>
 struct EdgeEmf {
   static constexpr int a = (Axis + 1) % 3;
@@ -15,16 +36,6 @@ struct EdgeEmf {
   Reconstruction reconstruction;
   bool uct_hlld;
   bool afresh;
-
-  /// As the fused kernels store them.
-  LODESTONE_INLINE Pack emf_field(const Site& site, int field, std::int64_t shift) const {
-    if (field != emf::in_cell(Axis)) {
-      return site(field / 3 == a ? work.face_emfs[a] : work.face_emfs[b], field % 3, shift);
-    }
-    const auto w = [&](int n) { return site(work.primitives, n, shift); };
-    return w(primitive::field + a) * w(primitive::velocity + b) -
-           w(primitive::field + b) * w(primitive::velocity + a);
-  }
 
   /// The flux along `Along` of the field along `Other`.
   template <int Along, int Other>
@@ -49,14 +60,14 @@ struct EdgeEmf {
   LODESTONE_INLINE Pack ideal(const Site& site) const {
     const std::int64_t step_a = work.lattice.step(a);
     const std::int64_t step_b = work.lattice.step(b);
-    const auto read = [&](int field, std::int64_t shift) { return emf_field(site, field, shift); };
+    const EmfsAround<Axis> emfs{work, site};
     if (step_a == 0 || step_b == 0) {
       return step_a != 0
-                 ? read(emf::along_last(a), 0)
-                 : (step_b != 0 ? read(emf::along_next(b), 0) : read(emf::in_cell(Axis), 0));
+                 ? emfs.read(emf::along_last(a))
+                 : (step_b != 0 ? emfs.read(emf::along_next(b)) : emfs.read(emf::in_cell(Axis)));
     }
     if (!uct_hlld) {
-      return contact_emf<Axis>(read, 0, step_a, step_b);
+      return contact_emf<Axis>(emfs, 0);
     }
     const simd::Mask troubled =
         marks ? (site(marks, 0) + site(marks, 0, -step_a)) +

@@ -21,6 +21,7 @@ struct TransportField {
   Triple<Real> courant;  ///< dt / spacing
   Real weight;
 
+  LODESTONE_INLINE std::int64_t stride(int axis) const { return emfs.stride(axis); }
   LODESTONE_INLINE Pack read(int field, std::int64_t offset) const {
     return simd::load_pack(emfs.data(field) + offset);
   }
@@ -33,8 +34,7 @@ struct TransportField {
       return active[a] || active[b] ? read(active[a] ? emf::along_last(a) : emf::along_next(b), at)
                                     : Pack{};
     }
-    return contact_emf<Axis>([&](int field, std::int64_t place) { return read(field, place); }, at,
-                             emfs.stride(a), emfs.stride(b));
+    return contact_emf<Axis>(*this, at);
   }
 
   /// The changes of the field on the edges along `Axis` over the next axis and the last, times dt.
