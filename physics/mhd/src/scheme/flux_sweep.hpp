@@ -134,11 +134,11 @@ class FluxSweep {
   LODESTONE_INLINE void store_face_emfs(const Cursor& cursor, const Flux<Pack>& flux,
                                         Pack density_sum) const {
     if (const Lanes lanes = cursor.lanes(depth - 1)) {
+      const Pack upwind = upwind_share(courant_, flux.mass, density_sum);
       const std::int64_t face = emfs_.offset(cursor.at - along(Axis, radius));
       lanes.store(emfs_.data(emf::along_next(Axis)) + face, flux.field.second);
       lanes.store(emfs_.data(emf::along_last(Axis)) + face, -flux.field.first);
-      lanes.store(emfs_.data(emf::upwind(Axis)) + face,
-                  upwind_share(courant_, flux.mass, density_sum));
+      lanes.store(emfs_.data(emf::upwind(Axis)) + face, upwind);
     }
   }
 
