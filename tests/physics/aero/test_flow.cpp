@@ -146,6 +146,8 @@ TEST_CASE("A manufactured axisymmetric flow converges at second order", "[aero]"
 TEST_CASE("A manufactured flow in three dimensions converges at second order", "[aero]") {
   if (std::getenv("LODESTONE_LONG_TESTS") != nullptr) {
     check_order(24, false);
+  } else {
+    WARN("skipped: set LODESTONE_LONG_TESTS");
   }
 }
 
@@ -180,8 +182,17 @@ TEST_CASE("Implicit and explicit steps reach the same steady state", "[aero]") {
   }
 }
 
+/// The conditions under which a Jacobian is compared with finite differences.
+struct Probe {
+  double sensor = 0;
+  bool only_along_z = false;
+  bool only_eddies = false;
+  double wall_distance = 0;  ///< if positive, that of every cell
+  int first_layer = 0;
+};
+
 /// Sets `work.change` to a rough pattern in proportion to the state.
-void choose_change(const Work& work, bool only_along_z) {
+void choose_change(const Work& work, Probe probe) {
   for_each(
       "test::change", work.block.interior(), KOKKOS_LAMBDA(Index at) {
         const Layout l = work.layout;
@@ -189,8 +200,10 @@ void choose_change(const Work& work, bool only_along_z) {
         const double momentum = std::sqrt(density * work.primitive(l.pressure(), at));
         for (int n = 0; n < l.unknowns(); ++n) {
           const double size = n >= l.momentum() && n < l.energy() ? momentum : work.state(n, at);
-          work.change(n, at) =
-              size * std::sin(1.0 + 2 * n + 3 * at.z + (only_along_z ? 0 : 5 * at.x + 7 * at.y));
+          const int sideways = probe.only_along_z ? 0 : 5 * at.x + 7 * at.y;
+          work.change(n, at) = probe.only_eddies && n != l.eddy()
+                                   ? 0
+                                   : size * std::sin(1.0 + 2 * n + 3 * at.z + sideways);
         }
       });
 }
@@ -204,10 +217,14 @@ void add_change(const Work& work, double share) {
       });
 }
 
-void hold_sensor(const Work& work, double value) {
+void hold(const Work& work, Probe probe) {
   for_each(
-      "test::sensor", work.block.with_ghosts(),
-      KOKKOS_LAMBDA(Index at) { work.primitive(work.layout.near_shock(), at) = value; });
+      "test::hold", work.block.with_ghosts(), KOKKOS_LAMBDA(Index at) {
+        work.primitive(work.layout.near_shock(), at) = probe.sensor;
+        if (probe.wall_distance > 0) {
+          work.geometry(shape::wall_distance, at) = probe.wall_distance;
+        }
+      });
 }
 
 /// The change of the residual that the lines and their couplings predict.
@@ -229,25 +246,26 @@ Fields predict(const Work& work, linear::LineEntries lines) {
 }
 
 /// The worst error of any equation, as a share of that equation's largest change.
-double jacobian_error(const std::string& toml, double sensor, bool only_along_z = false) {
+double jacobian_error(const std::string& toml, Probe probe) {
   constexpr double epsilon = 1e-7;
   constexpr double unlimited = std::numeric_limits<double>::infinity();
   const FlowRun flow("aero.order = 1\n" + toml);
   Stepper& stepper = flow.solver->stepper();
   const Work& work = stepper.work();
   const int unknowns = work.layout.unknowns();
+  const Range cells = work.block.interior().with(2, probe.first_layer, work.block.cells.z);
   const auto residual_after = [&](double share) {
     add_change(work, share);
     stepper.assess();
-    hold_sensor(work, sensor);
+    hold(work, probe);
     stepper.kernels().find_residual(work, stepper.faces(), 0);
     std::vector<std::vector<double>> all(static_cast<std::size_t>(unknowns));
     for (int n = 0; n < unknowns; ++n) {
-      all[n] = test::on_host(work.residual, n, work.block.interior());
+      all[n] = test::on_host(work.residual, n, cells);
     }
     return all;
   };
-  choose_change(work, only_along_z);
+  choose_change(work, probe);
   flow.run->domain().exchange_ghosts(work.change);
   residual_after(0);
   stepper.linearize({unlimited, unlimited, 0});
@@ -256,11 +274,10 @@ double jacobian_error(const std::string& toml, double sensor, bool only_along_z 
   const auto above = residual_after(epsilon);
   const auto below = residual_after(-2 * epsilon);
   double worst = 0;
-  for (int n = 0; n < unknowns; ++n) {
+  for (int n = probe.only_eddies ? work.layout.eddy() : 0; n < unknowns; ++n) {
     double error = 0;
     double size = 0;
-    for (std::size_t cell = 0;
-         const double value : test::on_host(predicted, n, predicted.range())) {
+    for (std::size_t cell = 0; const double value : test::on_host(predicted, n, cells)) {
       error = std::max(error, std::abs(value - (above[n][cell] - below[n][cell]) / (2 * epsilon)));
       size = std::max(size, std::abs(value));
       ++cell;
@@ -276,13 +293,16 @@ TEST_CASE("The inviscid Jacobian matches finite differences", "[aero]") {
   for (const double sensor : {0.0, 0.4}) {
     CHECK(jacobian_error(inviscid + "mesh.cells = [5, 4, 6]\nmesh.boundary = "
                                     "[['stream', 'outflow'], ['slip'], ['slip', 'stream']]",
-                         sensor) < 1e-6);
+                         {.sensor = sensor}) < 1e-6);
     CHECK(jacobian_error(inviscid +
                              "aero.axisymmetric = true\nmesh.cells = [5, 1, 6]\n"
                              "mesh.boundary = [['slip', 'outflow'], ['slip'], ['axis', 'slip']]",
-                         sensor) < 1e-6);
+                         {.sensor = sensor}) < 1e-6);
   }
 }
+
+const std::string dissociated_air =
+    "aero.gas = 'air5'\ngas.mole_fractions = [0.5, 0.1, 0.1, 0.1, 0.2]";
 
 TEST_CASE("The Jacobian of diffusion and reactions matches finite differences", "[aero]") {
   // It holds the transport coefficients fixed, which is exact in a uniform gas.
@@ -291,9 +311,25 @@ grid = { name = "box", size = [1e-4, 1e-4, 1e-4] }
 mesh = { cells = [3, 1, 7], boundary = [["periodic"], ["periodic"], ["stream", "outflow"]] }
 stream = { mach = 0.5, incidence = 30, temperature = 6000, pressure = 1e5 }
 )";
-  CHECK(jacobian_error(box, 0, true) < 1e-6);
-  CHECK(jacobian_error(box + "aero.gas = 'air5'\ngas.mole_fractions = [0.5, 0.1, 0.1, 0.1, 0.2]", 0,
-                       true) < 1e-6);
+  CHECK(jacobian_error(box, {.only_along_z = true}) < 1e-6);
+  CHECK(jacobian_error(box + dissociated_air, {.only_along_z = true}) < 1e-6);
+}
+
+TEST_CASE("The Jacobian of a turbulent flow matches finite differences", "[aero]") {
+  const std::string box = R"(
+aero.flow = "spalart_allmaras"
+grid = { name = "box", size = [1e-4, 1e-4, 1e-4] }
+mesh = { cells = [3, 1, 7], boundary = [["periodic"], ["periodic"], ["adiabatic", "outflow"]] }
+stream = { mach = 0.5, incidence = 30, temperature = 6000, pressure = 1e5 }
+)";
+  // The gas is uniform above the wall's layer. Of the source, only the slope in nu-tilde is kept,
+  // so the other columns are checked far from a wall, where the source vanishes.
+  const Probe far{.only_along_z = true, .wall_distance = 1e3, .first_layer = 1};
+  const Probe near{.only_along_z = true, .only_eddies = true, .first_layer = 1};
+  for (const std::string& gas : {box, box + dissociated_air}) {
+    CHECK(jacobian_error(gas, far) < 1e-6);
+    CHECK(jacobian_error(gas, near) < 1e-6);
+  }
 }
 
 TEST_CASE("The source of Spalart and Allmaras balances a log layer, and has its slope", "[aero]") {
