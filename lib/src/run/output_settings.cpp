@@ -170,7 +170,7 @@ Index OutputSettings::granule() const {
 
 std::filesystem::path read_output_directory(const Input& input) {
   const Section keys = input.section("output");
-  const auto directory = keys.get<std::string>("directory", "out");
+  auto directory = keys.get<std::string>("directory", "out");
   if (directory.empty() || directory.find('\0') != std::string::npos) {
     keys.reject("directory", "name a folder, or \".\" for the current one");
   }

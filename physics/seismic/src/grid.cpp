@@ -20,13 +20,13 @@ constexpr double n2 = n * n;
 constexpr double radius = 0.9999 * 6378.137 / (1 + n) * (1 + n2 / 4 + n2 * n2 / 64);
 constexpr Series sphere_to_plane{n * (1 / 2. + n * (-2 / 3. + n * (5 / 16. + n * 41 / 180.))),
                                  n2 * (13 / 48. + n * (-3 / 5. + n * 557 / 1440.)),
-                                 n2* n * (61 / 240. - n * 103 / 140.), n2* n2 * 49561 / 161280.};
+                                 n2 * n * (61 / 240. - n * 103 / 140.), n2 * n2 * 49561 / 161280.};
 constexpr Series plane_to_sphere{-n * (1 / 2. + n * (-2 / 3. + n * (37 / 96. - n / 360.))),
                                  -n2 * (1 / 48. + n * (1 / 15. - n * 437 / 1440.)),
-                                 -n2* n * (17 / 480. - n * 37 / 840.), -n2* n2 * 4397 / 161280.};
+                                 -n2 * n * (17 / 480. - n * 37 / 840.), -n2 * n2 * 4397 / 161280.};
 constexpr Series conformal_to_latitude{n * (2 + n * (-2 / 3. + n * (-2 + n * 116 / 45.))),
                                        n2 * (7 / 3. + n * (-8 / 5. - n * 227 / 45.)),
-                                       n2* n * (56 / 15. - n * 136 / 35.), n2* n2 * 4279 / 630.};
+                                       n2 * n * (56 / 15. - n * 136 / 35.), n2 * n2 * 4279 / 630.};
 
 Complex add_sines(const Series& series, Complex angle) {
   Complex sum = angle;

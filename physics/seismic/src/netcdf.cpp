@@ -226,7 +226,7 @@ std::vector<NetcdfVariable> list_netcdf(const std::filesystem::path& path) {
   std::vector<NetcdfVariable> variables(static_cast<std::size_t>(count));
   std::array<char, NC_MAX_NAME + 1> name{};
   std::array<int, NC_MAX_VAR_DIMS> dimensions{};
-  for (int id = 0; NetcdfVariable & variable : variables) {
+  for (int id = 0; NetcdfVariable& variable : variables) {
     int rank = 0;
     file.check(nc_inq_var(file, id++, name.data(), nullptr, &rank, dimensions.data(), nullptr));
     variable.name = name.data();

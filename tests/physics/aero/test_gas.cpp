@@ -76,9 +76,11 @@ struct BehindShock {
   }
 
   double temperature_at(double place) {
-    for (constexpr double dx = 5e-5; x < place - dx / 2; x += dx) {
+    constexpr double dx = 5e-5;
+    while (x < place - dx / 2) {
       react_for(*gas, dx * density / mass_flux, density, t, fractions);
       settle();
+      x += dx;
     }
     return t;
   }
