@@ -4,13 +4,9 @@ import os
 
 import h5py
 import numpy as np
-import pytest
 from support import ROOT, Run, launch, read_csv
 
 INPUTS = ROOT / "apps/aero/inputs"
-LONG = pytest.mark.skipif(
-    "LODESTONE_LONG_TESTS" not in os.environ, reason="set LODESTONE_LONG_TESTS"
-)
 AIR = ["aero.gas=air5", "stream.mach=9"]
 TURBULENT = ["aero.flow=spalart_allmaras"]
 

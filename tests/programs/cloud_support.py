@@ -1,16 +1,10 @@
 """Batches of columns for the cloud model's modules, and the thermodynamics to check them with."""
 
 import json
-import os
 from pathlib import Path
 
 import numpy as np
-import pytest
 from support import BUILD, launch
-
-long = pytest.mark.skipif(
-    "LODESTONE_LONG_TESTS" not in os.environ, reason="set LODESTONE_LONG_TESTS=1"
-)
 
 GROUND = ["precipitation", "rate", "ground_temperature", "albedo", "cos_zenith", "ozone_above"]
 AIR = ["density", "temperature", "pressure", "thickness", "heating", "liquid", "ice"]

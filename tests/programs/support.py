@@ -6,12 +6,15 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LODESTONE_BUILD", ROOT / "build"))
 MPIEXEC = os.environ.get("LODESTONE_MPIEXEC", "mpiexec")
 FIELDS = ["density", "pressure"] + [f"{v}_{a}" for v in ("velocity", "mag_field") for a in "xyz"]
 SMALL_VORTEX = ["problem.name=orszag_tang_3d", "mesh.cells=[14,12,10]"]
+RUNS_LONG_TESTS = "LODESTONE_LONG_TESTS" in os.environ
+LONG = pytest.mark.skipif(not RUNS_LONG_TESTS, reason="set LODESTONE_LONG_TESTS=1")
 
 
 def command(arguments, app="mhd", ranks=1, build=BUILD):

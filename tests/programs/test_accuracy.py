@@ -1,11 +1,10 @@
 """Exact solutions, conservation and Athena++. Run with -s to see the measured figures."""
 
 import itertools
-import os
 
 import numpy as np
 import pytest
-from support import FIELDS, ROOT, SMALL_VORTEX, largest_difference, read_csv
+from support import FIELDS, LONG, ROOT, SMALL_VORTEX, largest_difference, read_csv
 from verify_support import order_of, record
 
 DATA = ROOT / "tests" / "data"
@@ -28,9 +27,6 @@ def relative_error(ours, reference):
 
 
 # The limiter of PLM clips the crests, so it needs 64 cells per wavelength to reach its order.
-LONG = pytest.mark.skipif(
-    "LODESTONE_LONG_TESTS" not in os.environ, reason="set LODESTONE_LONG_TESTS"
-)
 GRIDS = [
     ("wenoz", [32, 16, 16]),
     ("ppm", [32, 16, 1]),

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from aero_support import INPUTS, LONG, aero, cells, check, converged_wall, corners
+from aero_support import INPUTS, aero, cells, check, converged_wall, corners
+from support import LONG
 
 RADIUS, PRESSURE, TEMPERATURE = 0.05, 1197, 226.5
 SOUND = np.sqrt(1.4 * 287.05 * TEMPERATURE)

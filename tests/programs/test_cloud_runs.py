@@ -5,8 +5,8 @@ import json
 import h5py
 import numpy as np
 import pytest
-from cloud_support import long, saturation_pressure
-from support import Run, assert_identical, launch
+from cloud_support import saturation_pressure
+from support import LONG, Run, assert_identical, launch
 
 approx = pytest.approx
 RADIATION = ["radiation.schemes=[shortwave,longwave]", "radiation.interval=100"]
@@ -84,7 +84,7 @@ def test_thin_layers_do_not_shorten_the_step(cloud):
 
 
 @pytest.mark.parametrize(
-    "cells", [256, pytest.param(512, marks=long), pytest.param(1024, marks=long)]
+    "cells", [256, pytest.param(512, marks=LONG), pytest.param(1024, marks=LONG)]
 )
 def test_density_current(cloud, cells):
     longer = ["time.max_dt=1.2"] if cells == 256 else []
@@ -108,7 +108,7 @@ def equivalent_potential_temperature(air):
     return t * dry ** (-287 / capacity) * np.exp(heat * vapour / (capacity * t))
 
 
-@long
+@LONG
 @pytest.mark.parametrize(
     ("case", "theta", "w"),
     [("dry", (2.072, -0.144), (14.54, -8.58)), ("moist", (4.095, -0.306), (15.71, -9.93))],
@@ -296,7 +296,7 @@ def updraughts(level):
     return np.array(centres)
 
 
-@long
+@LONG
 @pytest.mark.parametrize("scheme", ["one_moment", "two_moment", "bins"])
 def test_the_supercell_splits(cloud, scheme):
     level = "output={interval=900,fields=['velocity_z'],slice.z=4200,checkpoints=false}"
@@ -311,7 +311,7 @@ def test_the_supercell_splits(cloud, scheme):
     assert gaps[-1] > 20
 
 
-@long
+@LONG
 def test_the_squall_line_lasts(cloud):
     history = cloud("problem.name=squall_line", "output={fields=[],checkpoints=false}").history()
     drift = np.ptp(history["total_water"]) / history["total_water"][0]

@@ -1,12 +1,10 @@
 """Whole solar runs. Run with -s to see the measured figures."""
 
-import os
-
 import numpy as np
 import pytest
 from solar_support import NEEDS_REFERENCE, REFERENCE, SMALL_BOX, SMALL_CORONA, write_driver
 from solar_tables import STEFAN_BOLTZMANN
-from support import assert_identical, launch
+from support import RUNS_LONG_TESTS, assert_identical, launch
 
 SERIES = ["snapshot", "intensity", "magnetogram", "tau1"]
 SNAPSHOT = ["problem.name=muram_snapshot", f"problem.path={REFERENCE / 'snapshot_3d'}"]
@@ -125,7 +123,7 @@ def test_the_flux_from_murams_snapshot(run, opacity, flux):
 
 @NEEDS_REFERENCE
 def test_murams_snapshot_runs_on(run):
-    end = 600 if "LODESTONE_LONG_TESTS" in os.environ else 1
+    end = 600 if RUNS_LONG_TESTS else 1
     settings = ["radiation.opacity=muram", f"opacity.muram.path={REFERENCE / 'kappa_grey.dat'}"]
     history = run(
         *SNAPSHOT, *settings, f"time.end={end}", "output.fields=[]", app="solar", threads=2

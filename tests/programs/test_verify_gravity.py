@@ -1,9 +1,8 @@
 """External gravity, rotating frames, the shearing box and self-gravity."""
 
-import os
-
 import numpy as np
 import pytest
+from support import RUNS_LONG_TESTS
 from verify_support import (
     FIFTH,
     HYDRO,
@@ -203,7 +202,7 @@ def test_the_potential_of_two_smooth_balls(run):
 
 @pytest.mark.parametrize("kind", ["periodic", "isolated"])
 def test_iterations_do_not_grow_with_the_mesh(run, kind):
-    sizes = [32, 64, 128, 256] if "LODESTONE_LONG_TESTS" in os.environ else [32, 64, 128]
+    sizes = [32, 64, 128, 256] if RUNS_LONG_TESTS else [32, 64, 128]
     settings = [
         INPUTS / "sphere.toml",
         f"gravity.self={kind}",
