@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <array>
 #include <fstream>
 
 #include "lodestone/cloud/modules.hpp"
@@ -7,6 +8,7 @@
 
 namespace test_sounding {
 
+using lodestone::cloud::Level;
 using lodestone::cloud::Sounding;
 
 Sounding read(const test::Folder& folder, const std::string& text) {
@@ -36,25 +38,38 @@ TEST_CASE("a malformed sounding is refused with its line") {
   }
 }
 
+auto values_of(const Level& level) {
+  return std::array{level.height, level.potential_temperature, level.vapour, level.u, level.v};
+}
+
 TEST_CASE("a random sounding is read back exactly, and a damaged one is read or refused") {
   const test::Folder folder;
   test::Random random(8);
   for (int trial = 0; trial < 100; ++trial) {
-    std::vector<double> thetas{300};
+    std::vector<Level> levels{{0, 300, 0.014}};
     std::string text = "1000 300 14\n";
-    for (int level = random.whole(1, 8), height = 0; level > 0; --level) {
-      thetas.push_back(random.real(250, 500));
-      text += fmt::format("{1}{0}{2}{0}1e1{0}+3{0}-4{3}", random.whole(0, 1) == 0 ? "\t" : " , ",
-                          height += random.whole(1, 900), thetas.back(),
+    for (int left = random.whole(1, 8); left > 0; --left) {
+      const double grams = random.real(0, 20);
+      const Level level{levels.back().height + random.whole(1, 900),
+                        random.real(250, 500),
+                        grams / 1000,
+                        0,
+                        random.real(-50, 50),
+                        random.real(-50, 50)};
+      text += fmt::format("{1}{0}{2}{0}{3:.16e}{0}{4:+}{0}{5}{6}",
+                          random.whole(0, 1) == 0 ? "\t" : " , ", level.height,
+                          level.potential_temperature, grams, level.u, level.v,
                           random.whole(0, 1) == 0 ? "\r\n" : " ! a remark\n\n");
+      levels.push_back(level);
     }
-    CHECK(std::ranges::equal(read(folder, text).levels, thetas, {},
-                             &lodestone::cloud::Level::potential_temperature));
+    levels[0].u = levels[1].u;  // the surface line has no wind
+    levels[0].v = levels[1].v;
+    CHECK(std::ranges::equal(read(folder, text).levels, levels, {}, values_of, values_of));
     text[random.whole(0, static_cast<int>(text.size()) - 1)] =
         static_cast<char>(random.whole(1, 255));
     Sounding damaged;
     const std::string refusal = test::message_of([&] { damaged = read(folder, text); });
-    CHECK(std::ranges::is_sorted(damaged.levels, {}, &lodestone::cloud::Level::height));
+    CHECK(std::ranges::is_sorted(damaged.levels, {}, &Level::height));
     CHECK((refusal.empty() || test::mentions(refusal, "sounding:")));
   }
 }
