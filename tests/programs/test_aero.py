@@ -13,6 +13,11 @@ from support import ROOT, Run, assert_identical, launch, read_csv
 BODY = "mesh.boundary=[['axis','outflow'],['periodic'],['isothermal','stream']]"
 
 
+def across_the_pole(ny, around):
+    sides = f"mesh.boundary=[['axis','stream'],['{around}'],['stream']]"
+    return [cells(8, 8, ny), sides, "stream.incidence=20"]
+
+
 @pytest.mark.parametrize("physics", [[], AIR])
 @pytest.mark.parametrize(
     "grid",
@@ -24,8 +29,11 @@ BODY = "mesh.boundary=[['axis','outflow'],['periodic'],['isothermal','stream']]"
             "stream.incidence=20",
         ],
         [cells(6, 6, 6), "mesh.boundary=stream", "grid={name='box',waviness=0.06}"],
+        across_the_pole(6, "periodic"),
+        across_the_pole(7, "periodic"),
+        across_the_pole(5, "slip"),
     ],
-    ids=["axisymmetric", "revolved", "wavy"],
+    ids=["axisymmetric", "revolved", "wavy", "pole", "odd pole", "half pole"],
 )
 def test_a_uniform_stream_stays_uniform(grid, physics):
     result = aero(*grid, *physics, "implicit.tolerance=0", "time.end=20")
@@ -42,6 +50,8 @@ def test_a_uniform_stream_stays_uniform(grid, physics):
     [
         [cells(9, 12), BODY.replace("outflow", "outlet")],
         [cells(7, 8, 6), "stream.incidence=5", *AIR, *TURBULENT],
+        [cells(4, 8, 9), "stream.incidence=5", BODY.replace("periodic", "slip")],
+        [cells(3, 8, 15), "stream.incidence=5"],
     ],
 )
 def test_ranks_and_restarts_change_nothing(case):

@@ -256,7 +256,4 @@ def test_a_nose_at_incidence_has_the_same_flow_turned():
     turned = turned[angle_from_stream(turned, np.radians(10)) < 1]
     angles = angle_from_stream(turned, np.radians(10)), angle_from_stream(straight, 0)
     check("pressure", turned["pressure"], np.interp(*angles, straight["pressure"]), 0.01)
-    heating = turned["heat_flux"] / np.interp(*angles, straight["heat_flux"])
-    if (error := np.abs(heating - 1).max()) > 0.05:
-        assert error < 0.1
-        pytest.xfail(f"the pole of the grid leaves the heating {error:.1%} off")
+    check("heating", turned["heat_flux"], np.interp(*angles, straight["heat_flux"]), 0.05)

@@ -147,7 +147,11 @@ Stepper::Stepper(const FlowSettings& settings, Domain& domain)
     }
   }
   given_ = make("given", n);
-  load_problem(CellShapes(settings));
+  const CellShapes shapes(settings);
+  load_problem(shapes);
+  for (int end = 0; end < 2; ++end) {
+    poles_.emplace_back(settings, shapes, domain, end);
+  }
 }
 
 double Stepper::bytes(const FlowSettings& settings, const Block& block) {
@@ -199,6 +203,8 @@ void Stepper::assess(double inertia) {
       impose(work_, gas, given_, wall.ghosts);
     } else if (side == Side::outlet) {
       fill_outlet(work_, gas, wall, settings_->stream_pressure);
+    } else if (Pole& pole = poles_.at(wall.side); pole.serves(wall)) {
+      pole.fill(work_, wall);
     } else if (side == Side::mirror) {
       fill_mirror(work_, wall);
     } else if (no_slip(side)) {

@@ -2,6 +2,7 @@
 
 #include "flow/geometry.hpp"
 #include "flow/kernels.hpp"
+#include "flow/pole.hpp"
 #include "lodestone/domain.hpp"
 
 namespace lodestone::aero::detail {
@@ -43,6 +44,7 @@ class Stepper {
   Work work_;
   Triple<Faces> faces_;
   Fields given_;
+  std::vector<Pole> poles_;  ///< for the two ends of x
 };
 
 }  // namespace lodestone::aero::detail
