@@ -51,7 +51,7 @@ def test_a_uniform_stream_stays_uniform(grid, physics):
         [cells(9, 12), BODY.replace("outflow", "outlet")],
         [cells(7, 8, 6), "stream.incidence=5", *AIR, *TURBULENT],
         [cells(4, 8, 9), "stream.incidence=5", BODY.replace("periodic", "slip")],
-        [cells(3, 8, 15), "stream.incidence=5"],
+        [cells(15, 8, 5), "stream.incidence=5"],
     ],
 )
 def test_ranks_and_restarts_change_nothing(case):
