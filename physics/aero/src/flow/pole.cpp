@@ -60,8 +60,7 @@ void copy_opposites(const Work& work, const Wall& wall, const Fields& layer, Rin
 
 }  // namespace
 
-Pole::Pole(const FlowSettings& settings, const CellShapes& shapes, const Domain& domain, int end)
-    : end_(end) {
+Pole::Pole(const FlowSettings& settings, const CellShapes& shapes, const Domain& domain, int end) {
   const Mesh& mesh = settings.mesh;
   if (!mesh.active(1) || mesh.boundary[0].at(end) != "axis") {
     return;

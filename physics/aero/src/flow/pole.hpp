@@ -29,15 +29,12 @@ class Pole {
   /// Collective.
   Pole(const FlowSettings& settings, const CellShapes& shapes, const Domain& domain, int end);
 
-  /// Whether the grid has such an axis at this wall, and a cell across it from each of its own.
-  bool serves(const Wall& wall) const {
-    return wall.axis == 0 && wall.side == end_ && layer_.count() > 0;
-  }
+  /// Whether this end is such an axis, with a cell across it from each of its own.
+  bool exists() const { return layer_.count() > 0; }
   /// Collective over the blocks that have this wall.
   void fill(const Work& work, const Wall& wall);
 
  private:
-  int end_;
   Ring ring_;
   Communicator ranks_;
   Fields layer_;  ///< the cells that touch the axis, from every block, at x = 0

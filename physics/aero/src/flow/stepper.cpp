@@ -203,8 +203,8 @@ void Stepper::assess(double inertia) {
       impose(work_, gas, given_, wall.ghosts);
     } else if (side == Side::outlet) {
       fill_outlet(work_, gas, wall, settings_->stream_pressure);
-    } else if (Pole& pole = poles_.at(wall.side); pole.serves(wall)) {
-      pole.fill(work_, wall);
+    } else if (wall.axis == 0 && poles_.at(wall.side).exists()) {
+      poles_.at(wall.side).fill(work_, wall);
     } else if (side == Side::mirror) {
       fill_mirror(work_, wall);
     } else if (no_slip(side)) {
