@@ -136,6 +136,15 @@ def test_a_plot3d_grid_gives_the_built_in_result(around, form):
     assert_identical(built_in.read(), from_file.read())
 
 
+def test_the_pole_may_be_at_either_end_of_x():
+    case = ["stream.incidence=10", "implicit.tolerance=1e-9"]
+    forward = aero(*case, cells(6, 12, 8), "grid.length=0.05")
+    write_plot3d("g.xyz", corners(forward)[:, :, ::-1])
+    sides = BODY.replace("'axis','outflow'", "'outflow','axis'")
+    backward = aero(*case, "grid={name='plot3d',file='g.xyz'}", sides, ranks=2)
+    check("pressure", backward.read()["pressure"][..., ::-1], forward.read()["pressure"], 1e-6)
+
+
 def test_bad_grids_are_refused_by_place():
     plot3d = ["grid={name='plot3d',file='g.xyz'}", "mesh.boundary=stream"]
     points = np.stack(np.meshgrid(np.arange(6.0), np.arange(5.0)), axis=-1)
