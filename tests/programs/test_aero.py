@@ -62,6 +62,11 @@ def test_ranks_and_restarts_change_nothing(case):
     assert (whole.path / "wall.csv").read_text() == (parts.path / "wall.csv").read_text()
 
 
+def test_a_shock_that_reaches_the_outer_boundary_is_reported():
+    log = aero(cells(12, 16), "grid.margin=0.6", "time.end=200", ranks=2).log
+    assert len(re.findall("warning: .* the shock has reached it.*grid.margin", log)) == 1
+
+
 def test_half_a_body_gives_the_flow_of_the_whole():
     case = ["stream.incidence=10", "grid.length=0.05", "implicit.tolerance=1e-9"]
     whole = aero(*case, cells(6, 12, 8)).read()["pressure"]

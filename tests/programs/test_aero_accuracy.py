@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from aero_support import INPUTS, aero, cells, check, converged_wall, corners
-from support import LONG
+from support import LONG, read_csv
 
 RADIUS, PRESSURE, TEMPERATURE = 0.05, 1197, 226.5
 SOUND = np.sqrt(1.4 * 287.05 * TEMPERATURE)
@@ -28,8 +28,13 @@ def total_temperature(mach):
     return TEMPERATURE * (1 + 0.2 * mach**2)
 
 
+def rayleigh_pitot(mach, gamma=1.4):
+    jump = (2 * gamma * mach**2 - gamma + 1) / (gamma + 1)
+    return PRESSURE * jump * ((gamma + 1) * mach**2 / (2 * jump)) ** (gamma / (gamma - 1))
+
+
 def check_nose(wall, mach, wall_tolerance):
-    pitot = PRESSURE * (5.76 * mach**2 / (5.6 * mach**2 - 0.8)) ** 3.5 * (2.8 * mach**2 - 0.4) / 2.4
+    pitot = rayleigh_pitot(mach)
     check("pitot pressure", on_axis(wall, wall["pressure"]), pitot, 0.005)
     standoff = on_axis(wall, wall["shock_distance"]) / RADIUS
     check("stand-off", standoff, SPHERE[mach]["standoff"], 0.02)
@@ -103,6 +108,30 @@ def test_a_strong_shock_in_a_soft_gas_grows_no_carbuncle():
     assert (np.diff(wall["pressure"]) < 0).all()
     expansion = (0.15 * 14**2 + 2) / (2.15 * 14**2)
     check("stand-off", on_axis(wall, wall["shock_distance"]) / RADIUS, 0.78 * expansion, 0.03)
+
+
+@pytest.mark.parametrize(("mach", "gamma"), [(30, 1.4), (5, 5 / 3)])
+def test_the_defaults_suit_a_fast_stream_and_a_stiff_gas(mach, gamma):
+    gas = ["aero.flow=inviscid", f"gas.gamma={gamma}", f"stream.mach={mach}"]
+    result = aero(*gas, "grid.length=0.05", cells(24, 32))
+    wall = converged_wall(result)
+    check("pitot pressure", on_axis(wall, wall["pressure"]), rayleigh_pitot(mach, gamma), 0.01)
+    assert "warning" not in result.log
+
+
+def test_a_fast_stream_can_be_followed_in_time_from_its_first_blow():
+    steps = ["implicit.time_step=5e-7", "time.end=5e-5"]
+    result = aero("aero.flow=inviscid", "stream.mach=25", "grid.length=0.05", cells(16, 24), *steps)
+    wall = read_csv(result.path / "wall.csv")
+    check("pitot pressure", on_axis(wall, wall["pressure"]), rayleigh_pitot(25), 0.02)
+
+
+def test_air_at_the_speed_of_an_orbit_converges():
+    result = aero("aero.gas=air5", "stream.speed=7500", "grid.length=0.025", cells(16, 48))
+    wall = converged_wall(result)
+    # Behind a shock that compresses 10 to 16 times, the nose gets 1 - 1/20 to 1 - 1/32 of this.
+    momentum_flux = result.read(0)["density"].flat[0] * 7500**2
+    check("pitot pressure", on_axis(wall, wall["pressure"]), 0.96 * momentum_flux, 0.01)
 
 
 @pytest.mark.parametrize("mach", [6, long(9)])

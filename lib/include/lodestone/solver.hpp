@@ -85,6 +85,9 @@ class Solver {
   /// Called when the run stops cleanly, to complete any files that the solver writes itself.
   virtual void finish(const Domain& /*domain*/) {}
 
+  /// Warnings about the final state, for the end of the log.
+  virtual std::vector<std::string> doubts(const Domain& /*domain*/) const { return {}; }
+
   /// Called when the state has been set by anything but `advance`.
   virtual void state_changed(Domain& /*domain*/, double /*time*/) {}
 

@@ -203,6 +203,9 @@ void Loop::finish() {
     }
     outputs_.flush();
   }
+  for (const std::string& doubt : plan_->solver->doubts(domain_)) {
+    log_.line("warning: " + doubt);
+  }
   log_.closing(clock_, reason_to_stop(), times_);
 }
 

@@ -254,4 +254,17 @@ void FlowSolver::finish(const Domain& domain) {
   }
 }
 
+std::vector<std::string> FlowSolver::doubts(const Domain& domain) const {
+  const double rise =
+      domain.communicator().reduce(outer_pressure(stepper_->work()), Reduction::max) /
+      settings_.stream_pressure;
+  if (!solid(settings_.side(2, 0)) || settings_.side(2, 1) != Side::stream || rise < 1.1) {
+    return {};
+  }
+  return {
+      fmt::format("the pressure on the outer boundary is {:.3g} times the stream's, so the shock "
+                  "has reached it; move it out, with grid.margin for a sphere-cone",
+                  rise)};
+}
+
 }  // namespace lodestone::aero::detail

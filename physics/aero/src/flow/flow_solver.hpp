@@ -23,6 +23,7 @@ class FlowSolver final : public Solver {
   std::vector<Diagnostic> diagnose(const Domain& domain) const override;
   std::optional<Fault> find_fault(const Domain& domain) const override;
   void finish(const Domain& domain) override;
+  std::vector<std::string> doubts(const Domain& domain) const override;
 
   Stepper& stepper() { return *stepper_; }
   const FlowSettings& settings() const { return settings_; }

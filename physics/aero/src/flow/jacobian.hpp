@@ -142,11 +142,18 @@ struct AssembleLines {
                work.geometry(shape::volume, at);
   }
 
+  /// More damping. `growth` is the volume over the e-folding time of the temperature: where a cold,
+  /// fast stream first meets the wall, a longer step outruns the Jacobian. In a steady run this
+  /// fades as the CFL number rises, or it would keep a strong shock swinging.
+  LODESTONE_INLINE double caution(double growth) const {
+    constexpr double fading_cfl = 20;
+    return std::fabs(growth) * (pace.inertia > 0 ? 1 : std::fmin(1.0, fading_cfl / pace.cfl));
+  }
+
   LODESTONE_FLATTEN KOKKOS_FUNCTION void operator()(Index at) const {
     constexpr Layout l = F::layout();
     const Point<F> gas = point_at<F, false>(work, at);
     const double volume = work.geometry(shape::volume, at);
-    const double diagonal = damping(at, gas);
     const double open = work.axisymmetric ? hoop_area(work, at) : 0;
     const double drag =
         work.axisymmetric && work.viscous
@@ -154,12 +161,15 @@ struct AssembleLines {
             : 0;
     Vector warming{};
     Vector hoop{};
+    double heating = 0;
     LODESTONE_UNROLL
     for (int j = 0; j < F::unknowns; ++j) {
       const Response<F> response = response_to(j, work, at, gas);
       warming[j] = response.primitive[l.energy()];
       hoop[j] = open * (response.pressure - drag * response.velocity().z);
+      heating += warming[j] * work.residual(j, at);
     }
+    const double diagonal = damping(at, gas) + caution(heating / gas.primitive[l.energy()]);
     LODESTONE_NO_UNROLL
     for (int i = 0; i < F::unknowns; ++i) {
       Vector row{};

@@ -11,8 +11,15 @@
 namespace lodestone::aero::detail {
 namespace {
 
-/// Returns the Mach number.
-double read_stream(const Section& keys, FlowSettings& settings) {
+/// A grid follows a shock whose shape is known for a gamma of 1.4. In a stiffer gas it stands
+/// further off, as the inverse of the compression across it.
+void add_shock_defaults(Input input, double mach, double gamma) {
+  const auto thinness = [mach](double g) { return ((g - 1) * mach * mach + 2) / (g + 1); };
+  input.add_defaults(fmt::format("grid = {{ mach = {:.6f}, margin = {:.3f} }}", mach,
+                                 1.2 * std::max(thinness(gamma) / thinness(1.4), 1.0)));
+}
+
+void read_stream(const Section& keys, FlowSettings& settings) {
   const Gas& gas = settings.gas.host();
   const Mixture& mixture = gas.mixture();
   FlowState& stream = settings.stream;
@@ -27,8 +34,8 @@ double read_stream(const Section& keys, FlowSettings& settings) {
   }
   const GasState state = gas.state(
       stream.densities, gas.energy(stream.densities, stream.temperature), stream.temperature);
-  const double sound =
-      std::sqrt((1 + gas_constant / state.heat_capacity) * gas_constant * stream.temperature);
+  const double gamma = 1 + gas_constant / state.heat_capacity;
+  const double sound = std::sqrt(gamma * gas_constant * stream.temperature);
   std::optional<double> speed = keys.find<double>("speed", at_least(0));
   if (speed && keys.has("mach")) {
     keys.reject("speed", "give stream.mach or stream.speed, and not both");
@@ -41,7 +48,7 @@ double read_stream(const Section& keys, FlowSettings& settings) {
     stream.nu_tilde =
         keys.get("eddy_ratio", 3.0, positive) * state.viscosity / settings.stream_density;
   }
-  return *speed / sound;
+  add_shock_defaults(keys.input(), *speed / sound, gamma);
 }
 
 ImplicitSettings read_implicit(const Section& keys) {
@@ -122,7 +129,7 @@ FlowSettings::FlowSettings(const Input& input, const Modules& modules) : keys(in
   viscous = flow != "inviscid";
   second_order = aero.get("order", 2, between(1, 2)) == 2;
   implicit = read_implicit(input.section("implicit"));
-  keys.add_defaults(fmt::format("grid.mach = {:.6f}", read_stream(input.section("stream"), *this)));
+  read_stream(input.section("stream"), *this);
   if (!implicit.time_step) {
     keys.add_defaults("time.end = 5000\noutput.history_interval = 1");
   }

@@ -154,7 +154,7 @@ std::unique_ptr<Grid> make_sphere_cone(const Section& keys) {
   const double length =
       keys.get("length", 10 * radius, between(0.5 * radius, 1e3 * radius)) / radius;
   const double mach = keys.require<double>("mach", at_least(1.5));
-  const double margin = keys.get("margin", 1.2, between(0.1, 10));
+  const double margin = keys.require<double>("margin", between(0.1, 10));
   const double nose = std::min(90 * degree - angle, std::acos(std::max(1 - length, 0.0)));
   const double cone = std::max(length - (1 - std::cos(nose)), 0.0) / std::cos(angle);
   auto grid = std::make_unique<RuledGrid>();
