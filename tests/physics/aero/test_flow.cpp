@@ -10,10 +10,11 @@ using namespace lodestone::aero;
 using namespace lodestone::aero::detail;
 
 /// Smooth, and symmetric about the x axis. Its sources make it a steady solution for a gas with
-/// a gas constant of 1 and a viscosity of 0.02 times the root of the temperature.
+/// a gas constant of 1 and a viscosity in proportion to the root of the temperature.
 class Manufactured final : public Problem {
  public:
-  explicit Manufactured(const Section& /*keys*/) {}
+  explicit Manufactured(const Section& keys)
+      : viscosity_factor_(keys.input().section("gas").require<double>("sutherland_factor")) {}
 
   static double density(Vec3 p) { return 1 + 0.2 * std::sin(2 * p.x + squared_radius(p)); }
   static double temperature(Vec3 p) { return 2 + 0.3 * std::cos(3 * p.x - squared_radius(p)); }
@@ -42,24 +43,26 @@ class Manufactured final : public Problem {
 
  private:
   static double squared_radius(Vec3 p) { return p.y * p.y + p.z * p.z; }
-  static double viscosity(Vec3 p) { return 0.02 * std::sqrt(temperature(p)); }
+  double viscosity(Vec3 p) const { return viscosity_factor_ * std::sqrt(temperature(p)); }
 
-  static Vec3 pushing(Vec3 p, int axis) {
+  Vec3 pushing(Vec3 p, int axis) const {
     const Triple<Vec3> d{test::derivative(velocity, p, 0), test::derivative(velocity, p, 1),
                          test::derivative(velocity, p, 2)};
     Vec3 push = -viscosity(p) * (d[axis] + Vec3{d.x[axis], d.y[axis], d.z[axis]});
     push[axis] += density(p) * temperature(p) + 2.0 / 3 * viscosity(p) * (d.x.x + d.y.y + d.z.z);
     return push;
   }
-  static Vec3 momentum_flux(Vec3 p, int axis) {
+  Vec3 momentum_flux(Vec3 p, int axis) const {
     return density(p) * velocity(p)[axis] * velocity(p) + pushing(p, axis);
   }
-  static double energy_flux(Vec3 p, int axis) {
+  double energy_flux(Vec3 p, int axis) const {
     const Vec3 u = velocity(p);
     return density(p) * u[axis] * (2.5 * temperature(p) + dot(u, u) / 2) +
            dot(pushing(p, axis), u) -
            3.5 / 0.71 * viscosity(p) * test::derivative(temperature, p, axis);
   }
+
+  double viscosity_factor_;
 };
 
 /// Curved and skewed, but at right angles to the axis, which a mirror needs for second order.
@@ -94,21 +97,26 @@ struct FlowRun {
   std::unique_ptr<Simulation> run;
 };
 
-const std::string manufactured_case = R"(
+std::string manufactured_case(double viscosity) {
+  return fmt::format("gas.sutherland_factor = {}", viscosity) + R"(
+gas.gas_constant = 1
+gas.sutherland_temperature = 0
 problem.name = "manufactured"
-gas = { gas_constant = 1, sutherland_factor = 0.02, sutherland_temperature = 0 }
 stream = { mach = 1, temperature = 2, pressure = 2 }
 implicit = { first_cfl = 100, cfl_growth = 2, relaxation = 0.9, tolerance = 1e-6, sweeps = 6, crossings = 1e3 }
 )";
-const std::string wavy_case = manufactured_case + "grid = { name = 'box', waviness = 0.04 }\n";
+}
+
+const std::string wavy_grid = "grid = { name = 'box', waviness = 0.04 }\n";
+const std::string wavy_case = manufactured_case(0.02) + wavy_grid;
 
 /// The root mean square errors of density, velocity along x and z, and temperature.
-std::array<double, 4> manufactured_errors(int n, bool axisymmetric) {
-  const FlowRun flow((axisymmetric ? manufactured_case + "grid.name = 'bent'\n" : wavy_case) +
-                     fmt::format("aero.axisymmetric = {}\nmesh.cells = [{}, {}, {}]\n"
-                                 "mesh.boundary = [['stream'], ['stream'], ['{}', 'stream']]",
-                                 axisymmetric, n, axisymmetric ? 1 : n, n,
-                                 axisymmetric ? "axis" : "stream"));
+std::array<double, 4> manufactured_errors(int n, double viscosity, bool axisymmetric) {
+  const FlowRun flow(
+      manufactured_case(viscosity) + (axisymmetric ? "grid.name = 'bent'\n" : wavy_grid) +
+      fmt::format("aero.axisymmetric = {}\nmesh.cells = [{}, {}, {}]\n"
+                  "mesh.boundary = [['stream'], ['stream'], ['{}', 'stream']]",
+                  axisymmetric, n, axisymmetric ? 1 : n, n, axisymmetric ? "axis" : "stream"));
   flow.run->run();
   REQUIRE(flow.solver->is_steady());
   const Work& work = flow.solver->stepper().work();
@@ -130,9 +138,9 @@ std::array<double, 4> manufactured_errors(int n, bool axisymmetric) {
   return errors;
 }
 
-void check_order(int coarse, bool axisymmetric) {
-  const auto before = manufactured_errors(coarse, axisymmetric);
-  const auto after = manufactured_errors(2 * coarse, axisymmetric);
+void check_order(int coarse, double viscosity, bool axisymmetric) {
+  const auto before = manufactured_errors(coarse, viscosity, axisymmetric);
+  const auto after = manufactured_errors(2 * coarse, viscosity, axisymmetric);
   for (std::size_t i = 0; i < before.size(); ++i) {
     INFO("errors " << before[i] << " and " << after[i]);
     CHECK(std::log2(before[i] / after[i]) >= 1.9);
@@ -140,12 +148,14 @@ void check_order(int coarse, bool axisymmetric) {
 }
 
 TEST_CASE("A manufactured axisymmetric flow converges at second order", "[aero]") {
-  check_order(24, true);
+  check_order(24, 0.02, true);
 }
 
 TEST_CASE("A manufactured flow in three dimensions converges at second order", "[aero]") {
   if (std::getenv("LODESTONE_LONG_TESTS") != nullptr) {
-    check_order(24, false);
+    check_order(24, 0.02, false);
+    check_order(32, 2e-4, false);
+    check_order(32, 0.2, false);
   } else {
     WARN("skipped: set LODESTONE_LONG_TESTS");
   }
