@@ -218,3 +218,12 @@ def test_iterations_do_not_grow_with_the_mesh(run, kind):
         f"iterations, {kind}", **{f"at_{n}": count for n, count in zip(sizes, counts, strict=True)}
     )
     assert 0 < max(counts) == counts[0] <= 8
+
+
+@pytest.mark.parametrize("n", [7, 10, 12, 13, 14])
+def test_a_uniform_gas_feels_no_gravity_of_its_own(run, n):
+    """Less its mean, the source is only round-off, which varies with the count of cells."""
+    case = [f"mesh.cells=[{n},{n},{n}]", "gravity.self=periodic", "time.max_steps=2"]
+    result = run(*case, app="orszag-tang")
+    assert np.abs(result.read(0)["potential"]).max() < 1e-15
+    assert result.history()["step"][-1] == 2

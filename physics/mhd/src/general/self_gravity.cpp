@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <limits>
 #include <numbers>
 
 #include "general/multipoles.hpp"
@@ -38,18 +39,28 @@ void set_sources(const Domain& domain, const Fields& u, double strength, const F
       });
 }
 
-/// Of values per volume or, if `integrated`, per cell.
-void remove_mean(const Domain& domain, const Fields& values, bool integrated) {
+/// Of values per volume or, if `integrated`, per cell. Returns the integral that it took away.
+double remove_mean(const Domain& domain, const Fields& values, bool integrated) {
   const Metric metric = domain.metric();
   const Vec3 size = domain.mesh().upper - domain.mesh().lower;
   const double own = sum_over(
       "lodestone::mhd::mean", values.range(),
       KOKKOS_LAMBDA(Index at) { return values(0, at) * (integrated ? 1 : metric.volume(at)); });
-  const double mean =
-      domain.communicator().reduce(own, Reduction::sum) / (size.x * size.y * size.z);
+  const double total = domain.communicator().reduce(own, Reduction::sum);
+  const double mean = total / (size.x * size.y * size.z);
   for_each(
       "lodestone::mhd::mean", values.range(),
       KOKKOS_LAMBDA(Index at) { values(0, at) -= mean * (integrated ? metric.volume(at) : 1); });
+  return total;
+}
+
+/// Takes the mean from the sources, and returns the norm of its round-off. A uniform gas leaves
+/// only that, which no potential can match.
+double keep_contrast(const Domain& domain, const Fields& sources) {
+  const double total = remove_mean(domain, sources, true);
+  remove_mean(domain, sources, true);  // the round-off of the first may dwarf a faint contrast
+  return std::numeric_limits<double>::epsilon() * std::abs(total) /
+         std::sqrt(domain.mesh().cell_count());
 }
 
 Vec3 centre_of_mass(const Domain& domain, const Fields& u) {
@@ -117,19 +128,18 @@ int SelfGravity::solve(Domain& domain, const Fields& u) {
   const Fields unknowns = linear::as_fields(unknowns_, domain.block());
   const bool periodic = settings_->self == SelfGravityKind::periodic;
   set_sources(domain, u, 4 * std::numbers::pi * settings_->constant, sources);
-  if (periodic) {
-    remove_mean(domain, sources, true);
-    remove_mean(domain, sources, true);  // the round-off of the first may dwarf a faint contrast
-  } else {
+  const double noise = periodic ? keep_contrast(domain, sources) : 0;
+  if (!periodic) {
     set_walls(domain, u, settings_->constant, potential_, sources);
   }
   copy_cells(unknowns.range(), potential_, unknowns);
-  const auto improve = [&](const linear::Stop& stop) {
+  const auto improve = [&](double relative, int most_iterations) {
+    const linear::Stop stop{relative, noise, most_iterations};
     return krylov_.solve(multigrid_.product(), right_side_, unknowns_, stop, multigrid_.cycle());
   };
-  linear::Outcome outcome = improve({.relative = 2 * settings_->tolerance, .most_iterations = 0});
+  linear::Outcome outcome = improve(2 * settings_->tolerance, 0);
   if (!outcome.converged && std::isfinite(outcome.residual)) {
-    outcome = improve({.relative = settings_->tolerance, .most_iterations = 1000});
+    outcome = improve(settings_->tolerance, 1000);
     if (!outcome.converged) {
       throw RunError(
           fmt::format("self-gravity has not converged in {} iterations; raise "
