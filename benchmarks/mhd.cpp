@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <lodestone/mhd.hpp>
+#include <numeric>
 
 #include "bench.hpp"
 
@@ -69,6 +70,27 @@ Report time_steps(const Options& options, const Settings& settings) {
   return time_steps(options, options.cells_or(96, 256), settings);
 }
 
+/// Blocks of 32 cells a side, or a quarter of a smaller mesh.
+Settings in_blocks(int cells) {
+  return with(plm, fmt::format("mesh.block=[{0},{0},{0}]", std::clamp(cells / 4, 8, 32)));
+}
+
+struct WholeRun {
+  double cell_steps = 0;
+  double seconds = 0;
+};
+
+WholeRun finish(const Options& options, lodestone::Simulation& run) {
+  WholeRun whole;
+  whole.seconds = seconds_for(options, 1, [&] {
+    while (!run.finished()) {
+      whole.cell_steps += run.domain().cell_count();
+      run.step();
+    }
+  });
+  return whole;
+}
+
 }  // namespace
 
 lodestone::Input vortex(const Options& options, int cells, Settings settings) {
@@ -95,6 +117,51 @@ Report mhd_plm_32(const Options& options) {
 }
 Report mhd_wenoz_32(const Options& options) {
   return time_steps(options, with(wenoz, "mhd.precision=32"));
+}
+
+Report mhd_blocks(const Options& options) {
+  const int cells = options.cells_or(96, 256);
+  return time_steps(options, cells,
+                    with(plm, fmt::format("mesh.block=[{0},{0},{0}]", std::gcd(cells, 32))));
+}
+
+/// Level 1 over the middle half of each axis, and level 2 over the middle quarter.
+Report mhd_static(const Options& options) {
+  const int cells = options.cells_or(64, 128);
+  return time_steps(
+      options, cells,
+      with(in_blocks(cells),
+           "refinement.region={half={lower=[0.25,0.25,0.25],upper=[0.75,0.75,0.75],level=1},"
+           "quarter={lower=[0.375,0.375,0.375],upper=[0.625,0.625,0.625],level=2}}"));
+}
+
+/// One level that follows the density's slope, timed over a whole run with all its regridding. A
+/// second run gives the share of that, since timing the parts makes the device wait.
+Report mhd_adaptive(const Options& options) {
+  const int cells = options.cells_or(32, 128);
+  Settings settings = in_blocks(cells);
+  settings.insert(
+      settings.end(),
+      {"output.enabled=false", "time.end=0.25", "refinement={levels=1,interval=5}",
+       fmt::format("criterion.gradient={{fields=['density'],refine_above={}}}", 6.4 / cells)});
+  const lodestone::Input input = vortex(options, cells, settings);
+  std::optional<TimedRun> run;
+  WholeRun whole;
+  const double bytes = bytes_allocated_by(options, [&] {
+    whole = finish(options, run.emplace(options, input, lodestone::mhd::solver()).simulation());
+  });
+  Report report;
+  report.add("cells", cells);
+  report.add("cell_steps_per_second", whole.cell_steps / whole.seconds);
+  report.add("bytes_per_cell", bytes / run->domain().cell_count());
+  report.add("steps", static_cast<double>(run->simulation().steps()));
+  report.add("mean_cells", whole.cell_steps / static_cast<double>(run->simulation().steps()));
+  run.reset();
+  run.emplace(options, input, lodestone::mhd::solver());
+  auto parts = seconds_by_label(Labels::regions, "lodestone::regridding",
+                                [&] { whole = finish(options, run->simulation()); });
+  report.add("regridding_share", parts[""] / whole.seconds);
+  return report;
 }
 
 /// The rate with each option, as a share of the tuned kernel's without it.

@@ -39,7 +39,7 @@ void TimedRun::step() {
 double TimedRun::measure(const Options& options, Report& report) {
   std::vector<double> rates = sample_rates(options, [&] { step(); });
   const double step_seconds = 1 / median(rates);
-  const double cells = run_->domain().mesh().cell_count();
+  const double cells = run_->domain().cell_count();
   for (double& rate : rates) {
     rate *= cells;
   }

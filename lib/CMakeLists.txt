@@ -1,7 +1,7 @@
 # Input and file handling do not see Kokkos, so they compile quickly and never through nvcc.
 add_library(lodestone_host OBJECT
   src/grid/communicator.cpp src/grid/decomposition.cpp src/grid/halo_plan.cpp src/grid/mesh.cpp
-  src/grid/mesh_shape.cpp
+  src/grid/mesh_shape.cpp src/grid/transfer_plan.cpp src/grid/tree.cpp
   src/input/conventions.cpp src/input/input.cpp src/input/section.cpp src/input/text_cells.cpp
   src/input/text_lines.cpp src/input/text_table.cpp src/input/text_table_heading.cpp
   src/input/text_table_line.cpp src/input/toml.cpp src/input/units.cpp src/input/words.cpp
@@ -12,7 +12,7 @@ add_library(lodestone_host OBJECT
   src/io/earlier_run.cpp src/io/inventory.cpp src/io/io_ranks.cpp src/io/yt_layout.cpp
   src/io/local_writers.cpp src/io/picture.cpp src/io/plain_file.cpp src/io/plot.cpp
   src/io/quantize.cpp src/io/read_back.cpp src/io/read_dataset.cpp src/io/run_files.cpp
-  src/io/seal.cpp src/io/write_file.cpp src/io/write_values.cpp src/io/xdmf.cpp
+  src/io/leaf_picture.cpp src/io/leaves.cpp src/io/seal.cpp src/io/write_file.cpp src/io/write_values.cpp src/io/xdmf.cpp
   src/run/changes.cpp src/run/command_line.cpp src/run/file_digests.cpp src/run/output_settings.cpp
   src/run/resume.cpp src/run/schedule.cpp)
 target_include_directories(lodestone_host SYSTEM PRIVATE
@@ -22,13 +22,19 @@ add_library(lodestone_core STATIC $<TARGET_OBJECTS:lodestone_host>)
 lodestone_add_unit(lodestone_core run
   src/grid/device_pointers.cpp src/run/cores.cpp src/run/launch_needs.cpp src/run/threads.cpp
   src/grid/domain.cpp src/grid/field_adder.cpp src/grid/fields.cpp src/grid/halo_exchange.cpp
-  src/grid/metric_tables.cpp src/grid/tiling.cpp src/grid/walls.cpp
+  src/grid/mailbox.cpp src/grid/metric_tables.cpp src/grid/tiling.cpp src/grid/walls.cpp
   src/run/faults.cpp src/run/folder_survey.cpp src/run/log.cpp src/run/loop.cpp src/run/machine.cpp src/run/memory.cpp
   src/run/output_folder.cpp src/run/outputs.cpp src/run/phase.cpp src/run/plan.cpp src/run/restore.cpp
-  src/run/run_app.cpp src/run/run_main.cpp src/run/simulation.cpp src/run/stager.cpp)
+  src/run/run_app.cpp src/run/run_main.cpp src/run/simulation.cpp src/run/stager.cpp
+  src/run/stored_arrays.cpp)
+lodestone_add_unit(lodestone_core blocks
+  src/grid/axis_tables.cpp src/grid/block_mesh.cpp src/grid/flux_correction.cpp
+  src/grid/prolongation.cpp
+  src/run/criteria.cpp src/run/mesh_survey.cpp src/run/refinement_settings.cpp src/run/regridder.cpp
+  src/run/tree_snapshot.cpp)
 lodestone_add_unit(lodestone_core linear
   src/linear/block_tridiagonal.cpp src/linear/fourier.cpp src/linear/krylov.cpp
-  src/linear/multigrid.cpp src/linear/stencil_matrix.cpp)
+  src/linear/multigrid.cpp src/linear/stencil_matrix.cpp src/linear/tree_laplacian.cpp)
 target_link_libraries(lodestone_core PUBLIC Kokkos::kokkos PRIVATE Kokkos::kokkoskernels)
 
 foreach(target lodestone_host lodestone_core)

@@ -4,12 +4,14 @@ lodestone_add_unit(lodestone_mhd setup
   src/refusals.cpp src/settings.cpp src/solver.cpp src/start.cpp src/stepper.cpp src/workspace.cpp
   src/boundaries/axis.cpp src/boundaries/boundaries.cpp src/boundaries/shear.cpp
   src/boundaries/strips.cpp src/boundaries/walls.cpp
-  src/problems/equilibria.cpp src/problems/from_file.cpp src/problems/orszag_tang.cpp
+  src/problems/equilibria.cpp src/problems/from_file.cpp src/problems/instabilities.cpp
+  src/problems/orszag_tang.cpp
   src/problems/problems.cpp src/problems/round_problems.cpp src/problems/shock_tube.cpp
   src/problems/waves.cpp)
 lodestone_add_unit(lodestone_mhd tuned src/scheme/sweep_tuned.cpp)
 lodestone_add_unit(lodestone_mhd scheme
-  src/scheme/dense_shocks.cpp src/scheme/ideal_flow.cpp src/scheme/positivity.cpp
+  src/scheme/dense_shocks.cpp src/scheme/ideal_flow.cpp src/scheme/level_fluxes.cpp
+  src/scheme/positivity.cpp src/scheme/prolonged_cells.cpp
   src/scheme/strong_field.cpp src/scheme/sweep_any.cpp src/scheme/time_step.cpp
   src/scheme/upwind_emfs.cpp)
 lodestone_add_unit(lodestone_mhd terms

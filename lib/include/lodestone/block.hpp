@@ -8,6 +8,9 @@ namespace lodestone {
 /// and ghost cells lie on either side. Collapsed y and z axes have no ghosts; x always has them,
 /// because vector loads run along it. Its lengths and positions are those of a uniform Cartesian
 /// mesh; a Metric serves any mesh.
+///
+/// In a mesh of many blocks it stands for all of the rank's blocks, which have one shape, and its
+/// ranges span them all. Only a Metric then knows their positions and sizes.
 struct Block {
   Index cells;       ///< owned cells
   Index ghosts;      ///< ghost layers on each side
@@ -15,6 +18,7 @@ struct Block {
   Index mesh_cells;  ///< cells of the whole mesh
   Vec3 mesh_lower;
   Vec3 spacing;
+  int count = 1;  ///< of blocks on this rank
 
   constexpr bool active(int axis) const { return mesh_cells[axis] > 1; }
   constexpr double cell_volume() const { return spacing.x * spacing.y * spacing.z; }
@@ -34,7 +38,8 @@ struct Block {
   constexpr Range interior(Place place = Place::cell) const {
     const Index between = stagger(place);
     const Index room = margin(1);
-    return {{}, cells + Index{between.x * room.x, between.y * room.y, between.z * room.z}};
+    return {{},
+            cells + Index{between.x * room.x, between.y * room.y, between.z * room.z, count - 1}};
   }
 
   constexpr Range with_ghosts(Place place = Place::cell) const {
@@ -45,7 +50,7 @@ struct Block {
   /// padded to whole cache lines, with elements that no halo fills.
   constexpr Range allocated() const {
     constexpr int line = 8;
-    const Range used{Index{} - ghosts, cells + ghosts + margin(1)};
+    const Range used{Index{} - ghosts, interior().end + ghosts + margin(1)};
     return used.with(0, used.begin.x, used.begin.x + (used.extent().x + line - 1) / line * line);
   }
 

@@ -7,6 +7,7 @@
 #include "lodestone/device_ptr.hpp"
 #include "lodestone/domain.hpp"
 #include "lodestone/files.hpp"
+#include "lodestone/flux_correction.hpp"
 #include "lodestone/loops.hpp"
 #include "lodestone/registry.hpp"
 #include "lodestone/runge_kutta.hpp"

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "lodestone/block.hpp"
+#include "lodestone/box_list.hpp"
 #include "lodestone/communicator.hpp"
 #include "lodestone/field_info.hpp"
 #include "lodestone/fields.hpp"
@@ -17,10 +18,12 @@
 namespace lodestone {
 
 namespace detail {
+class BlockMesh;
 class Decomposition;
 class HaloExchange;
 class MetricTables;
 class MultigridLevel;
+class Tree;
 class WallFiller;
 }  // namespace detail
 
@@ -30,7 +33,7 @@ struct Wall {
   int side;  ///< 0 at the lower end, 1 at the upper
   int face;  ///< the block's index of the boundary face
   bool reflecting;
-  Range ghosts;  ///< the cells beyond it
+  Range ghosts;  ///< the cells beyond it, in all blocks that touch it
 
   /// The cell inside that touches the wall, in line with `ghost`.
   constexpr Index adjacent(Index ghost) const {
@@ -48,21 +51,45 @@ struct Wall {
 /// name of the solver's own is filled as outflow first. It may be called twice for one fill.
 using WallHook = std::function<void(const Wall&)>;
 
+/// Cells whose children have just been interpolated from the level below.
+struct Prolonged {
+  /// The children of cell `at` begin at `2 * at`, in the same block.
+  const BoxList& coarse_cells;
+  /// The fields in those cells.
+  const Fields& coarse;
+};
+
+/// Lets a solver mend those children, where it must keep something positive for instance.
+using ProlongHook = std::function<void(const Prolonged&)>;
+
 /// Whether halos go to MPI straight from a GPU's memory, or are staged through the host. With
 /// `automatic` they go straight if MPI is known to allow it. A CPU build has nothing to stage.
 enum class DevicePointers : std::uint8_t { automatic, on, off };
 
-/// This rank's share of a run: its block, the saved fields, and the means to fill ghost cells.
+/// This rank's share of a run: its blocks, the saved fields, and the means to fill ghost cells.
 class Domain {
  public:
   /// Collective. Blocks begin on multiples of `granule` cells.
   Domain(const Mesh& mesh, Communicator communicator, int ghosts, std::vector<FieldInfo> saved,
          Index granule = {1, 1, 1}, DevicePointers device_pointers = DevicePointers::automatic);
+  /// Collective. The same for a mesh of many blocks.
+  Domain(const Mesh& mesh, Communicator communicator, int ghosts, std::vector<FieldInfo> saved,
+         detail::Tree tree, DevicePointers device_pointers = DevicePointers::automatic);
   ~Domain();
   Domain(const Domain&) = delete;
   Domain& operator=(const Domain&) = delete;
 
+  /// The root level.
   const Mesh& mesh() const { return mesh_; }
+  /// The whole mesh at the resolution of a level, up to `finest_level`.
+  const Mesh& mesh(int level) const;
+  /// Whether the mesh is a tree of many blocks, and not one block for each rank.
+  bool has_tree() const { return blocks_ != nullptr; }
+  /// Of all ranks.
+  int finest_level() const;
+  double cell_count() const;
+  /// Of this rank's blocks, for the host.
+  const std::vector<Placement>& placements() const { return placements_; }
   const Block& block() const { return block_; }
   /// The first call builds its tables.
   Metric metric() const;
@@ -83,9 +110,11 @@ class Domain {
   /// Collective. The ranks whose blocks lie above and below each other, the lowest first.
   Communicator column() const;
 
-  /// Collective. Fills all ghost cells, treating field n of `fields` like saved field n.
+  /// Collective. Fills all ghost cells, treating field n of `fields` like saved field n. Where
+  /// levels meet, the coarse faces and edges become the means of the fine ones.
   template <class Real>
-  void fill_ghosts(const BasicFields<Real>& fields, const WallHook& hook = {});
+  void fill_ghosts(const BasicFields<Real>& fields, const WallHook& hook = {},
+                   const ProlongHook& mend = {});
 
   /// As fill_ghosts, and calls `work` on ranges that tile the block: first on the cells that need
   /// nothing from other ranks, while the messages travel. `work` must not write to `fields`.
@@ -94,13 +123,15 @@ class Domain {
                           const std::function<void(const Range&)>& work, const WallHook& hook = {});
 
   /// Collective. As fill_ghosts_during, for any number of fields over `block().allocated()`,
-  /// and with the ghosts beyond walls left alone. `work` may be empty.
+  /// and with the ghosts beyond walls left alone. `work` may be empty. Between levels the fields
+  /// count as lying in cells, and their interpolation is linear: its slopes are not limited.
   template <class Real>
   void exchange_ghosts(const BasicFields<Real>& fields,
                        const std::function<void(const Range&)>& work = {});
 
-  /// Reads this block's part of an HDF5 dataset that covers the mesh, shaped (z, y, x) and one
-  /// longer on the axes where saved field `field` lies between cells.
+  /// Reads this rank's part of an HDF5 dataset that covers the mesh, shaped (z, y, x) and one
+  /// longer on the axes where saved field `field` lies between cells. A run that calls it
+  /// from Solver::initialize fills its finer levels by interpolation.
   void load(const std::filesystem::path& file, const std::string& dataset, const Fields& fields,
             int field) const;
 
@@ -108,6 +139,19 @@ class Domain {
   std::string describe(Index cell) const;
   /// How the mesh is split and how messages travel, for the log.
   std::string layout() const;
+
+  // For the library itself, on a mesh of many blocks.
+
+  detail::BlockMesh& blocks() const { return *blocks_; }
+  bool has_loaded() const { return has_loaded_; }
+  /// Collective. Domains without saved fields: on another tree, and with one block for each rank.
+  std::unique_ptr<Domain> on_tree(detail::Tree tree) const;
+  std::unique_ptr<Domain> root_level() const;
+  /// Collective. Changes to another tree, with a state of zeros.
+  void reset(detail::Tree tree);
+  /// Collective. Carries the state, whose ghosts are filled, to a tree that is at most one level
+  /// finer or coarser anywhere.
+  void regrid(detail::Tree tree, const ProlongHook& mend);
 
  private:
   friend class detail::MultigridLevel;
@@ -118,18 +162,26 @@ class Domain {
   template <class Real>
   void fill_walls(const BasicFields<Real>& fields, const WallHook& hook) const;
 
+  bool stages_through_host() const;
+  void adopt_tree(detail::Tree tree, int ghosts);
+  /// Throws unless each rank has one block.
+  const detail::Decomposition& decomposition() const;
+
   Mesh mesh_;
   Communicator communicator_;
   DevicePointers device_pointers_;
   std::vector<FieldInfo> saved_;
   std::unique_ptr<detail::Decomposition> decomposition_;
+  std::unique_ptr<detail::BlockMesh> blocks_;  ///< in place of the decomposition and the halo
   Block block_;
+  std::vector<Placement> placements_;
   std::vector<Wall> walls_;
   std::vector<Range> overlap_ranges_;
   std::unique_ptr<detail::HaloExchange> halo_;
   std::unique_ptr<detail::WallFiller> wall_filler_;
   mutable std::unique_ptr<detail::MetricTables> metric_tables_;
   Fields state_;
+  mutable bool has_loaded_ = false;
 };
 
 /// Throws an InputError unless `file` has a numeric dataset that Domain::load can read at `place`.

@@ -24,6 +24,9 @@ struct FieldInfo {
   int vector_axis = -1;
   /// Its name in the CF conventions. A file with such a field gives its coordinates in metres.
   std::string standard_name{};
+  /// For a density times a concentration, the position of that density among the saved fields,
+  /// which is earlier. Refinement then interpolates the concentration, and keeps it in its range.
+  int carried_by = -1;
 };
 
 }  // namespace lodestone

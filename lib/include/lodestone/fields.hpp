@@ -8,7 +8,8 @@
 
 namespace lodestone {
 
-/// Several fields over one range of indices in one device View, each a block with x fastest.
+/// Several fields over one range of indices in one device View, each in one piece with x fastest
+/// and the blocks slowest.
 /// Copies share the data. On a y or z axis of extent 1 every index names the same element, so one
 /// stencil serves in one, two and three dimensions. `Real` is double or float.
 template <class Real>
@@ -41,8 +42,11 @@ class BasicFields {
 
   /// The position of `at` within each field.
   LODESTONE_INLINE std::int64_t offset(Index at) const {
-    return origin_ + at.x + at.y * row_ + at.z * plane_;
+    return origin_ + at.x + at.y * row_ + at.z * plane_ + at.block * box_;
   }
+
+  /// Elements from one block to the next; 0 if there is only one.
+  LODESTONE_INLINE std::int64_t block_stride() const { return box_; }
 
   LODESTONE_INLINE Real* data(int field) const { return data_ + field * size_; }
 
@@ -50,14 +54,16 @@ class BasicFields {
 #ifdef LODESTONE_BOUNDS_CHECK
     const Index stored{at.x, row_ == 0 ? range_.begin.y : at.y,
                        plane_ == 0 ? range_.begin.z : at.z};
-    if (field < 0 || field >= count_ || !range_.contains(stored)) {
+    if (field < 0 || field >= count_ || !range_.contains(stored) ||
+        (box_ != 0 && (at.block < range_.begin.block || at.block > range_.end.block))) {
       Kokkos::abort("lodestone::Fields: index out of range");
     }
 #endif
     return data(field)[offset(at)];
   }
 
-  /// One field, indexed (z, y, x) from `range().begin`. It does not keep the data alive.
+  /// One field of the first block, indexed (z, y, x) from `range().begin`. It does not keep the
+  /// data alive.
   View view(int field) const {
     const Index n = range_.extent();
     return View(data(field), n.z, n.y, n.x);
@@ -75,7 +81,9 @@ class BasicFields {
     size_ = range.size();
     row_ = n.y > 1 ? n.x : 0;
     plane_ = n.z > 1 ? std::int64_t{n.x} * n.y : 0;
-    origin_ = -(range.begin.x + range.begin.y * row_ + range.begin.z * plane_);
+    box_ = range.blocks() > 1 ? size_ / range.blocks() : 0;
+    origin_ = 0;
+    origin_ = -offset(range.begin);
   }
 
   Kokkos::View<Real*> storage_;
@@ -83,6 +91,7 @@ class BasicFields {
   std::int64_t origin_ = 0;
   std::int64_t row_ = 0;
   std::int64_t plane_ = 0;
+  std::int64_t box_ = 0;
   std::int64_t size_ = 0;
   Range range_;
   int count_ = 0;

@@ -7,3 +7,4 @@
 #include "lodestone/linear/krylov.hpp"
 #include "lodestone/linear/multigrid.hpp"
 #include "lodestone/linear/stencil_matrix.hpp"
+#include "lodestone/linear/tree_laplacian.hpp"

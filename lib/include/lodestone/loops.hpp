@@ -89,6 +89,9 @@ struct HigherPeak {
     if (a.value != b.value) {
       return a.value > b.value ? a : b;
     }
+    if (a.at.block != b.at.block) {
+      return a.at.block < b.at.block ? a : b;
+    }
     const int axis = a.at.z != b.at.z ? 2 : (a.at.y != b.at.y ? 1 : 0);
     return a.at[axis] < b.at[axis] ? a : b;
   }

@@ -42,6 +42,9 @@ struct Mesh {
 
   /// The cell that holds a coordinate of the mesh.
   int cell_at(int axis, double coordinate) const;
+
+  /// The mesh with each cell cut into equal halves `levels` times, along the axes that are active.
+  Mesh refined(int levels) const;
 };
 
 /// Reads [mesh] as a uniform Cartesian grid. Boundaries may be periodic, outflow, reflecting or

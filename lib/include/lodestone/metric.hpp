@@ -39,18 +39,33 @@ struct Bending {
   }
 };
 
-/// Positions and sizes in a block of any mesh, for kernels. It reads tables that its Domain owns.
-/// `Real` is double, or a Pack that starts at `at`.
+/// Where one of a rank's blocks lies in the mesh.
+struct Placement {
+  /// Of a uniform Cartesian mesh at the block's level, and 0 on collapsed axes.
+  Vec3 inverse_spacing;
+  /// The index of the first owned cell, among the cells of its level.
+  Index offset;
+  int level;
+  /// The cells of the whole mesh in the block's own indices, without end along a periodic axis.
+  Range between_walls;
+};
+
+/// Positions and sizes in the blocks of any mesh, for kernels. It reads tables that its Domain
+/// owns. `Real` is double, or a Pack that starts at `at`.
 class Metric {
   using Table = detail::MetricTable;
 
  public:
   Metric() = default;
-  Metric(Geometry geometry, Triple<const double*> tables, std::int64_t table_size)
-      : tables_(tables), table_size_(table_size), geometry_(geometry) {}
+  Metric(Geometry geometry, Triple<const double*> tables, std::int64_t table_size,
+         const Placement* placements)
+      : tables_(tables), table_size_(table_size), placements_(placements), geometry_(geometry) {}
 
   constexpr Geometry geometry() const { return geometry_; }
   constexpr bool curved() const { return geometry_ != Geometry::cartesian; }
+
+  /// Of the block that holds `at`.
+  LODESTONE_INLINE const Placement& placement(Index at) const { return placements_[at.block]; }
 
   /// In the mesh's coordinates. Centres lie midway between faces.
   template <class Real = double>
@@ -124,7 +139,7 @@ class Metric {
   template <class Real>
   LODESTONE_INLINE Real read(Table table, int axis, Index at, Place place = Place::cell) const {
     const Index between = stagger(place);
-    const int first = static_cast<int>(table);
+    const int first = static_cast<int>(table) + at.block * static_cast<int>(Table::count);
     if (axis == 0) {
       return simd::load<Real>(tables_.x + (first + between.x) * table_size_ + at.x);
     }
@@ -143,6 +158,7 @@ class Metric {
 
   Triple<const double*> tables_{};
   std::int64_t table_size_ = 0;
+  const Placement* placements_ = nullptr;
   Geometry geometry_ = Geometry::cartesian;
 };
 

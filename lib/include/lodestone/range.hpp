@@ -29,6 +29,32 @@ struct Triple {
   }
 };
 
+/// The indices of a cell in one of a rank's blocks. An offset between two cells has `block` = 0.
+template <>
+struct Triple<int> {
+  int x{};
+  int y{};
+  int z{};
+  int block{};
+
+  constexpr int& operator[](int axis) { return axis == 0 ? x : (axis == 1 ? y : z); }
+  constexpr const int& operator[](int axis) const { return axis == 0 ? x : (axis == 1 ? y : z); }
+
+  friend constexpr bool operator==(const Triple& a, const Triple& b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z && a.block == b.block;
+  }
+  friend constexpr Triple operator+(const Triple& a, const Triple& b) {
+    return {a.x + b.x, a.y + b.y, a.z + b.z, a.block + b.block};
+  }
+  friend constexpr Triple operator-(const Triple& a, const Triple& b) {
+    return {a.x - b.x, a.y - b.y, a.z - b.z, a.block - b.block};
+  }
+  /// The block stays the same.
+  friend constexpr Triple operator*(const int& factor, const Triple& a) {
+    return {factor * a.x, factor * a.y, factor * a.z, a.block};
+  }
+};
+
 using Index = Triple<int>;
 using Vec3 = Triple<double>;
 
@@ -59,48 +85,72 @@ constexpr Index stagger(Place place) {
   return code < 4 ? along(code - 1) : Index{1, 1, 1} - along(code - 4);
 }
 
-/// A box of indices: `begin` is inside it and `end` is not.
+/// A box of indices: `begin` is inside it and `end` is not. It lies in each of the blocks from
+/// `begin.block` to `end.block`, both included, which by default is the one block 0.
 struct Range {
   Index begin;
   Index end;
+  /// If it is not null, those numbers are positions in this device array of blocks.
+  const int* listed_blocks = nullptr;
 
   constexpr Index extent() const { return end - begin; }
-  constexpr bool empty() const { return end.x <= begin.x || end.y <= begin.y || end.z <= begin.z; }
+  constexpr int blocks() const { return end.block - begin.block + 1; }
+  constexpr bool empty() const {
+    return end.x <= begin.x || end.y <= begin.y || end.z <= begin.z || blocks() <= 0;
+  }
 
   constexpr std::int64_t size() const {
     const Index n = extent();
-    return empty() ? 0 : std::int64_t{n.x} * n.y * n.z;
+    return empty() ? 0 : std::int64_t{n.x} * n.y * n.z * blocks();
   }
 
+  /// Whatever the block.
   constexpr bool contains(Index at) const {
     return at.x >= begin.x && at.x < end.x && at.y >= begin.y && at.y < end.y && at.z >= begin.z &&
            at.z < end.z;
   }
 
-  /// The index in the range that is nearest to `at`.
+  /// The index in the range that is nearest to `at`, in its block.
   constexpr Index nearest(Index at) const {
     return {std::min(std::max(at.x, begin.x), end.x - 1),
             std::min(std::max(at.y, begin.y), end.y - 1),
-            std::min(std::max(at.z, begin.z), end.z - 1)};
+            std::min(std::max(at.z, begin.z), end.z - 1), at.block};
   }
 
-  constexpr Range grown(Index margin) const { return {begin - margin, end + margin}; }
-  constexpr Range shifted(Index offset) const { return {begin + offset, end + offset}; }
+  constexpr Range grown(Index margin) const {
+    return {begin - margin, end + margin, listed_blocks};
+  }
+  constexpr Range shifted(Index offset) const {
+    return {begin + offset, end + offset, listed_blocks};
+  }
 
   /// The same range with new limits on one axis.
   constexpr Range with(int axis, int first, int past_last) const {
-    return {begin + along(axis, first - begin[axis]), end + along(axis, past_last - end[axis])};
+    return {begin + along(axis, first - begin[axis]), end + along(axis, past_last - end[axis]),
+            listed_blocks};
   }
 
+  /// The same box in one block, or in the blocks of another range.
+  constexpr Range in_block(int block) const {
+    return {{begin.x, begin.y, begin.z, block}, {end.x, end.y, end.z, block}};
+  }
+  constexpr Range in_blocks_of(const Range& other) const {
+    return {{begin.x, begin.y, begin.z, other.begin.block},
+            {end.x, end.y, end.z, other.end.block},
+            other.listed_blocks};
+  }
+
+  /// Of the two boxes, in the blocks of this one.
   constexpr Range intersection(const Range& other) const {
-    return {
-        {std::max(begin.x, other.begin.x), std::max(begin.y, other.begin.y),
-         std::max(begin.z, other.begin.z)},
-        {std::min(end.x, other.end.x), std::min(end.y, other.end.y), std::min(end.z, other.end.z)}};
+    return {{std::max(begin.x, other.begin.x), std::max(begin.y, other.begin.y),
+             std::max(begin.z, other.begin.z), begin.block},
+            {std::min(end.x, other.end.x), std::min(end.y, other.end.y),
+             std::min(end.z, other.end.z), end.block},
+            listed_blocks};
   }
 
   friend constexpr bool operator==(const Range& a, const Range& b) {
-    return a.begin == b.begin && a.end == b.end;
+    return a.begin == b.begin && a.end == b.end && a.listed_blocks == b.listed_blocks;
   }
 };
 
@@ -121,6 +171,16 @@ constexpr Index unflatten(std::int64_t n, Index extent) {
   const std::int64_t row = n / extent.x;
   return {static_cast<int>(n % extent.x), static_cast<int>(row % extent.y),
           static_cast<int>(row / extent.y)};
+}
+
+/// The same for the extent of a Range, whose boxes follow each other block by block.
+constexpr Index unflatten_blocks(std::int64_t n, Index extent) {
+  Index at = unflatten(n, extent);
+  if (extent.block > 0) {
+    at.block = static_cast<int>(static_cast<unsigned>(at.z) / static_cast<unsigned>(extent.z));
+    at.z -= at.block * extent.z;
+  }
+  return at;
 }
 
 }  // namespace lodestone

@@ -36,9 +36,10 @@ class Values {
 class Lattice {
  public:
   Lattice() = default;
-  explicit Lattice(const Block& block) : cells_(block.cells) {
+  explicit Lattice(const Block& block) : cells_(block.interior().end) {
     const Fields shape(nullptr, 0, block.allocated());
     origin_ = shape.offset({});
+    block_step_ = shape.block_stride();
     for (int axis = 0; axis < 3; ++axis) {
       steps_[axis] = block.active(axis) ? shape.stride(axis) : 0;
     }
@@ -50,7 +51,7 @@ class Lattice {
   }
   constexpr bool active(int axis) const { return step(axis) != 0; }
   constexpr std::int64_t offset(Index at) const {
-    return origin_ + at.x + at.y * steps_.y + at.z * steps_.z;
+    return origin_ + at.x + at.y * steps_.y + at.z * steps_.z + at.block * block_step_;
   }
 
   /// The block's cells, faces or edges, and `margin` more on each side. Nothing is added along a
@@ -65,6 +66,7 @@ class Lattice {
  private:
   Index cells_;
   Triple<std::int64_t> steps_;
+  std::int64_t block_step_ = 0;
   std::int64_t origin_ = 0;
 };
 

@@ -12,6 +12,7 @@
 #include "lodestone/declaration.hpp"
 #include "lodestone/domain.hpp"
 #include "lodestone/input.hpp"
+#include "lodestone/refinement.hpp"
 
 namespace lodestone {
 
@@ -47,6 +48,10 @@ struct OwnArray {
   /// True if 32 bits hold every value exactly.
   bool single_precision = false;
 };
+
+/// The OwnArray of one field that lies in the blocks of a domain, at `place`.
+OwnArray array_of_field(const Domain& domain, const std::string& name, const Fields& fields,
+                        int field, Place place = Place::cell);
 
 /// A file that a solver writes itself.
 struct OwnFile {
@@ -98,8 +103,22 @@ class Solver {
   /// they fail, all of `ranks` throw the same InputError.
   virtual void validate_together(const Communicator& /*ranks*/) {}
 
-  /// Called once, before `initialize` or before a checkpoint is read.
+  /// Called before `initialize` or before a checkpoint is read, and again whenever the blocks of a
+  /// refined mesh have changed.
   virtual void allocate(Domain& /*domain*/) {}
+
+  /// A solver that takes its geometry from a Metric and corrects its fluxes between levels says so
+  /// here. Its runs then accept `mesh.block` and [refinement].
+  virtual std::optional<Refinable> refinable() const { return std::nullopt; }
+
+  /// Called before each check of a refined mesh: fills the ghosts of `domain.state()`.
+  virtual void prepare_regrid(Domain& domain) { domain.fill_ghosts(domain.state()); }
+
+  /// Called before the blocks change, to free what `allocate` took.
+  virtual void release() {}
+
+  /// Called when blocks have split, before `allocate`, to mend their cells in `domain.state()`.
+  virtual void mend_children(const Domain& /*domain*/, const Prolonged& /*cells*/) {}
 
   /// The state at `time` that is not in `domain.state()`. A restart asks for it once `counters` and
   /// `scalars` are restored.

@@ -87,8 +87,8 @@ struct TileStorage {
 
 /// How a range is cut into tiles, and how their rows lie in scratch.
 struct Tiling {
-  Index size;  ///< in cells; the last tile along an axis may be smaller
-  Index count;
+  Index size;      ///< in cells; the last tile along an axis may be smaller
+  Index count;     ///< as the extent of a Range of tiles, over all blocks
   int pitch;       ///< the elements of a row of sites
   int wide_pitch;  ///< those of a row of a wide plane
 };
@@ -102,6 +102,7 @@ struct TilingProblem {
   int sites;
   int wide_sites;
   int teams_at_once;
+  int blocks;
 
   auto operator<=>(const TilingProblem&) const = default;  // NOLINT(modernize-use-nullptr)
 };
@@ -293,7 +294,7 @@ class Tile {
     const int row = y - sites_.begin.y + across(reach).y;
     const int margin = (tiling_.wide_pitch - tiling_.pitch) / 2;
     return {x, y, exists, row * tiling_.wide_pitch + margin + x - sites_.begin.x,
-            lattice_.offset({x, y, 0})};
+            lattice_.offset({x, y, 0, cells_.begin.block})};
   }
 
   LODESTONE_INLINE Column column_of_thread() const {
@@ -320,7 +321,7 @@ class Tile {
   }
 
   LODESTONE_INLINE Site site_of(const Column& column, int z, bool counts) {
-    return {{LanesOf<Real>::all_or_none({column.x, column.y, z}, counts),
+    return {{LanesOf<Real>::all_or_none({column.x, column.y, z, cells_.begin.block}, counts),
              column.offset + z * lattice_.step(2)},
             scratch_ + column.in_wide,
             scratch_ + wide_elements + detail::rank_in_team(),
@@ -338,8 +339,9 @@ class Tile {
       Real* const shared =
           scratch_ + wide_elements + (y - sites_.begin.y) * tiling_.pitch - sites_.begin.x;
       for (int x = first_x; x < range.end.x; x += width) {
-        phase(Site({{{x, y, range.begin.z}, range.begin.x, range.end.x}, offset + x}, wide + x,
-                   shared + x, nullptr));
+        phase(Site(
+            {{{x, y, range.begin.z, cells_.begin.block}, range.begin.x, range.end.x}, offset + x},
+            wide + x, shared + x, nullptr));
       }
     }
   }
@@ -368,10 +370,11 @@ struct ForTile {
   LODESTONE_INLINE void operator()(int team, void* scratch) const {
     [[maybe_unused]] const std::conditional_t<simd::is_narrow<Real>, simd::FlushSubnormals, int>
         flush{};
-    const Index place = unflatten(static_cast<unsigned>(team), tiling.count);
+    const Index place = unflatten_blocks(static_cast<unsigned>(team), tiling.count);
     const Index& size = tiling.size;
-    const Index begin = range.begin + Index{place.x * size.x, place.y * size.y, place.z * size.z};
-    simd::Tile<Real, Body> tile(lattice, range.intersection({begin, begin + size}), tiling,
+    const Index begin =
+        range.begin + Index{place.x * size.x, place.y * size.y, place.z * size.z, place.block};
+    simd::Tile<Real, Body> tile(lattice, Range{begin, begin + size}.intersection(range), tiling,
                                 static_cast<Real*>(scratch));
     body(tile);
   }
@@ -398,7 +401,8 @@ void sweep_tiles(const char* label, const Lattice& lattice, const Range& range, 
                            width_of<Real>,
                            storage.sites,
                            storage.wide_sites,
-                           storage.teams * detail::team_hosts()});
+                           storage.teams * detail::team_hosts(),
+                           range.blocks()});
   detail::launch_teams<storage.sites, storage.teams, storage.elements * sizeof(Real)>(
       label, static_cast<int>(Range{{}, tiling.count}.size()),
       detail::ForTile<Real, Body>{lattice, range, tiling, body});

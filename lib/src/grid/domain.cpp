@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "grid/block_mesh.hpp"
 #include "grid/device_pointers.hpp"
 #include "grid/halo_exchange.hpp"
 #include "grid/metric_tables.hpp"
@@ -53,20 +54,76 @@ Domain::Domain(const Mesh& mesh, Communicator communicator, std::vector<FieldInf
       saved_(std::move(saved)),
       decomposition_(std::make_unique<detail::Decomposition>(decomposition)),
       block_(decomposition_->block(communicator_.rank())),
+      placements_{detail::place_in(mesh, block_.offset, 0)},
       walls_(detail::find_walls(mesh, block_)),
       overlap_ranges_(decomposition_->inner_then_rim(communicator_.rank())),
       halo_(std::make_unique<detail::HaloExchange>(
           detail::plan_halo(*decomposition_, communicator_.rank()), communicator_,
-          static_cast<int>(saved_.size()),
-          on_gpu && communicator_.size() > 1 && !uses_device_pointers(device_pointers))),
+          static_cast<int>(saved_.size()), stages_through_host())),
       wall_filler_(std::make_unique<detail::WallFiller>(block_, saved_)),
       state_(make_fields("lodestone::state", static_cast<int>(saved_.size()))) {}
 
+Domain::Domain(const Mesh& mesh, Communicator communicator, int ghosts,
+               std::vector<FieldInfo> saved, detail::Tree tree, DevicePointers device_pointers)
+    : mesh_(mesh),
+      communicator_(std::move(communicator)),
+      device_pointers_(device_pointers),
+      saved_(std::move(saved)) {
+  adopt_tree(std::move(tree), ghosts);
+}
+
 Domain::~Domain() = default;
+
+bool Domain::stages_through_host() const {
+  return on_gpu && communicator_.size() > 1 && !uses_device_pointers(device_pointers_);
+}
+
+void Domain::adopt_tree(detail::Tree tree, int ghosts) {
+  Kokkos::fence();
+  state_ = {};
+  metric_tables_.reset();
+  blocks_.reset();
+  blocks_ = std::make_unique<detail::BlockMesh>(mesh_, std::move(tree), ghosts, saved_,
+                                                communicator_, stages_through_host());
+  block_ = blocks_->block();
+  placements_ = blocks_->placements();
+  walls_ = blocks_->walls();
+  wall_filler_ = std::make_unique<detail::WallFiller>(block_, saved_);
+  state_ = make_fields("lodestone::state", static_cast<int>(saved_.size()));
+}
+
+void Domain::reset(detail::Tree tree) { adopt_tree(std::move(tree), block_.ghosts.x); }
+
+void Domain::regrid(detail::Tree tree, const ProlongHook& mend) {
+  const Metric old_metric = metric();
+  const std::unique_ptr<detail::MetricTables> old_tables = std::move(metric_tables_);
+  const Fields old_state = state_;
+  const detail::Tree old_tree = std::move(blocks_->tree());
+  reset(std::move(tree));
+  detail::BlockFiller filler = blocks_->filler_from(old_tree, old_metric);
+  blocks_->fill(filler, old_state, state_, true, metric());
+  if (mend) {
+    mend({filler.prolongation.coarse_cells(), blocks_->coarse_copies()});
+  }
+  Kokkos::fence();
+}
+
+const Mesh& Domain::mesh(int level) const { return blocks_ ? blocks_->mesh(level) : mesh_; }
+int Domain::finest_level() const { return blocks_ ? blocks_->tree().finest_level() : 0; }
+double Domain::cell_count() const {
+  return blocks_ ? blocks_->tree().cell_count() : mesh_.cell_count();
+}
+
+const detail::Decomposition& Domain::decomposition() const {
+  if (blocks_) {
+    throw std::logic_error("this call needs one block on each rank: test Domain::has_tree() first");
+  }
+  return *decomposition_;
+}
 
 Metric Domain::metric() const {
   if (!metric_tables_) {
-    metric_tables_ = std::make_unique<detail::MetricTables>(mesh_, block_);
+    metric_tables_ = std::make_unique<detail::MetricTables>(*this);
   }
   return metric_tables_->metric();
 }
@@ -77,7 +134,17 @@ Fields Domain::make_fields(const std::string& label, int count) const {
 
 std::unique_ptr<Domain> Domain::twin(Index ghosts, std::vector<FieldInfo> fields) const {
   return std::unique_ptr<Domain>(new Domain(mesh_, communicator_.split(0), std::move(fields),
-                                            decomposition_->like(mesh_, ghosts), device_pointers_));
+                                            decomposition().like(mesh_, ghosts), device_pointers_));
+}
+
+std::unique_ptr<Domain> Domain::on_tree(detail::Tree tree) const {
+  return std::make_unique<Domain>(mesh_, communicator_, 1, std::vector<FieldInfo>(),
+                                  std::move(tree), device_pointers_);
+}
+
+std::unique_ptr<Domain> Domain::root_level() const {
+  return std::make_unique<Domain>(mesh_, communicator_, 1, std::vector<FieldInfo>(), Index{1, 1, 1},
+                                  device_pointers_);
 }
 
 std::unique_ptr<Domain> Domain::layer(Index ghosts, std::vector<FieldInfo> fields) const {
@@ -85,12 +152,12 @@ std::unique_ptr<Domain> Domain::layer(Index ghosts, std::vector<FieldInfo> field
   flat.cells.z = 1;
   flat.faces[2].clear();
   return std::unique_ptr<Domain>(new Domain(flat, communicator_.split(block_.offset.z),
-                                            std::move(fields), decomposition_->like(flat, ghosts),
+                                            std::move(fields), decomposition().like(flat, ghosts),
                                             device_pointers_));
 }
 
 Communicator Domain::column() const {
-  const Index at = decomposition_->coordinates(communicator_.rank());
+  const Index at = decomposition().coordinates(communicator_.rank());
   return communicator_.split(decomposition_->rank_at({at.x, at.y, 0}));
 }
 
@@ -105,9 +172,14 @@ void Domain::fill_walls(const BasicFields<Real>& fields, const WallHook& hook) c
 }
 
 template <class Real>
-void Domain::fill_ghosts(const BasicFields<Real>& fields, const WallHook& hook) {
-  halo_->start(fields);
-  halo_->finish(fields);
+void Domain::fill_ghosts(const BasicFields<Real>& fields, const WallHook& hook,
+                         const ProlongHook& mend) {
+  if (blocks_) {
+    blocks_->fill_ghosts(fields, true, metric(), mend);
+  } else {
+    halo_->start(fields);
+    halo_->finish(fields);
+  }
   fill_walls(fields, hook);
 }
 
@@ -115,6 +187,11 @@ template <class Real>
 void Domain::fill_ghosts_during(const BasicFields<Real>& fields,
                                 const std::function<void(const Range&)>& work,
                                 const WallHook& hook) {
+  if (blocks_) {
+    fill_ghosts(fields, hook);
+    work(block_.interior());
+    return;
+  }
   halo_->start(fields);
   if (const Range& inner = overlap_ranges_.front(); !inner.empty()) {
     fill_walls(fields, hook);
@@ -130,6 +207,13 @@ void Domain::fill_ghosts_during(const BasicFields<Real>& fields,
 template <class Real>
 void Domain::exchange_ghosts(const BasicFields<Real>& fields,
                              const std::function<void(const Range&)>& work) {
+  if (blocks_) {
+    blocks_->fill_ghosts(fields, false, metric(), {});
+    if (work) {
+      work(block_.interior());
+    }
+    return;
+  }
   halo_->reserve(static_cast<int>(divide_up(fields.count() * sizeof(Real), sizeof(double))));
   halo_->start(fields);
   if (work && !overlap_ranges_.front().empty()) {
@@ -141,8 +225,8 @@ void Domain::exchange_ghosts(const BasicFields<Real>& fields,
   }
 }
 
-template void Domain::fill_ghosts(const BasicFields<float>&, const WallHook&);
-template void Domain::fill_ghosts(const BasicFields<double>&, const WallHook&);
+template void Domain::fill_ghosts(const BasicFields<float>&, const WallHook&, const ProlongHook&);
+template void Domain::fill_ghosts(const BasicFields<double>&, const WallHook&, const ProlongHook&);
 template void Domain::fill_ghosts_during(const BasicFields<float>&,
                                          const std::function<void(const Range&)>&, const WallHook&);
 template void Domain::fill_ghosts_during(const BasicFields<double>&,
@@ -154,35 +238,49 @@ template void Domain::exchange_ghosts(const BasicFields<double>&,
 
 void Domain::load(const std::filesystem::path& file, const std::string& dataset,
                   const Fields& fields, int field) const {
+  if (finest_level() > 0) {
+    throw InputError(fmt::format(
+        "{}: a file holds the root level alone, and cannot set the ghosts of a refined mesh; "
+        "choose a mesh.boundary that is not \"fixed\"",
+        file.string()));
+  }
+  has_loaded_ = true;
   const Place place = saved_.at(static_cast<std::size_t>(field)).place;
   const detail::DatasetReader reader(detail::InputFile(file), dataset,
                                      mesh_.cells + stagger(place));
-  const std::vector<Range> pieces = detail::cut(block_.interior(place), detail::largest_piece);
+  const std::vector<Range> pieces =
+      detail::cut(block_.interior(place).in_block(0), detail::largest_piece);
   const Kokkos::View<double*, PinnedSpace> buffer("lodestone::load::buffer",
                                                   static_cast<std::size_t>(pieces.front().size()));
-  for (const Range& piece : pieces) {
-    reader.read(piece.shifted(block_.offset), buffer.data());
-    copy_into(fields, field, Fields(buffer.data(), 1, piece));
+  for (int block = 0; block < block_.count; ++block) {
+    for (const Range& piece : pieces) {
+      reader.read(piece.shifted(placements_[block].offset), buffer.data());
+      copy_into(fields, field, Fields(buffer.data(), 1, piece.in_block(block)));
+    }
   }
 }
 
 std::string Domain::describe(Index cell) const {
-  const Index index = cell + block_.offset;
-  const Vec3 position{mesh_.centre(0, index.x), mesh_.centre(1, index.y), mesh_.centre(2, index.z)};
-  return fmt::format("cell ({}, {}, {}) at position ({:.6g}, {:.6g}, {:.6g})", index.x, index.y,
-                     index.z, position.x, position.y, position.z);
+  const Placement& place = placements_.at(cell.block);
+  const Mesh& grid = mesh(place.level);
+  const Index index = cell + place.offset;
+  return fmt::format("cell ({}, {}, {}){} at position ({:.6g}, {:.6g}, {:.6g})", index.x, index.y,
+                     index.z, place.level > 0 ? fmt::format(" of level {}", place.level) : "",
+                     grid.centre(0, index.x), grid.centre(1, index.y), grid.centre(2, index.z));
 }
 
 std::string Domain::layout() const {
-  const Index shape = decomposition_->shape();
   const char* route = "through MPI from host memory";
   if (communicator_.size() == 1) {
-    route = "within the block";
+    route = blocks_ ? "within the rank" : "within the block";
   } else if (on_gpu) {
     route = gpu_route(device_pointers_);
   }
-  return fmt::format("{} x {} x {} cells in {} x {} x {} block(s); halos {}", mesh_.cells.x,
-                     mesh_.cells.y, mesh_.cells.z, shape.x, shape.y, shape.z, route);
+  const auto text = [](Index n) { return fmt::format("{} x {} x {}", n.x, n.y, n.z); };
+  return fmt::format(
+      "{} cells in {}; halos {}", text(mesh_.cells),
+      blocks_ ? "blocks of " + text(block_.cells) : text(decomposition_->shape()) + " block(s)",
+      route);
 }
 
 void check_dataset(const std::filesystem::path& file, const std::string& dataset, const Mesh& mesh,

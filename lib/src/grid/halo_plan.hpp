@@ -7,13 +7,15 @@
 
 namespace lodestone::detail {
 
+/// The elements that travel to or from one other rank.
+struct Message {
+  int rank;
+  std::int64_t first;
+  std::int64_t count;
+};
+
 /// Offsets within a field of the elements that travel one way, grouped by the other rank.
 struct HaloRoute {
-  struct Message {
-    int rank;
-    std::int64_t first;
-    std::int64_t count;
-  };
   std::vector<Message> messages;
   std::vector<std::int64_t> offsets;
 };

@@ -203,6 +203,23 @@ int Mesh::cell_at(int axis, double coordinate) const {
   return std::clamp(cell, 0, cells[axis] - 1);
 }
 
+Mesh Mesh::refined(int levels) const {
+  Mesh fine = *this;
+  const int parts = 1 << levels;
+  for (int axis = 0; axis < 3; ++axis) {
+    fine.cells[axis] *= active(axis) ? parts : 1;
+    if (active(axis) && stretched(axis)) {
+      std::vector<double>& cuts = fine.faces.at(axis);
+      cuts.resize(static_cast<std::size_t>(fine.cells[axis]) + 1);
+      for (int n = 0; n <= fine.cells[axis]; ++n) {
+        const double share = std::ldexp(n % parts, -levels);
+        cuts[n] = lower_face(axis, n / parts) + share * width(axis, n / parts);
+      }
+    }
+  }
+  return fine;
+}
+
 Geometry read_geometry(const Input& input) {
   return input.section("mesh").choose<Geometry>("geometry",
                                                 {{"cartesian", Geometry::cartesian},

@@ -3,18 +3,17 @@
 #include <array>
 #include <cmath>
 
+#include "lodestone/domain.hpp"
+
 namespace lodestone::detail {
 namespace {
 
 constexpr int table_count = static_cast<int>(MetricTable::count);
 
-/// Rows before the block's first cell and after its last: the ghosts, and a vector's overrun.
-int table_margin(const Block& block) { return block.ghosts.x + 18; }
-
-/// All axes lie side by side in each table.
-std::int64_t table_size(const Block& block) {
-  return std::int64_t{block.cells.x} + block.cells.y + block.cells.z +
-         std::int64_t{6} * table_margin(block);
+/// The block's cells, their ghosts, and a vector's overrun.
+Range tabulated_indices(const Block& block) {
+  const int margin = block.ghosts.x + 18;
+  return block.interior().grown({margin, margin, margin});
 }
 
 /// One index of every table.
@@ -45,7 +44,7 @@ class MetricRow {
     }
   }
 
-  double operator[](int table) const { return values_.at(table); }
+  const auto& values() const { return values_; }
 
  private:
   double& at(MetricTable table, int place = 0) {
@@ -79,28 +78,19 @@ class MetricRow {
 
 }  // namespace
 
-MetricTables::MetricTables(const Mesh& mesh, const Block& block)
-    : values_("lodestone::metric", static_cast<std::size_t>(table_count * table_size(block))) {
-  const auto host = Kokkos::create_mirror_view(values_);
-  const std::int64_t size = table_size(block);
-  const int margin = table_margin(block);
-  Triple<const double*> origins;
-  std::int64_t next = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    origins[axis] = values_.data() + next + margin;
-    for (int index = -margin; index < block.cells[axis] + margin; ++index, ++next) {
-      const MetricRow row(mesh, axis, block.offset[axis] + index);
-      for (int table = 0; table < table_count; ++table) {
-        host(table * size + next) = row[table];
-      }
-    }
-  }
-  Kokkos::deep_copy(values_, host);
-  metric_ = Metric(mesh.geometry, origins, size);
-}
+MetricTables::MetricTables(const Domain& domain)
+    : tables_(domain, tabulated_indices(domain.block()), table_count,
+              [](const Mesh& mesh, int axis, int index, std::span<double> values) {
+                std::ranges::copy(MetricRow(mesh, axis, index).values(), values.begin());
+              }),
+      placements_(copy_to_device("lodestone::metric::placements", domain.placements())),
+      metric_(domain.mesh().geometry, {tables_.origin(0), tables_.origin(1), tables_.origin(2)},
+              tables_.table_size(), placements_.data()) {}
 
 double MetricTables::bytes(const Block& block) {
-  return sizeof(double) * static_cast<double>(table_count * table_size(block));
+  const Index rows = tabulated_indices(block).extent();
+  return sizeof(double) * table_count * (static_cast<double>(rows.x) + rows.y + rows.z) *
+         block.count;
 }
 
 }  // namespace lodestone::detail

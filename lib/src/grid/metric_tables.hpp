@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lodestone/mesh.hpp"
+#include "lodestone/axis_tables.hpp"
 #include "lodestone/metric.hpp"
 
 namespace lodestone::detail {
@@ -8,13 +8,14 @@ namespace lodestone::detail {
 /// Owns what a Metric reads.
 class MetricTables {
  public:
-  MetricTables(const Mesh& mesh, const Block& block);
+  explicit MetricTables(const Domain& domain);
 
   static double bytes(const Block& block);
   Metric metric() const { return metric_; }
 
  private:
-  Kokkos::View<double*> values_;
+  AxisTables tables_;
+  Kokkos::View<Placement*> placements_;
   Metric metric_;
 };
 

@@ -13,7 +13,10 @@ int round_up(int count, int multiple) {
 
 Tiling tiling_of(const TilingProblem& problem, Index size) {
   const int pitch = round_up(size.x + 2 * problem.rim[0], problem.width);
-  Tiling tiling{size, {}, pitch, pitch + 2 * round_up(problem.reach[0], problem.width)};
+  Tiling tiling{size,
+                {.block = problem.blocks - 1},
+                pitch,
+                pitch + 2 * round_up(problem.reach[0], problem.width)};
   for (int axis = 0; axis < 3; ++axis) {
     tiling.count[axis] = static_cast<int>(divide_up(problem.extent.at(axis), size[axis]));
   }

@@ -37,18 +37,35 @@ void fill_wall(const Wall& wall, const Range& range, const BasicFields<Real>& fi
 
 }  // namespace
 
+Wall wall_at(const Mesh& mesh, int axis, int side, int face, const Range& cells) {
+  const bool reflecting =
+      mesh.boundary.at(axis).at(side) == "reflecting" || mesh.singular(axis, side);
+  return {axis, side, face, reflecting,
+          side == 0 ? cells.with(axis, cells.begin[axis], face)
+                    : cells.with(axis, face, cells.end[axis])};
+}
+
+Placement place_in(const Mesh& mesh, Index offset, int level) {
+  constexpr int far = 1 << 29;
+  Placement place{{}, offset, level, {{-far, -far, -far}, {far, far, far}}};
+  for (int axis = 0; axis < 3; ++axis) {
+    place.inverse_spacing[axis] = mesh.active(axis) ? 1 / mesh.spacing(axis) : 0;
+    if (!mesh.periodic(axis)) {
+      place.between_walls.begin[axis] = -offset[axis];
+      place.between_walls.end[axis] = mesh.cells[axis] - offset[axis];
+    }
+  }
+  return place;
+}
+
 std::vector<Wall> find_walls(const Mesh& mesh, const Block& block) {
-  const Range cells = block.with_ghosts();
   std::vector<Wall> walls;
   for (int axis = 0; axis < 3; ++axis) {
     for (int side = 0; side < 2 && !mesh.periodic(axis); ++side) {
       const int face = side * mesh.cells[axis] - block.offset[axis];
-      const Range ghosts = side == 0 ? cells.with(axis, cells.begin[axis], face)
-                                     : cells.with(axis, face, cells.end[axis]);
-      if (!ghosts.empty()) {
-        const bool reflecting =
-            mesh.boundary.at(axis).at(side) == "reflecting" || mesh.singular(axis, side);
-        walls.push_back({axis, side, face, reflecting, ghosts});
+      if (const Wall wall = wall_at(mesh, axis, side, face, block.with_ghosts());
+          !wall.ghosts.empty()) {
+        walls.push_back(wall);
       }
     }
   }
@@ -67,7 +84,9 @@ WallFiller::WallFiller(const Block& block, const std::vector<FieldInfo>& saved)
 template <class Real>
 void WallFiller::fill(const Wall& wall, const BasicFields<Real>& fields) const {
   const int axis = wall.axis;
-  fill_wall(wall, stored_.with(axis, wall.ghosts.begin[axis], wall.ghosts.end[axis] + wall.side),
+  fill_wall(wall,
+            stored_.with(axis, wall.ghosts.begin[axis], wall.ghosts.end[axis] + wall.side)
+                .in_blocks_of(wall.ghosts),
             fields, traits_);
 }
 

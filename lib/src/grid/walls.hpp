@@ -6,6 +6,12 @@
 
 namespace lodestone::detail {
 
+/// The wall at one end of an axis, with those of `cells` that lie beyond its `face`.
+Wall wall_at(const Mesh& mesh, int axis, int side, int face, const Range& cells);
+
+/// Of a block whose first cell is `offset`, in a mesh that has been refined to `level`.
+Placement place_in(const Mesh& mesh, Index offset, int level);
+
 std::vector<Wall> find_walls(const Mesh& mesh, const Block& block);
 
 struct WallTraits {

@@ -64,21 +64,21 @@ Bytes packed(std::vector<double> values, ErrorBound bound, bool single_precision
 
 }  // namespace
 
-bool fills_chunks(const FileJob& job, const Range& box) {
+bool fills_chunks(const FileJob& job, const Dataset& field, const Range& box) {
   bool whole = job.compress;
   for (int axis = 0; axis < 3 && whole; ++axis) {
-    whole = box.begin[axis] % job.chunk[axis] == 0 && box.end[axis] % job.chunk[axis] == 0;
+    whole = box.begin[axis] % field.chunk[axis] == 0 && box.end[axis] % field.chunk[axis] == 0;
   }
   return whole;
 }
 
-void write_chunks(const FileJob& job, hid_t dataset, ErrorBound bound, const Range& box,
+void write_chunks(const FileJob& job, const Dataset& field, hid_t dataset, const Range& box,
                   std::span<const double> values) {
   std::vector<Range> chunks;
-  for (int z = box.begin.z; z < box.end.z; z += job.chunk.z) {
-    for (int y = box.begin.y; y < box.end.y; y += job.chunk.y) {
-      for (int x = box.begin.x; x < box.end.x; x += job.chunk.x) {
-        chunks.push_back({{x, y, z}, Index{x, y, z} + job.chunk});
+  for (int z = box.begin.z; z < box.end.z; z += field.chunk.z) {
+    for (int y = box.begin.y; y < box.end.y; y += field.chunk.y) {
+      for (int x = box.begin.x; x < box.end.x; x += field.chunk.x) {
+        chunks.push_back({{x, y, z}, Index{x, y, z} + field.chunk});
       }
     }
   }
@@ -86,7 +86,7 @@ void write_chunks(const FileJob& job, hid_t dataset, ErrorBound bound, const Ran
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     for (std::size_t n = next++; n < chunks.size(); n = next++) {
-      results[n] = packed(values_in(chunks[n], box, values), bound, job.single_precision);
+      results[n] = packed(values_in(chunks[n], box, values), field.error, job.single_precision);
     }
   };
   const std::size_t threads =

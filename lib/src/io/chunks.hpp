@@ -12,11 +12,11 @@ namespace lodestone::detail {
 inline constexpr int deflate_level = 3;
 
 /// Whether `box` is made of whole chunks of a compressed file.
-bool fills_chunks(const FileJob& job, const Range& box);
+bool fills_chunks(const FileJob& job, const Dataset& field, const Range& box);
 
 /// Rounds and compresses those chunks on several threads, as HDF5's filters would on one, and
 /// writes all that are not zero. The file must be open in this process alone.
-void write_chunks(const FileJob& job, hid_t dataset, ErrorBound bound, const Range& box,
+void write_chunks(const FileJob& job, const Dataset& field, hid_t dataset, const Range& box,
                   std::span<const double> values);
 
 }  // namespace lodestone::detail

@@ -10,18 +10,6 @@
 namespace lodestone::detail {
 namespace {
 
-Vec3 corner_at(const Mesh& grid, Index at) {
-  constexpr double widest_wedge = 0.01;
-  Vec3 position;
-  for (int axis = 0; axis < 3; ++axis) {
-    const bool wedge = axis > 0 && axis <= azimuth_axis(grid.geometry) && !grid.active(axis);
-    position[axis] =
-        wedge ? grid.centre(axis, 0) + (at[axis] - 0.5) * std::min(grid.spacing(axis), widest_wedge)
-              : grid.lower_face(axis, at[axis]);
-  }
-  return to_cartesian(grid.geometry, position);
-}
-
 std::array<hsize_t, 4> with_components(Index index, hsize_t last) {
   return {static_cast<hsize_t>(index.z), static_cast<hsize_t>(index.y),
           static_cast<hsize_t>(index.x), last};
@@ -84,6 +72,18 @@ bool holds_corners(const std::filesystem::path& path, Index cells,
 }
 
 }  // namespace
+
+Vec3 corner_at(const Mesh& grid, Index at) {
+  constexpr double widest_wedge = 0.01;
+  Vec3 position;
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool wedge = axis > 0 && axis <= azimuth_axis(grid.geometry) && !grid.active(axis);
+    position[axis] =
+        wedge ? grid.centre(axis, 0) + (at[axis] - 0.5) * std::min(grid.spacing(axis), widest_wedge)
+              : grid.lower_face(axis, at[axis]);
+  }
+  return to_cartesian(grid.geometry, position);
+}
 
 std::string corners_name(const std::string& series, std::int64_t number) {
   return number == 1 ? series + ".corners.hdf5" : fmt::format("{}.corners.{}.hdf5", series, number);

@@ -23,4 +23,8 @@ std::string provide_corners(const std::filesystem::path& directory, const std::s
 std::string provide_corners(const std::filesystem::path& directory, const std::string& series,
                             const Mesh& grid);
 
+/// Where the lower corner of a cell lies in Cartesian space. A collapsed angle becomes a thin
+/// wedge.
+Vec3 corner_at(const Mesh& grid, Index at);
+
 }  // namespace lodestone::detail

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "io/hdf5.hpp"
 #include "io/hdf5_queue.hpp"
 #include "io/input_dataset.hpp"
@@ -28,6 +30,14 @@ InputFile::~InputFile() = default;
 
 bool InputFile::has(const std::string& dataset) const {
   return H5Lexists(open_->file, dataset.c_str(), H5P_DEFAULT) > 0;
+}
+
+Index InputFile::shape_of(const std::string& dataset) const {
+  const h5::Handle space(
+      H5Dget_space(h5::Handle(H5Dopen2(open_->file, dataset.c_str(), H5P_DEFAULT))));
+  std::array<hsize_t, H5S_MAX_RANK> extent{};
+  h5::check(H5Sget_simple_extent_dims(space, extent.data(), nullptr));
+  return {static_cast<int>(extent[2]), static_cast<int>(extent[1]), static_cast<int>(extent[0])};
 }
 
 struct DatasetReader::Open {

@@ -17,6 +17,8 @@ class InputFile {
   InputFile& operator=(const InputFile&) = delete;
 
   bool has(const std::string& dataset) const;
+  /// Of a dataset that is stored as (z, y, x).
+  Index shape_of(const std::string& dataset) const;
 
  private:
   friend class DatasetReader;

@@ -62,7 +62,7 @@ class Archive {
     }
   }
   void transfer(Dataset& set) {
-    (*this)(set.name, set.unit, set.shape, set.error, set.standard_name);
+    (*this)(set.name, set.unit, set.shape, set.error, set.standard_name, set.chunk);
   }
   void transfer(ReaderInfo& info) {
     (*this)(info.length_unit, info.time_unit, info.z_direction, info.x_azimuth, info.gamma);
@@ -72,9 +72,9 @@ class Archive {
   }
   void transfer(FileJob& job) {
     (*this)(job.kind, job.directory, job.series, job.index, job.stamp, job.grid, job.datasets,
-            job.pieces, job.single_precision, job.compress, job.chunk, job.picture, job.counters,
-            job.scalars, job.next_index, job.keep, job.fitted_corners, job.growing_files,
-            job.readers);
+            job.pieces, job.single_precision, job.compress, job.picture, job.counters, job.scalars,
+            job.next_index, job.keep, job.fitted_corners, job.growing_files, job.readers,
+            job.blocks.root, job.blocks.cells, job.blocks.leaves);
   }
 
   std::string bytes_;
@@ -112,6 +112,15 @@ std::string numbered_name(const std::string& series, std::int64_t index,
 std::filesystem::path FileJob::path() const {
   return std::filesystem::path(directory) /
          (kind == FileKind::dump ? series + ".h5" : numbered_name(series, index, ".h5"));
+}
+
+void FileJob::add_dataset(Dataset dataset, const std::vector<Range>& own, std::int64_t most) {
+  for (const Range& part : own) {
+    for (const Range& box : cut(part, most)) {
+      pieces.push_back({datasets.size(), box});
+    }
+  }
+  datasets.push_back(std::move(dataset));
 }
 
 std::string serialize(FileJob job) {

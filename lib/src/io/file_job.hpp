@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,20 @@ struct Dataset {
   Index shape{};
   ErrorBound error{};
   std::string standard_name{};
+  Index chunk{};  ///< if the file is compressed
+};
+
+/// The blocks of a refined mesh that a snapshot holds. Each field has them in one dataset of the
+/// group "blocks", one after another along z.
+struct StoredLeaves {
+  struct Leaf {
+    int level;
+    Index first;  ///< among the cells of its level
+  };
+
+  Mesh root{};
+  Index cells{};  ///< of each; 1 across a slice
+  std::vector<Leaf> leaves{};
 };
 
 struct Piece {
@@ -59,13 +74,13 @@ struct FileJob {
   std::string series{};
   std::int64_t index = 0;
   Stamp stamp{};
-  Mesh grid{};  ///< the cells of a snapshot
-  std::vector<Dataset> datasets{};
+  Mesh grid{};                      ///< the cells of a snapshot
+  std::vector<Dataset> datasets{};  ///< those of the blocks come last
+  StoredLeaves blocks = StoredLeaves();
   std::vector<Piece> pieces{};  ///< in order of dataset
 
   bool single_precision = false;
   bool compress = false;
-  Index chunk{};
   std::string picture{};              ///< the dataset to draw, if any
   std::string fitted_corners{};       ///< the name of the file of corners, on a body-fitted grid
   ReaderInfo readers = ReaderInfo();  // with braces, GCC 12 takes it to be uninitialised
@@ -78,6 +93,13 @@ struct FileJob {
   std::vector<std::string> growing_files{};
 
   std::filesystem::path path() const;
+  /// Adds a dataset, and pieces of at most `most` values for this rank's parts of it.
+  void add_dataset(Dataset dataset, const std::vector<Range>& own, std::int64_t most);
+  bool has_blocks() const { return !blocks.leaves.empty(); }
+  /// The datasets at the root of the file.
+  std::span<const Dataset> fields() const {
+    return {datasets.data(), datasets.size() / (has_blocks() ? 2 : 1)};
+  }
 };
 
 /// "series.00012" followed by `extension`.

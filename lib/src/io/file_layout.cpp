@@ -8,6 +8,7 @@
 
 #include "io/chunks.hpp"
 #include "io/hdf5.hpp"
+#include "io/leaves.hpp"
 #include "io/seal.hpp"
 #include "io/yt_layout.hpp"
 
@@ -29,11 +30,11 @@ void write_stamp(hid_t file, const Stamp& stamp) {
   write_attribute(file, "changes", stamp.changes);
 }
 
-Handle storage_properties(const FileJob& job) {
+Handle storage_properties(const FileJob& job, const Dataset& field) {
   Handle properties(H5Pcreate(H5P_DATASET_CREATE));
   if (job.compress) {
     std::array<hsize_t, 3> chunk{};
-    check(H5Sget_simple_extent_dims(h5::space_of(job.chunk), chunk.data(), nullptr));
+    check(H5Sget_simple_extent_dims(h5::space_of(field.chunk), chunk.data(), nullptr));
     check(H5Pset_chunk(properties, 3, chunk.data()));
     check(H5Pset_shuffle(properties));
     check(H5Pset_deflate(properties, deflate_level));
@@ -45,9 +46,9 @@ Handle storage_properties(const FileJob& job) {
 }
 
 void create_field(hid_t file, const FileJob& job, const Dataset& field) {
-  Handle dataset(
-      H5Dcreate2(file, field.name.c_str(), job.single_precision ? H5T_IEEE_F32LE : H5T_IEEE_F64LE,
-                 h5::space_of(field.shape), H5P_DEFAULT, storage_properties(job), H5P_DEFAULT));
+  Handle dataset(H5Dcreate2(
+      file, field.name.c_str(), job.single_precision ? H5T_IEEE_F32LE : H5T_IEEE_F64LE,
+      h5::space_of(field.shape), H5P_DEFAULT, storage_properties(job, field), H5P_DEFAULT));
   if (!field.unit.empty()) {
     write_attribute(dataset, "units", field.unit);
   }
@@ -101,7 +102,7 @@ void attach_coordinates(hid_t file, const FileJob& job) {
     check(H5DSset_scale(scale, name.c_str()));
     describe_axis(scale, job, axis);
     write_attribute(scale, "axis", std::string(1, "XYZ"[axis]));
-    for (const Dataset& field : job.datasets) {
+    for (const Dataset& field : job.fields()) {
       check(H5DSattach_scale(Handle(H5Dopen2(file, field.name.c_str(), H5P_DEFAULT)), scale,
                              static_cast<unsigned>(2 - axis)));
     }
@@ -115,7 +116,7 @@ void attach_time(hid_t file, const FileJob& job) {
   Handle time = h5::write_dataset(file, "time", {}, std::vector{job.stamp.time});
   write_attribute<std::string>(time, "units", unit.empty() ? "code_time" : unit);
   time.close();
-  for (const Dataset& field : job.datasets) {
+  for (const Dataset& field : job.fields()) {
     write_attribute<std::string>(Handle(H5Dopen2(file, field.name.c_str(), H5P_DEFAULT)),
                                  "coordinates", "time");
   }
@@ -158,6 +159,9 @@ void create_layout(const FileJob& job, const std::filesystem::path& path) {
   check(H5Pset_userblock(properties, checkpoint ? seal_bytes : 0));
   Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, properties, h5::file_access()));
   write_stamp(file, job.stamp);
+  if (job.has_blocks()) {
+    write_leaf_tables(file, job);
+  }
   for (const Dataset& field : job.datasets) {
     create_field(file, job, field);
   }

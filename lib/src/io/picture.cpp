@@ -28,12 +28,6 @@ std::vector<double> read_samples(const FileJob& job, const Range& box, Index str
   return values;
 }
 
-const char* label_of(Geometry geometry, int axis) {
-  constexpr std::array<std::array<const char*, 3>, 3> labels{
-      {{"x", "y", "z"}, {"R", "phi", "z"}, {"r", "theta", "phi"}}};
-  return labels.at(static_cast<std::size_t>(geometry)).at(static_cast<std::size_t>(axis));
-}
-
 /// For each evenly spaced point of a plot's axis, the sample that it shows.
 std::vector<int> samples_along(const Mesh& grid, int axis, int stride) {
   const int count = grid.stretched(axis) ? most_samples : (grid.cells[axis] - 1) / stride + 1;
@@ -77,6 +71,12 @@ std::string plot_map(const std::string& title, const PlotAxis& x, const PlotAxis
 }
 
 }  // namespace
+
+const char* label_of(Geometry geometry, int axis) {
+  constexpr std::array<std::array<const char*, 3>, 3> labels{
+      {{"x", "y", "z"}, {"R", "phi", "z"}, {"r", "theta", "phi"}}};
+  return labels.at(static_cast<std::size_t>(geometry)).at(static_cast<std::size_t>(axis));
+}
 
 void draw_picture(const FileJob& job) {
   const Mesh& grid = job.grid;

@@ -12,4 +12,7 @@ void draw_picture(const FileJob& job);
 /// side.
 void draw_fitted_picture(const FileJob& job, const std::filesystem::path& corner_file);
 
+/// What a picture calls an axis.
+const char* label_of(Geometry geometry, int axis);
+
 }  // namespace lodestone::detail

@@ -105,16 +105,22 @@ int sample_at(const PlotAxis& axis, int pixel, int pixels) {
   return (2 * pixel + 1) * axis.samples / (2 * pixels);
 }
 
+int pixels_along(const PlotAxis& axis, const PlotAxis& other) {
+  const double ratio = std::abs((axis.upper - axis.lower) / (other.upper - other.lower));
+  return static_cast<int>(std::clamp<double>(longest_side * ratio, shortest_side, longest_side));
+}
+
 }  // namespace
+
+void fit_samples_to_pixels(std::vector<PlotAxis>& axes) {
+  axes.front().samples = pixels_along(axes.front(), axes.back());
+  axes.back().samples = pixels_along(axes.back(), axes.front());
+}
 
 std::string plot_image(const std::string& title, const PlotAxis& across, const PlotAxis& up,
                        const std::vector<double>& values, const std::vector<bool>& blank) {
-  const double aspect = std::abs((up.upper - up.lower) / (across.upper - across.lower));
-  const auto side = [](double ratio) {
-    return static_cast<int>(std::clamp<double>(longest_side * ratio, shortest_side, longest_side));
-  };
-  const int width = side(1 / aspect);
-  const int height = side(aspect);
+  const int width = pixels_along(across, up);
+  const int height = pixels_along(up, across);
   const PlotAxis scale = span_of(values);
   Canvas canvas = framed(title, across, up, width, height);
   for (int y = 0; y < height; ++y) {

@@ -6,6 +6,7 @@
 #include "io/corners.hpp"
 #include "io/file_layout.hpp"
 #include "io/hdf5.hpp"
+#include "io/leaves.hpp"
 #include "io/picture.hpp"
 #include "io/plain_file.hpp"
 #include "io/run_files.hpp"
@@ -57,7 +58,9 @@ void remove_old_checkpoints(const FileJob& job) {
 
 void draw(const FileJob& job) {
   try {
-    if (job.fitted_corners.empty() || !job.grid.active(0) || !job.grid.active(2)) {
+    if (job.has_blocks()) {
+      draw_leaves(job);
+    } else if (job.fitted_corners.empty() || !job.grid.active(0) || !job.grid.active(2)) {
       draw_picture(job);
     } else {
       draw_fitted_picture(job, fs::path(job.directory) / job.fitted_corners);

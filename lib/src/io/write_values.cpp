@@ -43,15 +43,15 @@ class PieceWriter {
     const auto first = static_cast<std::size_t>(own.begin() - job_->pieces.begin());
     const auto calls =
         static_cast<std::size_t>(together_.reduce(static_cast<double>(own.size()), Reduction::max));
-    const ErrorBound bound = job_->datasets[field].error;
+    const Dataset& info = job_->datasets[field];
     for (std::size_t n = first; n < first + own.size(); ++n) {
       const Range& box = job_->pieces[n].box;
       source(n, [&](std::span<double> values) {
-        if (checksums_ == nullptr && fills_chunks(*job_, box)) {
-          write_chunks(*job_, dataset, bound, box, values);
+        if (checksums_ == nullptr && fills_chunks(*job_, info, box)) {
+          write_chunks(*job_, info, dataset, box, values);
           return;
         }
-        quantize(values, bound);
+        quantize(values, info.error);
         write_piece(dataset, box, values);
       });
     }

@@ -1,10 +1,12 @@
 #include "io/xdmf.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 
 #include "io/corners.hpp"
+#include "io/leaves.hpp"
 #include "io/plain_file.hpp"
 
 // Names of series and fields are plain identifiers and paths are relative, so nothing needs
@@ -36,48 +38,106 @@ std::string triple_item(double x, double y, double z) {
       z, y, x);
 }
 
-std::string grid_for(const FileJob& job) {
-  const Mesh& grid = job.grid;
-  const Index corners = grid.cells + Index{1, 1, 1};
-  const std::string shape = fmt::format("{} {} {}", corners.z, corners.y, corners.x);
-  const auto described = [&](const char* topology, const char* geometry, const std::string& items) {
-    return fmt::format(R"(    <Topology TopologyType="{}" Dimensions="{}"/>
+std::string corner_shape(Index cells) {
+  return fmt::format("{} {} {}", cells.z + 1, cells.y + 1, cells.x + 1);
+}
+
+std::string described(Index cells, const char* topology, const char* geometry,
+                      const std::string& items) {
+  return fmt::format(R"(    <Topology TopologyType="{}" Dimensions="{}"/>
     <Geometry GeometryType="{}">
 {}    </Geometry>
 )",
-                       topology, shape, geometry, items);
-  };
+                     topology, corner_shape(cells), geometry, items);
+}
+
+std::string curved_grid(Index cells, const std::string& file, const std::string& corners) {
+  return described(cells, "3DSMesh", "XYZ", array_item(corner_shape(cells) + " 3", file, corners));
+}
+
+std::string even_grid(const Mesh& mesh, const Range& cells) {
+  const Index first = cells.begin;
+  return described(cells.extent(), "3DCoRectMesh", "ORIGIN_DXDYDZ",
+                   triple_item(mesh.lower_face(0, first.x), mesh.lower_face(1, first.y),
+                               mesh.lower_face(2, first.z)) +
+                       triple_item(mesh.spacing(0), mesh.spacing(1), mesh.spacing(2)));
+}
+
+std::string grid_for(const FileJob& job) {
+  const Mesh& grid = job.grid;
   const std::string corner_file =
       grid.curved() ? provide_corners(job.directory, job.series, grid) : job.fitted_corners;
   if (!corner_file.empty()) {
-    return described("3DSMesh", "XYZ", array_item(shape + " 3", corner_file, "corners"));
+    return curved_grid(grid.cells, corner_file, "corners");
   }
   if (grid.uniform_cartesian()) {
-    return described("3DCoRectMesh", "ORIGIN_DXDYDZ",
-                     triple_item(grid.lower.x, grid.lower.y, grid.lower.z) +
-                         triple_item(grid.spacing(0), grid.spacing(1), grid.spacing(2)));
+    return even_grid(grid, {{}, grid.cells});
   }
   std::string items;
   for (int axis = 0; axis < 3; ++axis) {
-    items += array_item(std::to_string(corners[axis]), job.path().filename().string(),
+    items += array_item(std::to_string(grid.cells[axis] + 1), job.path().filename().string(),
                         fmt::format("{}_faces", "xyz"[axis]));
   }
-  return described("3DRectMesh", "VXVYVZ", items);
+  return described(grid.cells, "3DRectMesh", "VXVYVZ", items);
+}
+
+std::string grid_for_leaf(const FileJob& job, int leaf, const Mesh& mesh) {
+  const Range cells = Range{{}, job.blocks.cells}.shifted(job.blocks.leaves[leaf].first);
+  if (mesh.curved()) {
+    return curved_grid(cells.extent(), job.path().filename().string(),
+                       corners_of_leaf(leaf).substr(1));
+  }
+  if (mesh.uniform_cartesian()) {
+    return even_grid(mesh, cells);
+  }
+  std::string items;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<double> faces;
+    for (int face = cells.begin[axis]; face <= cells.end[axis]; ++face) {
+      faces.push_back(mesh.lower_face(axis, face));
+    }
+    items += fmt::format(
+        R"(      <DataItem Dimensions="{}" NumberType="Float" Precision="8" Format="XML">{}</DataItem>
+)",
+        faces.size(), fmt::join(faces, " "));
+  }
+  return described(cells.extent(), "3DRectMesh", "VXVYVZ", items);
+}
+
+/// The fields of a grid of `n` cells, whose datasets lie in `group`.
+std::string attributes_for(const FileJob& job, Index n, const std::string& group) {
+  std::string text;
+  for (const Dataset& field : job.fields()) {
+    text += fmt::format(
+        R"(    <Attribute Name="{0}" AttributeType="Scalar" Center="Cell">
+      <DataItem Dimensions="{1} {2} {3}" NumberType="Float" Precision="{4}" Format="HDF">{5}:{6}/{0}</DataItem>
+    </Attribute>
+)",
+        field.name, n.z, n.y, n.x, job.single_precision ? 4 : 8, job.path().filename().string(),
+        group);
+  }
+  return text;
+}
+
+/// A grid for each leaf. Their tags are not indented, which tells them from those of an entry.
+std::string leaves_for(const FileJob& job) {
+  const std::vector<Mesh> meshes = meshes_of_levels(job.blocks);
+  std::string text;
+  for (int leaf = 0; leaf < std::ssize(job.blocks.leaves); ++leaf) {
+    const int level = job.blocks.leaves[leaf].level;
+    text += fmt::format("<Grid Name=\"level_{}_block_{}\" GridType=\"Uniform\">\n{}{}</Grid>\n",
+                        level, leaf, grid_for_leaf(job, leaf, meshes[level]),
+                        attributes_for(job, job.blocks.cells, group_of_leaf(leaf)));
+  }
+  return text;
 }
 
 std::string entry_for(const FileJob& job) {
-  const Index n = job.grid.cells;
-  std::string text = fmt::format("{}{}\" GridType=\"Uniform\">\n    <Time Value=\"{}\"/>\n{}",
-                                 entry_start, job.index, job.stamp.time, grid_for(job));
-  for (const Dataset& field : job.datasets) {
-    text += fmt::format(
-        R"(    <Attribute Name="{0}" AttributeType="Scalar" Center="Cell">
-      <DataItem Dimensions="{1} {2} {3}" NumberType="Float" Precision="{4}" Format="HDF">{5}:/{0}</DataItem>
-    </Attribute>
-)",
-        field.name, n.z, n.y, n.x, job.single_precision ? 4 : 8, job.path().filename().string());
-  }
-  return text.append(entry_end);
+  return fmt::format(
+      "{}{}\" GridType=\"{}\">\n    <Time Value=\"{}\"/>\n{}{}", entry_start, job.index,
+      job.has_blocks() ? R"(Collection" CollectionType="Spatial)" : "Uniform", job.stamp.time,
+      job.has_blocks() ? leaves_for(job) : grid_for(job) + attributes_for(job, job.grid.cells, ""),
+      entry_end);
 }
 
 }  // namespace

@@ -6,10 +6,12 @@
 #include <numbers>
 
 #include "io/hdf5.hpp"
+#include "io/leaves.hpp"
 
 // A grid of the Gridded Data Format has even cells, of the mean width over refine_by^level. An
 // unstretched mesh is one grid. A mesh with one stretched axis is a grid for each slab of cells
-// across that axis, at the fractional level that gives the slab its width.
+// across that axis, at the fractional level that gives the slab its width. A refined mesh is a grid
+// for each leaf.
 
 namespace lodestone::detail {
 namespace {
@@ -46,9 +48,8 @@ void write_yt_units(hid_t file, const ReaderInfo& info) {
   }
 }
 
-void write_yt_parameters(hid_t parameters, const FileJob& job) {
+void write_yt_parameters(hid_t parameters, const FileJob& job, const Mesh& grid) {
   using h5::write_attribute;
-  const Mesh& grid = job.grid;
   std::vector<std::int64_t> boundaries;
   for (const int axis : {0, 0, 1, 1, 2, 2}) {
     boundaries.push_back(grid.periodic(axis) ? 0 : 2);
@@ -77,7 +78,7 @@ void write_yt_parameters(hid_t parameters, const FileJob& job) {
 
 void write_field_types(hid_t file, const FileJob& job) {
   const h5::Handle types = h5::create_group(file, "field_types");
-  for (const Dataset& field : job.datasets) {
+  for (const Dataset& field : job.fields()) {
     h5::write_fixed_text(h5::create_group(types, field.name), "field_units",
                          field.unit.empty() || field.unit == "dBZ" ? "dimensionless" : field.unit);
   }
@@ -108,18 +109,20 @@ void write_single_grid(hid_t file, hid_t parameters, const FileJob& job) {
   h5::write_attribute<std::int64_t>(parameters, "refine_by", 2);
   write_grid_table<std::int64_t>(file, job.grid.cells, {0}, {0, 0, 0});
   const h5::Handle grid = create_grid_group(h5::create_group(file, "data"), 0);
-  for (const Dataset& field : job.datasets) {
+  for (const Dataset& field : job.fields()) {
     h5::check(H5Lcreate_hard(file, field.name.c_str(), grid, field.name.c_str(), H5P_DEFAULT,
                              H5P_DEFAULT));
   }
 }
 
-/// A virtual dataset in `grid` that shows the cells `box` of a field at the root.
-void link_part(hid_t file, hid_t grid, const std::string& name, const Range& box) {
-  const h5::Handle whole(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
+/// A virtual dataset in `grid` that shows the cells `box` of a field in the group `folder`.
+void link_part(hid_t file, hid_t grid, const std::string& folder, const std::string& name,
+               const Range& box) {
+  const std::string path = folder + name;
+  const h5::Handle whole(H5Dopen2(file, path.c_str(), H5P_DEFAULT));
   const h5::Handle space = h5::space_of(box.extent());
   const h5::Handle properties(H5Pcreate(H5P_DATASET_CREATE));
-  h5::check(H5Pset_virtual(properties, space, ".", name.c_str(), h5::select(whole, box)));
+  h5::check(H5Pset_virtual(properties, space, ".", path.c_str(), h5::select(whole, box)));
   h5::Handle(H5Dcreate2(grid, name.c_str(), h5::Handle(H5Dget_type(whole)), space, H5P_DEFAULT,
                         properties, H5P_DEFAULT))
       .close();
@@ -145,11 +148,43 @@ void write_slab_grids(hid_t file, hid_t parameters, const FileJob& job, int acro
     left_indices.insert(left_indices.end(), {left.x, left.y, left.z});
     levels.push_back(std::log(mesh.spacing(across) / width) / std::log(slab_refinement));
     const h5::Handle grid = create_grid_group(data, slab);
-    for (const Dataset& field : job.datasets) {
-      link_part(file, grid, field.name, all.with(across, slab, slab + 1));
+    for (const Dataset& field : job.fields()) {
+      link_part(file, grid, "", field.name, all.with(across, slab, slab + 1));
     }
   }
   write_grid_table(file, all.with(across, 0, 1).extent(), levels, left_indices);
+}
+
+void link_leaves(hid_t file, const FileJob& job) {
+  const h5::Handle data = h5::create_group(file, "data");
+  for (int leaf = 0; leaf < std::ssize(job.blocks.leaves); ++leaf) {
+    const h5::Handle grid = create_grid_group(data, leaf);
+    for (const Dataset& field : job.fields()) {
+      link_part(file, grid, blocks_group + "/", field.name, stored_box(job.blocks, leaf));
+    }
+  }
+}
+
+/// The root level, as thin as the snapshot across a slice.
+Mesh root_of_leaves(const FileJob& job) {
+  Mesh root = job.grid;
+  for (int axis = 0; axis < 3; ++axis) {
+    root.cells[axis] = job.blocks.cells[axis] > 1 ? job.blocks.root.cells[axis] : 1;
+  }
+  return root;
+}
+
+void write_leaf_grids(hid_t file, hid_t parameters, const StoredLeaves& blocks) {
+  h5::write_attribute<std::int64_t>(parameters, "refine_by", 2);
+  std::vector<std::int64_t> levels;
+  std::vector<std::int64_t> left_indices;
+  for (const auto& [level, first] : blocks.leaves) {
+    levels.push_back(level);
+    for (int axis = 0; axis < 3; ++axis) {
+      left_indices.push_back(blocks.cells[axis] > 1 ? first[axis] : 0);
+    }
+  }
+  write_grid_table(file, blocks.cells, levels, left_indices);
 }
 
 }  // namespace
@@ -157,14 +192,21 @@ void write_slab_grids(hid_t file, hid_t parameters, const FileJob& job, int acro
 void describe_for_yt(hid_t file, const FileJob& job) {
   write_yt_units(file, job.readers);
   const std::vector<int> stretched = stretched_axes(job.grid);
-  if (stretched.size() > 1 || (!stretched.empty() && job.grid.cells[stretched[0]] > most_slabs)) {
+  if (job.has_blocks()) {
+    link_leaves(file, job);
+  }
+  const std::size_t most_stretched = job.has_blocks() ? 0 : 1;
+  if (stretched.size() > most_stretched ||
+      (!stretched.empty() && job.grid.cells[stretched[0]] > most_slabs)) {
     return;
   }
   h5::write_attribute(h5::create_group(file, "gridded_data_format"), "format_version", 1.0);
   write_field_types(file, job);
   const h5::Handle parameters = h5::create_group(file, "simulation_parameters");
-  write_yt_parameters(parameters, job);
-  if (stretched.empty()) {
+  write_yt_parameters(parameters, job, job.has_blocks() ? root_of_leaves(job) : job.grid);
+  if (job.has_blocks()) {
+    write_leaf_grids(file, parameters, job.blocks);
+  } else if (stretched.empty()) {
     write_single_grid(file, parameters, job);
   } else {
     write_slab_grids(file, parameters, job, stretched[0]);

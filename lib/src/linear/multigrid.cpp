@@ -168,7 +168,7 @@ class MultigridLevel {
   static constexpr double most_cells_to_replicate = 512;
 
   std::unique_ptr<Domain> coarser_domain() {
-    const Decomposition& cuts = *domain_->decomposition_;
+    const Decomposition& cuts = domain_->decomposition();
     Triple<bool> axes = axes_to_coarsen(cuts.mesh());
     bool too_thin = false;
     for (int axis = 0; axis < 3; ++axis) {
@@ -217,6 +217,19 @@ class MultigridLevel {
   std::unique_ptr<MultigridLevel> coarser_;
 };
 
+namespace {
+
+void set_conductances(const Domain& domain, int axis, const Fields& coefficients) {
+  const Metric metric = domain.metric();
+  for_each(
+      "lodestone::multigrid::conductance", domain.block().interior(face(axis)),
+      KOKKOS_LAMBDA(Index at) {
+        coefficients(linear::Multigrid::conductance + axis, at) =
+            metric.area(axis, at) * metric.per_length(axis, at, face(axis));
+      });
+}
+
+}  // namespace
 }  // namespace lodestone::detail
 
 namespace lodestone::linear {
@@ -234,6 +247,13 @@ double Multigrid::bytes(const Block& block) {
 const Fields& Multigrid::coefficients() const { return finest_->network().coefficients; }
 
 void Multigrid::update() { finest_->update(); }
+
+void Multigrid::set_to_laplacian(const Domain& domain) {
+  for (int axis = 0; axis < 3; ++axis) {
+    detail::set_conductances(domain, axis, coefficients());
+  }
+  update();
+}
 
 Operator Multigrid::product() const {
   return [level = finest_.get()](const Vector& in, const Vector& out) {

@@ -116,8 +116,9 @@ std::vector<Change> find_changes(const CheckpointHeader& checkpoint, const Input
 }
 
 void refuse_new_joins(const CheckpointHeader& checkpoint, const Input& input, const Mesh& mesh,
-                      const std::vector<FieldInfo>& saved) {
-  if (std::ranges::all_of(saved, [](const FieldInfo& one) { return one.place == Place::cell; })) {
+                      const std::vector<FieldInfo>& saved, bool has_tree) {
+  if (!has_tree &&
+      std::ranges::all_of(saved, [](const FieldInfo& one) { return one.place == Place::cell; })) {
     return;
   }
   const auto before = Input::from_text(checkpoint.stamp.input)
@@ -131,10 +132,10 @@ void refuse_new_joins(const CheckpointHeader& checkpoint, const Input& input, co
       if (joins && now != (end == 0 ? ends.front() : ends.back())) {
         input.section("mesh").reject(
             "boundary",
-            fmt::format("the fields on faces in {} do not match across a new {} end, so "
+            fmt::format("the {} in {} do not match across a new {} end, so "
                         "undo the change, or start a new run in another "
                         "output.directory",
-                        checkpoint.path.string(), now));
+                        has_tree ? "blocks" : "fields on faces", checkpoint.path.string(), now));
       }
     }
   }

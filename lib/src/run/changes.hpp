@@ -31,9 +31,10 @@ std::vector<Change> find_changes(const CheckpointHeader& checkpoint, const Input
                                  const std::string& file_digests);
 
 /// Throws an InputError if a boundary now joins two sets of faces that the checkpoint holds apart.
-/// One set would replace the other, which gives a magnetic field divergence.
+/// One set would replace the other, which gives a magnetic field divergence. Nor need the levels
+/// of a tree be in balance across a new join.
 void refuse_new_joins(const CheckpointHeader& checkpoint, const Input& input, const Mesh& mesh,
-                      const std::vector<FieldInfo>& saved);
+                      const std::vector<FieldInfo>& saved, bool has_tree);
 
 /// The checkpoint's list of changes, with a line for each of `changes` that alters the physics.
 std::string extend_changes(const Stamp& checkpoint, const std::vector<Change>& changes);

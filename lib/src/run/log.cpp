@@ -66,11 +66,14 @@ void Log::progress(const Clock& clock, bool last) {
                                ? ""
                                : fmt::format("{:.4g} simulated {} per wall s  ",
                                              (clock.time - reported_.time) / seconds, unit);
-  const std::string note = plan_->solver->progress();
-  line(fmt::format(
-      "step {:>7}  time {:<12.6g} dt {:<10.3e} {:8.4g} M cell-steps/s  {}{} left{}", clock.step,
-      clock.time, clock.dt, 1e-6 * steps * plan_->mesh.cell_count() / seconds, pace,
-      hours_minutes_seconds(steps_left * seconds / steps), note.empty() ? "" : "  " + note));
+  std::string note = plan_->solver->progress();
+  if (plan_->refinement) {
+    note += fmt::format("{}{:.0f} cells", note.empty() ? "" : "  ", cells_);
+  }
+  line(fmt::format("step {:>7}  time {:<12.6g} dt {:<10.3e} {:8.4g} M cell-steps/s  {}{} left{}",
+                   clock.step, clock.time, clock.dt, 1e-6 * std::exchange(cell_steps_, 0) / seconds,
+                   pace, hours_minutes_seconds(steps_left * seconds / steps),
+                   note.empty() ? "" : "  " + note));
   reported_ = clock;
   since_report_ = {};
 }

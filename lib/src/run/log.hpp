@@ -17,6 +17,11 @@ class Log {
   void opening(const Domain& domain, const Outputs& outputs, const MemoryNeed& memory) const;
   /// Starts the clock that rates are measured by.
   void begin(const Clock& clock);
+  /// Counts a step of this many cells towards the rate.
+  void count_step(double cells) {
+    cells_ = cells;
+    cell_steps_ += cells;
+  }
   /// A progress line, after the first and `last` steps and at the interval that the input sets.
   void progress(const Clock& clock, bool last);
   void closing(const Clock& clock, const std::string& reason, const PhaseTimes& times) const;
@@ -27,6 +32,8 @@ class Log {
   Clock first_;
   Clock reported_;
   Stopwatch since_report_;
+  double cells_ = 0;
+  double cell_steps_ = 0;  ///< since the last report
 };
 
 }  // namespace lodestone::detail

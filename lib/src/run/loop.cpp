@@ -24,9 +24,23 @@ constexpr double open_end = 1e20;
 MemoryNeed admit(const Plan& plan, const Communicator& ranks) {
   const MemoryNeed need = memory_for(plan, plan.block_of(ranks.rank()));
   if (const std::string shortage = find_memory_shortage(need, ranks); !shortage.empty()) {
-    plan.keys.section("mesh").reject("cells", shortage);
+    plan.keys.section("mesh").reject("cells", shortage + memory_remedy);
   }
   return need;
+}
+
+/// A new run on many blocks begins with the root level alone.
+Domain first_domain(const Plan& plan, const Communicator& ranks) {
+  const int ghosts = plan.declaration.ghosts;
+  if (!plan.refinement) {
+    return {plan.mesh, ranks, ghosts, plan.saved_fields(), plan.granule(), plan.device_pointers};
+  }
+  return {plan.mesh,
+          ranks,
+          ghosts,
+          plan.saved_fields(),
+          plan.resumed ? *plan.first_tree : Tree(plan.mesh, plan.refinement->block),
+          plan.device_pointers};
 }
 
 }  // namespace
@@ -39,8 +53,7 @@ Loop::Loop(const Plan& plan, const IoGroups& groups, FolderLock& lock, const Run
       started_(started),
       memory_(admit(plan, groups.peers())),
       folder_(plan, groups.peers(), lock),
-      domain_(plan.mesh, groups.peers(), plan.declaration.ghosts, plan.saved_fields(),
-              plan.granule(), plan.device_pointers),
+      domain_(first_domain(plan, groups.peers())),
       outputs_(plan, domain_, groups),
       log_(groups.peers().rank() == 0 ? options.log : nullptr, plan),
       times_{{"set-up", started.seconds()}},
@@ -63,6 +76,8 @@ Loop::Loop(const Plan& plan, const IoGroups& groups, FolderLock& lock, const Run
 void Loop::set_state() {
   const Phase phase("set-up", &times_);
   Solver& solver = *plan_->solver;
+  const Counters first_counters = solver.counters();
+  const Scalars first_scalars = solver.scalars();
   solver.allocate(domain_);
   if (const auto& checkpoint = plan_->resumed) {
     restore(*plan_, domain_);
@@ -71,6 +86,13 @@ void Loop::set_state() {
     solver.initialize(domain_);
   }
   solver.state_changed(domain_, clock_.time);
+  if (plan_->refinement) {
+    Regridder& regridder = regridder_.emplace(*plan_, domain_);
+    if (!plan_->resumed) {
+      regridder.refine_start(first_counters, first_scalars);
+    }
+    log_.line("at the start: " + describe_blocks(domain_.blocks().tree()));
+  }
   for (const std::string& remark : solver.remarks()) {
     log_.line(remark);
   }
@@ -96,6 +118,7 @@ std::string Loop::reason_to_rest() {
   if (!only_files_) {  // the caller may want the final state
     assess();
     advance();
+    regrid();
   }
   return "the run has already reached its end";
 }
@@ -139,8 +162,13 @@ void Loop::step() {
     } else {
       advance();
     }
+    log_.count_step(domain_.cell_count());
     assess();
+    const std::string shortage = regrid();
     outputs_.write_due(before, clock_);
+    if (!shortage.empty() && !at_end()) {
+      stop_for(shortage);
+    }
     if (reason_to_stop().empty() && plan_->output.checkpoint.falls_in(before, clock_.time)) {
       outputs_.write_checkpoint(clock_);
     }
@@ -184,6 +212,29 @@ void Loop::advance_by(double dt) {
   plan_->solver->advance(domain_, clock_.time, dt);
   const double time = as_typed(static_cast<double>(++clock_.step) * dt);
   clock_.time = std::abs(time - plan_->time.end) <= 1e-6 * dt ? plan_->time.end : time;
+}
+
+std::string Loop::regrid() {
+  if (!regridder_) {
+    return "";
+  }
+  const Regridder::Outcome outcome = regridder_->adapt(clock_.step, clock_.time);
+  if (outcome.changed) {
+    assess();
+  }
+  return outcome.shortage;
+}
+
+void Loop::stop_for(const std::string& shortage) {
+  finished_ = true;
+  outputs_.write_checkpoint(clock_);
+  outputs_.flush();
+  folder_.record_stop(describe_stop(clock_.step, true), "");
+  folder_.release();
+  const bool resumable = plan_->output.checkpoints != Checkpoints::never;
+  throw RunError(
+      fmt::format("step {}, time {}: {}{}", clock_.step, clock_.time, shortage,
+                  resumable ? "; a checkpoint is written, and --restart auto resumes it" : ""));
 }
 
 void Loop::assess() {

@@ -9,6 +9,7 @@
 #include "run/outputs.hpp"
 #include "run/phase.hpp"
 #include "run/plan.hpp"
+#include "run/regridder.hpp"
 
 namespace lodestone::detail {
 
@@ -38,6 +39,10 @@ class Loop {
   void advance();
   /// A fixed step, which never lands short.
   void advance_by(double dt);
+  /// Lets a refined mesh follow the last step. If it cannot, returns why.
+  std::string regrid();
+  /// Ends a sound run that lacks the memory to go on, with a checkpoint.
+  [[noreturn]] void stop_for(const std::string& shortage);
   /// Agrees on the next step and on whether to stop early, and throws if the state is unsound.
   void assess();
   /// Throws if the stable step has collapsed.
@@ -61,6 +66,7 @@ class Loop {
   MemoryNeed memory_;
   OutputFolder folder_;
   Domain domain_;
+  std::optional<Regridder> regridder_;
   Outputs outputs_;
   Log log_;
   PhaseTimes times_;

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
+#include "grid/block_mesh.hpp"
 #include "grid/metric_tables.hpp"
 #include "run/machine.hpp"
+#include "run/mesh_survey.hpp"
+#include "run/tree_snapshot.hpp"
 
 namespace lodestone::detail {
 namespace {
@@ -12,16 +15,27 @@ namespace {
 std::string shortage(double needed, double available, const char* where) {
   return needed <= available
              ? ""
-             : fmt::format(
-                   "the grid needs {} of memory {}, which has {}; use fewer cells or more nodes",
-                   describe_bytes(needed), where, describe_bytes(available));
+             : fmt::format("the grid needs {} of memory {}, which has {}", describe_bytes(needed),
+                           where, describe_bytes(available));
+}
+
+double largest_snapshot_bytes(const Plan& plan, const Block& block) {
+  double largest = 0;
+  for (const Series& series : plan.output.series) {
+    largest = std::max(largest, TreeSnapshot::bytes(series, block, plan.compute_ranks));
+  }
+  return largest;
 }
 
 }  // namespace
 
 Staging staging_for(const Plan& plan, const Block& block) {
   const OutputSettings& output = plan.output;
-  const std::int64_t field = Range{{}, block.cells + Index{1, 1, 1}}.size();
+  // The blocks of a mesh that adapts grow in number, but the staging memory stays.
+  const bool adapts = plan.refinement && !plan.refinement->criteria.empty();
+  const std::int64_t blocks =
+      plan.refinement ? (adapts ? 4 : 1) * (plan.first_tree->size() / plan.compute_ranks + 1) : 1;
+  const std::int64_t field = blocks * Range{{}, block.cells + Index{1, 1, 1}}.size();
   const std::int64_t piece = std::min({largest_piece, output.staging_values / 2, field});
   if (!output.enabled || !(output.background || output.io_ranks > 0)) {
     return {piece, piece};
@@ -29,13 +43,15 @@ Staging staging_for(const Plan& plan, const Block& block) {
   std::int64_t wanted = piece;  // lost where the ring wraps
   if (output.checkpoints == Checkpoints::always) {
     for (const FieldInfo& saved : plan.saved_fields()) {
-      wanted += Range{{}, block.cells + stagger(saved.place)}.size();
+      wanted += blocks * Range{{}, block.cells + stagger(saved.place)}.size();
     }
-    wanted += plan.declaration.own_values_per_cell * block.interior().size();
+    wanted += plan.declaration.own_values_per_cell * blocks * Range{{}, block.cells}.size();
   }
   for (const Series& series : output.series) {
-    wanted +=
-        std::ssize(series.fields) * series.coarse(block.interior().shifted(block.offset)).size();
+    const std::int64_t uniform = plan.refinement
+                                     ? series.coarse(series.region).size() / plan.compute_ranks
+                                     : series.coarse(block.interior().shifted(block.offset)).size();
+    wanted += std::ssize(series.fields) * (uniform + (series.with_blocks ? field : 0));
   }
   return {piece, std::min(wanted, output.staging_values)};
 }
@@ -45,19 +61,25 @@ MemoryNeed memory_for(const Plan& plan, const Block& block) {
   const double halo = stored - static_cast<double>(block.interior().size());
   const auto count = static_cast<double>(plan.saved_fields().size());
   // Each halo element has two offsets, and between ranks a place in two buffers.
-  const double values = count * stored + 2 * halo * (1 + (plan.compute_ranks > 1 ? count : 0));
-  const double metric = plan.declaration.any_mesh ? MetricTables::bytes(block) : 0;
-  return {values * sizeof(double) + metric + plan.solver->work_bytes(block),
+  double exchange = 2 * halo * (1 + (plan.compute_ranks > 1 ? count : 0)) * sizeof(double);
+  if (const auto& refinement = plan.refinement) {
+    exchange = BlockMesh::bytes(block, static_cast<int>(count), refinement->levels > 0,
+                                plan.compute_ranks) +
+               MeshSurvey::bytes(*refinement, block) + largest_snapshot_bytes(plan, block);
+  }
+  const double metric =
+      plan.declaration.any_mesh || plan.refinement ? MetricTables::bytes(block) : 0;
+  return {count * stored * sizeof(double) + exchange + metric + plan.solver->work_bytes(block),
           static_cast<double>(staging_for(plan, block).total) * sizeof(double)};
 }
 
-std::string find_memory_shortage(const MemoryNeed& need, const Communicator& ranks) {
+std::string find_memory_shortage(const MemoryNeed& need, const Communicator& ranks, double held) {
   const double on_host = need.staging + (on_gpu ? 0 : need.fields);
   const double on_node = ranks.node().reduce(on_host, Reduction::sum);
   rlimit address_space{};
   getrlimit(RLIMIT_AS, &address_space);
   for (const std::string& problem :
-       {on_gpu ? shortage(need.fields, gpu_memory(), "on a GPU") : "",
+       {on_gpu ? shortage(need.fields, gpu_memory() + held, "on a GPU") : "",
         shortage(on_node, host_memory(), "on a node"),
         shortage(on_host, static_cast<double>(address_space.rlim_cur), "in a process")}) {
     if (std::string first = ranks.first_nonempty(problem); !first.empty()) {

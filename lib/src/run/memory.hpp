@@ -21,8 +21,13 @@ struct MemoryNeed {
 
 MemoryNeed memory_for(const Plan& plan, const Block& block);
 
-/// Collective. Why the compute ranks cannot have what they need; empty if they can.
-std::string find_memory_shortage(const MemoryNeed& need, const Communicator& ranks);
+/// Collective. Why the compute ranks cannot have what they need; empty if they can. Each rank
+/// has `held` bytes of fields already, which it will free.
+std::string find_memory_shortage(const MemoryNeed& need, const Communicator& ranks,
+                                 double held = 0);
+
+/// What to do about that before a run.
+inline const std::string memory_remedy = "; use fewer cells or more nodes";
 
 /// Such as "1610612736 bytes (1.5 GiB)".
 std::string describe_bytes(double bytes);

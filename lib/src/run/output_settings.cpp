@@ -66,6 +66,7 @@ void read_region(const Section& keys, const Mesh& mesh, Series& series) {
             keys.section("slice").find<double>(name, between(mesh.lower[axis], mesh.upper[axis]))) {
       const int cell = mesh.cell_at(axis, *position);
       series.region = series.region.with(axis, cell, cell + 1);
+      series.slice[axis] = position;
     } else if (mesh.active(axis)) {
       if (cells % factor != 0) {
         keys.reject("coarsen",
@@ -85,11 +86,27 @@ std::optional<double> read_interval(const Section& keys, const char* key, double
   return interval;
 }
 
-Series read_series(const std::string& name, const Section& keys, const Mesh& mesh,
-                   const std::vector<FieldInfo>& declared, double end, bool open_ended) {
-  Series series{.name = name, .schedule = {read_interval(keys, "interval", end, open_ended), end}};
-  Names pictures = read_fields(keys, declared, series);
-  read_region(keys, mesh, series);
+/// A series that is coarsened is meant to be small, and has no blocks by default.
+void read_levels(const Section& keys, const RunOutline& run, int levels, Series& series) {
+  series.level = keys.get("level", 0, between(0, levels));
+  read_region(keys, run.mesh.refined(series.level), series);
+  const bool coarsened = series.coarsen != Index{1, 1, 1};
+  if (coarsened && !run.mesh.uniform_cartesian()) {
+    keys.reject("coarsen",
+                "a stretched or curved mesh of many blocks cannot be coarsened; leave it out");
+  }
+  series.with_blocks = levels > 0 && series.region.size() > 1 && keys.get("blocks", !coarsened);
+}
+
+Series read_series(const std::string& name, const Section& keys, const RunOutline& run) {
+  Series series{.name = name,
+                .schedule = {read_interval(keys, "interval", run.end, run.open_ended), run.end}};
+  Names pictures = read_fields(keys, run.declaration.fields, series);
+  if (run.levels) {
+    read_levels(keys, run, *run.levels, series);
+  } else {
+    read_region(keys, run.mesh, series);
+  }
   series.single_precision = read_precision(keys, 64) == 32;
   series.compress =
       keys.get("compress", false) || std::ranges::any_of(series.fields, [](const Dataset& field) {
@@ -102,10 +119,8 @@ Series read_series(const std::string& name, const Section& keys, const Mesh& mes
   return series;
 }
 
-std::vector<Series> read_all_series(const Section& keys, const Mesh& mesh,
-                                    const std::vector<FieldInfo>& declared, double end,
-                                    bool open_ended) {
-  std::vector<Series> all{read_series("snapshot", keys, mesh, declared, end, open_ended)};
+std::vector<Series> read_all_series(const Section& keys, const RunOutline& run) {
+  std::vector<Series> all{read_series("snapshot", keys, run)};
   const Section extra = keys.section("series");
   for (const std::string& name : extra.tables()) {
     if (!is_identifier(name) || name == "snapshot" || name == checkpoint_series ||
@@ -113,7 +128,7 @@ std::vector<Series> read_all_series(const Section& keys, const Mesh& mesh,
       extra.reject(name,
                    "name a series with a-z, 0-9 and _, and not snapshot, checkpoint or failure");
     }
-    all.push_back(read_series(name, extra.section(name), mesh, declared, end, open_ended));
+    all.push_back(read_series(name, extra.section(name), run));
   }
   std::erase_if(all, [](const Series& series) { return series.fields.empty(); });
   return all;
@@ -194,8 +209,8 @@ std::filesystem::path read_output_directory(const Input& input) {
   return directory;
 }
 
-OutputSettings read_output_settings(const Input& input, const Mesh& mesh,
-                                    const Declaration& declaration, double end, bool open_ended) {
+OutputSettings read_output_settings(const Input& input, const RunOutline& run) {
+  const auto& [mesh, declaration, end, open_ended, levels] = run;
   const Section keys = input.section("output");
   OutputSettings settings;
   settings.enabled = keys.get("enabled", true);
@@ -203,7 +218,11 @@ OutputSettings read_output_settings(const Input& input, const Mesh& mesh,
   settings.overwrite =
       read_switch(keys, "overwrite", false, "results",
                   std::array{Overwrite::nothing, Overwrite::results, Overwrite::all});
-  settings.series = read_all_series(keys, mesh, declaration.fields, end, open_ended);
+  settings.series = read_all_series(keys, run);
+  if (!declaration.maps.empty() && levels) {
+    throw std::invalid_argument(
+        "a solver on many blocks cannot declare maps; write a slice instead");
+  }
   if (!declaration.maps.empty()) {
     add_maps(keys, mesh, declaration.maps, {read_map_interval(keys, end, open_ended), end},
              settings.series);
@@ -227,8 +246,8 @@ OutputSettings read_output_settings(const Input& input, const Mesh& mesh,
   return settings;
 }
 
-Series dump_of(const Mesh& mesh, const std::vector<FieldInfo>& fields) {
-  Series series{.name = dump_series, .region = {{}, mesh.cells}};
+Series dump_of(const Mesh& mesh, const std::vector<FieldInfo>& fields, bool with_blocks) {
+  Series series{.name = dump_series, .region = {{}, mesh.cells}, .with_blocks = with_blocks};
   for (const FieldInfo& field : fields) {
     if (field.place == Place::cell) {
       series.fields.push_back(

@@ -17,12 +17,15 @@ struct Series {
   std::string name{};
   Schedule schedule{};
   std::vector<Dataset> fields{};
-  Range region{};  ///< in mesh cells
+  int level = 0;   ///< of the uniform mesh that it holds, in a refined run
+  Range region{};  ///< in the cells of that mesh
+  Triple<std::optional<double>> slice{};
   Index coarsen{1, 1, 1};
   bool single_precision = false;
   bool compress = false;
   std::string picture{};
-  bool on_corners = false;  ///< as in MapInfo
+  bool on_corners = false;   ///< as in MapInfo
+  bool with_blocks = false;  ///< whether it holds the blocks of a refined mesh too
 
   /// Mesh indices as indices of the file.
   Range coarse(const Range& fine) const;
@@ -53,12 +56,19 @@ struct OutputSettings {
 
 std::filesystem::path read_output_directory(const Input& input);
 
-/// `open_ended` says that something other than `end` may stop the run.
-OutputSettings read_output_settings(const Input& input, const Mesh& mesh,
-                                    const Declaration& declaration, double end, bool open_ended);
+/// What the output must know of a run.
+struct RunOutline {
+  const Mesh& mesh;
+  const Declaration& declaration;
+  double end;
+  bool open_ended;            ///< whether something other than `end` may stop the run
+  std::optional<int> levels;  ///< above the root, on a mesh of many blocks
+};
+
+OutputSettings read_output_settings(const Input& input, const RunOutline& run);
 
 /// Every field on cells, whole and exact.
-Series dump_of(const Mesh& mesh, const std::vector<FieldInfo>& fields);
+Series dump_of(const Mesh& mesh, const std::vector<FieldInfo>& fields, bool with_blocks);
 
 /// Whether `name` is safe as it stands in a file name, in HDF5, XML and TOML.
 bool is_identifier(const std::string& name);

@@ -120,6 +120,9 @@ void Outputs::write_history(const Clock& clock) {
   for (const Diagnostic& diagnostic : plan_->solver->diagnose(*domain_)) {
     columns.emplace_back(diagnostic.name, ranks.reduce(diagnostic.value, diagnostic.across_ranks));
   }
+  if (plan_->refinement) {
+    columns.emplace_back("cells", domain_->cell_count());
+  }
   for (const auto& [name, count] : plan_->solver->counters()) {
     columns.emplace_back(name, static_cast<double>(count));
   }
@@ -143,7 +146,7 @@ std::filesystem::path Outputs::write_dump(const Clock& clock) {
   flush();
   const Communicator& ranks = domain_->communicator();
   const std::filesystem::path& directory = plan_->output.directory;
-  Series dump = dump_of(plan_->mesh, plan_->declaration.fields);
+  Series dump = dump_of(plan_->mesh, plan_->declaration.fields, domain_->finest_level() > 0);
   if (ranks.rank() == 0) {
     std::filesystem::create_directories(directory);
     // A run without output has not cleared the folder, so a dump there is another run's.

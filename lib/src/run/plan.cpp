@@ -5,12 +5,14 @@
 
 #include <set>
 
+#include "grid/block_mesh.hpp"
 #include "grid/decomposition.hpp"
 #include "io/history.hpp"
 #include "io/inventory.hpp"
 #include "lodestone/field_name.hpp"
 #include "run/file_digests.hpp"
 #include "run/resume.hpp"
+#include "run/stored_arrays.hpp"
 
 namespace lodestone::detail {
 namespace {
@@ -93,9 +95,11 @@ Plan::Plan(const Input& input, const SolverFactory& make_solver, const std::stri
       declaration(checked(solver->declare())),
       mesh(declaration.any_mesh ? read_any_mesh(input, declaration.boundaries)
                                 : read_mesh(input, declaration.boundaries)),
+      refinement(read_refinement(input, mesh, declaration, *solver)),
       time(read_time(input, declaration)),
-      output(read_output_settings(input, mesh, declaration, time.end,
-                                  time.max_steps || time.wall_limit)),
+      output(read_output_settings(input,
+                                  {mesh, declaration, time.end, time.max_steps || time.wall_limit,
+                                   refinement ? std::optional(refinement->levels) : std::nullopt})),
       compute_ranks(world.size() - output.io_ranks),
       device_pointers(read_device_pointers(input)),
       keys(input),
@@ -108,7 +112,9 @@ Plan::Plan(const Input& input, const SolverFactory& make_solver, const std::stri
         "io_ranks",
         fmt::format("at most half of the {} rank(s) can be I/O ranks; start more", world.size()));
   }
-  block_of(0);
+  if (!refinement) {
+    block_of(0);
+  }
   if (output.enabled) {
     own_files = checked(solver->own_files(compute_ranks), output);
   }
@@ -116,12 +122,29 @@ Plan::Plan(const Input& input, const SolverFactory& make_solver, const std::stri
   if (resumed) {
     file_digests = digest_files(input, resumed->stamp.file_digests, world);
     compare_with_checkpoint(*resumed);
+    find_first_tree();
     run_id = resumed->stamp.run_id;
     return;
   }
   solver->validate(mesh);
+  find_first_tree();
   file_digests = output.enabled && !only_checked ? digest_files(input, "", world) : "";
   run_id = fmt::format("{:016x}", std::hash<std::string>()(settings + file_digests));
+}
+
+void Plan::find_first_tree() {
+  if (!refinement) {
+    return;
+  }
+  const Tree roots(mesh, refinement->block);
+  first_tree =
+      std::make_unique<Tree>(resumed ? read_tree(*this, roots) : refinement->with_regions(roots));
+  if (first_tree->size() > refinement->most_blocks) {
+    keys.section("refinement")
+        .reject("max_blocks", fmt::format("the mesh needs {} blocks or more, and may have {}; "
+                                          "choose a larger mesh.block, or smaller regions",
+                                          first_tree->size(), refinement->most_blocks));
+  }
 }
 
 void Plan::compare_with_checkpoint(const CheckpointHeader& checkpoint) {
@@ -136,7 +159,7 @@ void Plan::compare_with_checkpoint(const CheckpointHeader& checkpoint) {
     return change.alters_physics() && (change.in_file || keys.section("").has(change.key));
   });
   if (std::ranges::count(found, "mesh.boundary", &Change::key) > 0) {
-    refuse_new_joins(checkpoint, keys, mesh, saved_fields());
+    refuse_new_joins(checkpoint, keys, mesh, saved_fields(), refinement != nullptr);
   }
 }
 
@@ -168,7 +191,14 @@ Index Plan::granule() const {
   return {coarse.x, coarse.y, declaration.whole_columns ? mesh.cells.z : coarse.z};
 }
 
+Block Plan::block_of(int rank, const Tree& tree) const {
+  return block_of_tree(mesh, tree, declaration.ghosts, {rank, compute_ranks});
+}
+
 Block Plan::block_of(int rank) const {
+  if (first_tree) {
+    return block_of(rank, *first_tree);
+  }
   return Decomposition(mesh, compute_ranks, declaration.ghosts, granule()).block(rank);
 }
 
@@ -189,6 +219,7 @@ bool lodestone::is_field_name(const std::string& name) {
                                                 "counters",
                                                 "scalars",
                                                 "next_index",
+                                                "blocks",
                                                 "gridded_data_format",
                                                 "simulation_parameters"};
   return detail::is_identifier(name) && !name.starts_with("grid_") && !in_layouts.contains(name);

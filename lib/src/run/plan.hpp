@@ -10,6 +10,7 @@
 #include "lodestone/solver.hpp"
 #include "run/changes.hpp"
 #include "run/output_settings.hpp"
+#include "run/refinement_settings.hpp"
 
 namespace lodestone::detail {
 
@@ -33,6 +34,7 @@ struct Plan {
   Index granule() const;
   /// The block of a compute rank. Throws if the mesh cannot be split among them.
   Block block_of(int rank) const;
+  Block block_of(int rank, const Tree& tree) const;
   /// The step at which the run starts or resumes.
   std::int64_t first_step() const { return resumed ? resumed->stamp.step : 0; }
   /// The number of the first file of a series that the run will write.
@@ -47,6 +49,10 @@ struct Plan {
   std::unique_ptr<Solver> solver;
   Declaration declaration;
   Mesh mesh;
+  /// Null if each rank has one block.
+  std::unique_ptr<const RefinementSettings> refinement;
+  /// With that, the checkpoint's blocks, or else those that the regions ask for.
+  std::unique_ptr<const Tree> first_tree;
   TimeSettings time;
   OutputSettings output;
   int compute_ranks;
@@ -62,6 +68,7 @@ struct Plan {
   std::string run_id;
 
  private:
+  void find_first_tree();
   void compare_with_checkpoint(const CheckpointHeader& checkpoint);
 };
 

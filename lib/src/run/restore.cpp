@@ -3,32 +3,10 @@
 #include <fmt/format.h>
 
 #include "io/dataset_reader.hpp"
-#include "lodestone/loops.hpp"
+#include "run/stored_arrays.hpp"
 
 namespace lodestone::detail {
 namespace {
-
-void copy_to_state(const Fields& piece, Index offset, const Fields& state, int field) {
-  for_each(
-      "lodestone::restore", piece.range(),
-      KOKKOS_LAMBDA(Index at) { state(field, at - offset) = piece(0, at); });
-}
-
-/// The saved fields, described as a solver describes its own state.
-std::vector<OwnArray> saved_arrays(const Domain& domain) {
-  const Block& block = domain.block();
-  std::vector<OwnArray> arrays;
-  for (int field = 0; const FieldInfo& info : domain.saved()) {
-    arrays.push_back({.name = info.name,
-                      .shape = block.mesh_cells + stagger(info.place),
-                      .parts = {block.interior(info.place).shifted(block.offset)},
-                      .restore = [&domain, field](const Fields& piece) {
-                        copy_to_state(piece, domain.block().offset, domain.state(), field);
-                      }});
-    ++field;
-  }
-  return arrays;
-}
 
 [[noreturn]] void refuse_missing(const Plan& plan, const std::string& name) {
   std::string keys;
@@ -67,7 +45,7 @@ void restore(const Plan& plan, Domain& domain) {
   const CheckpointHeader& checkpoint = *plan.resumed;
   Solver& solver = *plan.solver;
   const InputFile file(checkpoint.path);
-  read_arrays(file, plan, saved_arrays(domain));
+  read_arrays(file, plan, saved_arrays(domain, true));
   for (const auto& [name, count] : checkpoint.counters) {
     solver.counters()[name] = count;
   }

@@ -52,11 +52,15 @@ std::string Simulation::check(const Input& input, const SolverFactory& make_solv
                               const RunOptions& options) {
   const detail::Plan plan(input, make_solver, options.restart, Communicator(options.communicator),
                           true);
-  const detail::MemoryNeed need = detail::memory_for(plan, plan.block_of(0));
+  const detail::MemoryNeed need =
+      detail::memory_for(plan, plan.block_of(plan.refinement ? plan.compute_ranks - 1 : 0));
   std::string report = plan.settings;
   report += fmt::format("\n# memory per rank, on {} rank(s): {} of fields, {} of output staging\n",
                         plan.compute_ranks, detail::describe_bytes(need.fields),
                         detail::describe_bytes(need.staging));
+  if (plan.refinement) {
+    report += detail::describe_tree(plan);
+  }
   for (const std::string& remark : plan.solver->remarks()) {
     report += "# " + remark + "\n";
   }
@@ -66,7 +70,7 @@ std::string Simulation::check(const Input& input, const SolverFactory& make_solv
   // Only a warning: a job is often checked on a smaller machine than it will run on.
   std::vector<std::string> warnings = plan.warnings;
   if (const std::string shortage = find_memory_shortage(need, Communicator()); !shortage.empty()) {
-    warnings.push_back("here " + shortage);
+    warnings.push_back("here " + shortage + detail::memory_remedy);
   }
   for (const std::string& warning : warnings) {
     report += "# warning: " + warning + "\n";

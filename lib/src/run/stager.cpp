@@ -4,11 +4,11 @@
 #include "io/hdf5_queue.hpp"
 #include "io/run_files.hpp"
 #include "lodestone/loops.hpp"
+#include "run/stored_arrays.hpp"
+#include "run/tree_snapshot.hpp"
 
 namespace lodestone::detail {
 namespace {
-
-constexpr Index times(Index a, Index b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
 
 std::int64_t volume(Index extent) { return Range{{}, extent}.size(); }
 
@@ -78,15 +78,6 @@ Index chunk_for(Index block) {
   return chunk;
 }
 
-void add_dataset(FileJob& job, Dataset dataset, const std::vector<Range>& own, std::int64_t most) {
-  for (const Range& part : own) {
-    for (const Range& box : cut(part, most)) {
-      job.pieces.push_back({job.datasets.size(), box});
-    }
-  }
-  job.datasets.push_back(std::move(dataset));
-}
-
 }  // namespace
 
 Stager::Stager(const Plan& plan, const Domain& domain, std::int64_t piece_size)
@@ -115,63 +106,84 @@ void Stager::provide_fitted_corners() {
   }
 }
 
-void Stager::copy_field(const std::string& name, const Fields& out) const {
-  const std::vector<FieldInfo>& saved = domain_->saved();
-  const auto field = std::find_if(saved.begin(), saved.end(),
-                                  [&](const FieldInfo& info) { return info.name == name; });
+void copy_field(const Domain& domain, const Solver& solver, const std::string& name,
+                const Fields& out) {
+  const std::vector<FieldInfo>& saved = domain.saved();
+  const auto field = std::ranges::find(saved, name, &FieldInfo::name);
   if (field == saved.end()) {
-    plan_->solver->derive(*domain_, name, out);
+    solver.derive(domain, name, out);
   } else {
-    copy_saved(domain_->state(), static_cast<int>(field - saved.begin()), out);
+    copy_saved(domain.state(), static_cast<int>(field - saved.begin()), out);
   }
 }
 
-void Stager::copy_means(const std::string& name, const Range& cells, Index factor,
+void Stager::copy_means(const CellSource& source, const Range& cells, Index factor,
                         const Fields& out) const {
+  if (volume(factor) == 1) {
+    source(Fields(out.data(0), 1, cells));
+    return;
+  }
   const Fields volumes = volumes_.reshaped(cells);
   bool weighted = plan_->declaration.corner && plan_->solver->cell_volumes(volumes);
   if (!weighted && !plan_->mesh.uniform_cartesian()) {
     copy_volumes(domain_->metric(), volumes);
     weighted = true;
   }
-  copy_field(name, fine_.reshaped(cells));
+  source(fine_.reshaped(cells));
   average(fine_.reshaped(cells), weighted, volumes, factor, out);
+}
+
+FileJob Stager::describe_snapshot(const Series& series, const Range& own_cells) const {
+  FileJob job{.directory = plan_->output.directory.string(),
+              .series = series.name,
+              .grid = grid_of(plan_->mesh.refined(series.level), series),
+              .single_precision = series.single_precision,
+              .compress = series.compress,
+              .picture = series.picture,
+              .readers = plan_->declaration.readers};
+  if (const auto corners = fitted_corners_.find(series.name); corners != fitted_corners_.end()) {
+    job.fitted_corners = corners->second;
+  }
+  const Range usual_part = plan_->refinement
+                               ? series.region
+                               : plan_->block_of(0).interior().shifted(series.region.begin);
+  for (Dataset field : series.fields) {
+    field.shape = job.grid.cells;
+    field.chunk = chunk_for(series.coarse(usual_part).extent());
+    job.add_dataset(field, {series.coarse(own_cells)},
+                    std::max<std::int64_t>(piece_size_ / volume(series.coarsen), 1));
+  }
+  return job;
 }
 
 void Stager::write_snapshot(Writer& writer, const Series& series, FileKind kind, std::int64_t index,
                             const Stamp& stamp) const {
   plan_->solver->prepare_output(*domain_);
-  const Block& block = domain_->block();
-  FileJob job{
-      .kind = kind,
-      .directory = plan_->output.directory.string(),
-      .series = series.name,
-      .index = index,
-      .stamp = stamp,
-      .grid = grid_of(plan_->mesh, series),
-      .single_precision = series.single_precision,
-      .compress = series.compress,
-      .chunk = chunk_for(
-          series.coarse(plan_->block_of(0).interior().shifted(series.region.begin)).extent()),
-      .picture = series.picture,
-      .readers = plan_->declaration.readers};
-  if (const auto corners = fitted_corners_.find(series.name); corners != fitted_corners_.end()) {
-    job.fitted_corners = corners->second;
-  }
-  for (Dataset field : series.fields) {
-    field.shape = job.grid.cells;
-    add_dataset(job, field, {series.coarse(block.interior().shifted(block.offset))},
-                std::max<std::int64_t>(piece_size_ / volume(series.coarsen), 1));
+  const Index offset = domain_->block().offset;
+  const auto tree = domain_->has_tree()
+                        ? std::make_unique<TreeSnapshot>(*domain_, *plan_->solver, series)
+                        : nullptr;
+  FileJob job = describe_snapshot(
+      series, tree ? tree->own_cells() : domain_->block().interior().shifted(offset));
+  job.kind = kind;
+  job.index = index;
+  job.stamp = stamp;
+  if (series.with_blocks) {
+    tree->add_blocks(job, piece_size_);
   }
   writer.write(job, [&](const Piece& piece, std::span<double> values) {
+    const std::string& name = job.datasets[piece.dataset].name;
     const Range cells =
         Range{times(piece.box.begin, series.coarsen), times(piece.box.end, series.coarsen)}.shifted(
-            series.region.begin - block.offset);
-    const std::string& name = job.datasets[piece.dataset].name;
-    if (volume(series.coarsen) == 1) {
-      copy_field(name, Fields(values.data(), 1, cells));
+            series.region.begin - offset);
+    const auto source = [&](const Fields& out) {
+      tree ? copy_saved(tree->uniform(piece.dataset), 0, out)
+           : copy_field(*domain_, *plan_->solver, name, out);
+    };
+    if (piece.dataset < series.fields.size()) {
+      copy_means(source, cells, series.coarsen, Fields(values.data(), 1, piece.box));
     } else {
-      copy_means(name, cells, series.coarsen, Fields(values.data(), 1, piece.box));
+      tree->copy_blocks(name, piece.box, values.data());
     }
     Kokkos::fence();
   });
@@ -179,7 +191,6 @@ void Stager::write_snapshot(Writer& writer, const Series& series, FileKind kind,
 
 void Stager::write_checkpoint(Writer& writer, std::int64_t index, const Stamp& stamp,
                               const Counts& next_index) const {
-  const Block& block = domain_->block();
   FileJob job{.kind = FileKind::checkpoint,
               .directory = plan_->output.directory.string(),
               .series = checkpoint_series,
@@ -190,27 +201,19 @@ void Stager::write_checkpoint(Writer& writer, std::int64_t index, const Stamp& s
               .next_index = next_index,
               .keep = plan_->output.checkpoints_kept,
               .growing_files = plan_->growing_files()};
-  for (const FieldInfo& field : domain_->saved()) {
-    const Index extra = stagger(field.place);
-    Range own = block.interior().shifted(block.offset);
-    for (int axis = 0; axis < 3; ++axis) {
-      own.end[axis] += own.end[axis] == block.mesh_cells[axis] ? extra[axis] : 0;
-    }
-    add_dataset(job, {field.name, field.unit, block.mesh_cells + extra}, {own}, piece_size_);
+  std::vector<OwnArray> arrays = saved_arrays(*domain_, false);
+  std::ranges::move(plan_->solver->own_state(*domain_, stamp.time), std::back_inserter(arrays));
+  if (domain_->has_tree()) {
+    arrays.push_back(tree_array(*domain_));
   }
-  const std::size_t saved = job.datasets.size();
-  const std::vector<OwnArray> arrays = plan_->solver->own_state(*domain_, stamp.time);
-  for (const OwnArray& array : arrays) {
-    add_dataset(job, {array.name, "", array.shape}, array.parts, piece_size_);
+  const std::vector<FieldInfo>& saved = domain_->saved();
+  for (std::size_t n = 0; const OwnArray& array : arrays) {
+    job.add_dataset({array.name, n < saved.size() ? saved[n++].unit : "", array.shape}, array.parts,
+                    piece_size_);
   }
-  job.single_precision = saved == 0 && std::ranges::all_of(arrays, &OwnArray::single_precision);
+  job.single_precision = std::ranges::all_of(arrays, &OwnArray::single_precision);
   writer.write(job, [&](const Piece& piece, std::span<double> values) {
-    if (piece.dataset < saved) {
-      copy_saved(domain_->state(), static_cast<int>(piece.dataset),
-                 Fields(values.data(), 1, piece.box.shifted(Index{} - block.offset)));
-    } else {
-      arrays[piece.dataset - saved].save(Fields(values.data(), 1, piece.box));
-    }
+    arrays[piece.dataset].save(Fields(values.data(), 1, piece.box));
     Kokkos::fence();
   });
 }

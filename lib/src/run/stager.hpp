@@ -7,6 +7,10 @@
 
 namespace lodestone::detail {
 
+/// Fills field 0 of `out` over its range, from a field that is saved or derived.
+void copy_field(const Domain& domain, const Solver& solver, const std::string& name,
+                const Fields& out);
+
 /// Describes this rank's part of each file, and copies its pieces out of the solver.
 class Stager {
  public:
@@ -21,10 +25,12 @@ class Stager {
                         const Counts& next_index) const;
 
  private:
-  /// Fills field 0 of `out` over its range.
-  void copy_field(const std::string& name, const Fields& out) const;
+  /// Fills field 0 of its argument over its range.
+  using CellSource = std::function<void(const Fields&)>;
+
+  FileJob describe_snapshot(const Series& series, const Range& own_cells) const;
   /// Fills `out` with the means of a field over the groups of cells that make up `cells`.
-  void copy_means(const std::string& name, const Range& cells, Index factor,
+  void copy_means(const CellSource& source, const Range& cells, Index factor,
                   const Fields& out) const;
 
   const Plan* plan_;

@@ -21,6 +21,26 @@ class UniformGravity final : public Source {
   Vec3 acceleration_;
 };
 
+/// The cells that the isothermal Jeans length should span, over those that it does.
+class JeansCriterion final : public Criterion {
+ public:
+  explicit JeansCriterion(const Section& keys)
+      : cells_(keys.get("cells", 8.0, positive)),
+        constant_(keys.input().section("gravity").get("constant", 1.0, positive)) {}
+
+  /// A block that merges doubles its indicator.
+  CriterionDefaults defaults() const override { return {{"density", "pressure"}, 1, 0.4}; }
+
+  KOKKOS_FUNCTION double indicator(const Stencil& cell) const override {
+    const double width = simd::max(cell.width(0), simd::max(cell.width(1), cell.width(2)));
+    return cells_ * width * cell(0) * std::sqrt(constant_ / (0.5 * two_pi * cell(1)));
+  }
+
+ private:
+  double cells_;
+  double constant_;
+};
+
 class UniformPotential final : public Potential {
  public:
   explicit UniformPotential(const Section& keys)
@@ -122,6 +142,7 @@ Modules builtin_modules() {
   detail::add_orszag_tang(modules.problems);
   detail::add_round_problems(modules.problems);
   detail::add_equilibria(modules.problems);
+  detail::add_instabilities(modules.problems);
   detail::add_from_file(modules.problems);
   detail::add_gases(modules.equations_of_state);
   modules.sources.add<detail::UniformGravity>("uniform_gravity");
@@ -131,6 +152,8 @@ Modules builtin_modules() {
   modules.potentials.add<detail::HarmonicWell>("harmonic");
   modules.diffusivities.add<detail::ConstantDiffusivity>("constant");
   modules.diffusivities.add<detail::PowerLawDiffusivity>("power_law");
+  modules.criteria.add<detail::JeansCriterion>("jeans");
+  modules.criteria.allow_replacing();
   modules.problems.allow_replacing();
   modules.equations_of_state.allow_replacing();
   modules.sources.allow_replacing();

@@ -150,6 +150,7 @@ std::vector<FieldInfo> declared_fields(const Layout& layout) {
   for (int index = 0; index < layout.scalars; ++index) {
     fields.push_back(
         {"scalar_density_" + std::to_string(index), density_unit, Place::cell, Role::hidden});
+    fields.back().carried_by = state::density;
   }
   fields.push_back({"pressure", "code_pressure", Place::cell, Role::derived});
   fields.push_back({"temperature", "code_temperature", Place::cell, Role::derived});

@@ -69,27 +69,26 @@ std::vector<std::string> find_doubts(const Settings& settings, const Domain& dom
   const auto since = [&](const std::string& counter) {
     return static_cast<double>(now.counts.at(counter) - before.counts.at(counter));
   };
-  const double updates = static_cast<double>(steps) * settings.mesh.cell_count();
+  const double updates = static_cast<double>(steps) * domain.cell_count();
   const auto stages = static_cast<double>(steps * std::ssize(settings.stages));
   const std::string remedy = settings.floors.any()
                                  ? "loosen mhd.density_floor, mhd.pressure_floor or "
                                    "mhd.max_alfven_speed, and see that the result stays"
                                  : "the gas is too cold for its speed or field; refine the mesh, "
                                    "or raise the pressure";
-  note(since(first_order_counter), stages * settings.mesh.cell_count(), large_share_of_cells,
+  note(since(first_order_counter), stages * domain.cell_count(), large_share_of_cells,
        "{} of all updates fell back to first order to stay positive, so the result is smeared and "
        "its pressure unreliable; refine the mesh, or raise the pressure");
   note(std::min(since(floor_counter), updates), updates, large_share_of_cells,
        "floors raised {} of the cells in the mean step; " + remedy);
   if (!settings.gravity.potentials.empty() && steps > 0) {
     note(
-        count_steep_cells(settings, domain), settings.mesh.cell_count(), large_share_of_cells,
+        count_steep_cells(settings, domain), domain.cell_count(), large_share_of_cells,
         "{} of the cells are about a scale height thick or more, which lets waves grow; refine the "
         "mesh along gravity");
   }
   if (settings.single_precision && settings.layout.isothermal == 0) {
-    note(count_rounded_cells(settings, domain, stages), settings.mesh.cell_count(),
-         large_share_of_cells,
+    note(count_rounded_cells(settings, domain, stages), domain.cell_count(), large_share_of_cells,
          "{} of the cells are too cold for 32 bits, whose round-off spoils their pressure; set "
          "mhd.precision = 64");
   }

@@ -19,7 +19,7 @@ class ExactSum {
   /// Collective. The sums of `body(Index) -> Terms` over all cells; NaN if a term is not finite.
   template <class Body>
   Terms operator()(const char* label, const Domain& domain, const Body& body) {
-    const int bits = 61 - std::ilogb(domain.mesh().cell_count());
+    const int bits = 61 - std::ilogb(domain.cell_count());
     // The scale of the last sum is a guess, which nearly always spares a second pass.
     while (true) {
       const Partial own = reduce(

@@ -90,6 +90,20 @@ void refuse_thin_axis(const Mesh& mesh, const Section& keys) {
   }
 }
 
+/// The ghosts at these ends come from far along them, which only one block for each rank can give.
+void refuse_blocks(const Settings& settings, const Section& keys) {
+  const Mesh& mesh = settings.mesh;
+  if (settings.frame.shearing_box) {
+    keys.reject("boundary",
+                "\"shearing\" cannot be combined with mesh.block or [refinement]; leave those out");
+  }
+  if (settings.has_seams() && mesh.active(azimuth_axis(mesh.geometry))) {
+    keys.reject("boundary",
+                "mesh.block and [refinement] can reach an \"axis\" or a pole only with one cell "
+                "along the azimuth; end the mesh short of it, or leave those out");
+  }
+}
+
 }  // namespace
 
 void refuse_unsupported(const Settings& settings, const Input& input) {
@@ -100,6 +114,9 @@ void refuse_unsupported(const Settings& settings, const Input& input) {
   refuse_unstable_step(settings, input.section("time"));
   refuse_diffusion(settings, input);
   refuse_thin_axis(settings.mesh, input.section("mesh"));
+  if (settings.many_blocks) {
+    refuse_blocks(settings, input.section("mesh"));
+  }
 }
 
 }  // namespace lodestone::mhd::detail

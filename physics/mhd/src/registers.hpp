@@ -68,7 +68,6 @@ class Registers {
     if constexpr (narrow) {
       copy_state(domain_->state(), start());
     }
-    publish();
   }
 
   /// Makes `result`, which is the start or a spare register, the next start.

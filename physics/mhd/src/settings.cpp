@@ -59,6 +59,8 @@ Settings::Settings(const Input& input, const Modules& modules)
       problem(modules.problems.make(problem_name, problem_keys)),
       boundary_names(names_of_boundaries(modules)),
       mesh(read_any_mesh(input, boundary_names)),
+      many_blocks(asks_for_blocks(input)),
+      refined(asks_for_levels(input)),
       stages(read_integrator(input)),
       cfl(input.section("time").get("cfl", 0.3, between(1e-6, 1))),
       single_precision(read_precision(input.section("mhd"), 64) == 32),
@@ -119,6 +121,16 @@ double Settings::share_kept_of(std::size_t stage) const {
     share *= stages[stage].weight;
   }
   return share;
+}
+
+int Settings::ghosts() const {
+  // Small blocks are largely ghosts, so they keep only two layers if the scheme allows.
+  const bool compact = many_blocks && scheme.reconstruction == Reconstruction::plm &&
+                       !scheme.uct_hlld && !single_precision &&
+                       (gas_law().ideal() || layout.isothermal > 0) && !gravity.well_balanced &&
+                       !diffusion.has(Transport::hall);
+  // A boundary module's face fields are means of two cells, which reaches one layer further.
+  return (compact ? 2 : 3) + (boundaries.empty() ? 0 : 1);
 }
 
 bool Settings::has_fixed_boundary() const {

@@ -33,6 +33,8 @@ struct Settings {
   const ThinCooling* cooling() const;
   WallKind wall_kind(int axis, int side) const;
   int dimensions() const { return mesh.active(0) + mesh.active(1) + mesh.active(2); }
+  /// The layers of ghosts that a stage reads.
+  int ghosts() const;
   bool has_fixed_boundary() const;
   /// The largest sum of the Courant numbers along all axes at which the integrator is stable.
   double integrator_reach() const { return stages.size() > 2 ? 1.25 : 1; }
@@ -51,6 +53,8 @@ struct Settings {
   std::unique_ptr<Problem> problem;  ///< first, since it gives defaults for the rest
   std::vector<std::string> boundary_names;
   Mesh mesh;
+  bool many_blocks;
+  bool refined;  ///< whether those may have several levels
   std::vector<RungeKuttaStage> stages;
   double cfl;
   bool single_precision;

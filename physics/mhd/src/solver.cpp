@@ -1,6 +1,7 @@
 #include "diagnostics.hpp"
 #include "doubts.hpp"
 #include "lodestone/mhd.hpp"
+#include "scheme/prolonged_cells.hpp"
 #include "scheme/strong_field.hpp"
 #include "start.hpp"
 #include "stepper.hpp"
@@ -14,16 +15,16 @@ using namespace detail;
 /// its length. It stands, so that the run loop can name the cell.
 constexpr int most_retakes = 7;
 
-/// `shift` is added to the indices of `to`.
-void copy_potential(const Range& cells, const Fields& from, const Fields& to, Index shift = {}) {
+void copy_potential(const Fields& from, const Fields& to) {
   for_each(
-      "lodestone::mhd::copy_potential", cells,
-      KOKKOS_LAMBDA(Index at) { to(0, at + shift) = from(0, at); });
+      "lodestone::mhd::copy_potential", to.range(),
+      KOKKOS_LAMBDA(Index at) { to(0, at) = from(0, at); });
 }
 
 class MhdSolver final : public Solver {
  public:
-  MhdSolver(const Input& input, const Modules& modules) : settings_(input, modules) {
+  MhdSolver(const Input& input, const Modules& modules)
+      : settings_(input, modules), criteria_(modules.criteria) {
     counters() = {{first_order_counter, 0}, {floor_counter, 0}, {retaken_counter, 0}};
     scalars() = {{floor_mass, 0}, {floor_energy, 0}};
     if (attracts_itself()) {
@@ -42,9 +43,8 @@ class MhdSolver final : public Solver {
     if (gamma == 0) {
       fields.push_back({sound_speed_field, "code_length/code_time", Place::cell, Role::derived});
     }
-    // A boundary module's face fields are means of two cells, which reaches one layer further.
     return {.fields = fields,
-            .ghosts = settings_.boundaries.empty() ? 3 : 4,
+            .ghosts = settings_.ghosts(),
             .boundaries = settings_.boundary_names,
             .detects_faults = true,
             .own_values_per_cell = attracts_itself() ? 1 : 0,
@@ -64,6 +64,25 @@ class MhdSolver final : public Solver {
     keep(std::move(updated));
   }
   double max_time_step(const Domain& /*domain*/) override { return next_dt_; }
+
+  std::optional<Refinable> refinable() const override {
+    Refinable refinable{{"density", "pressure"}, criteria_};
+    if (settings_.layout.magnetic) {
+      refinable.watched.emplace_back("mag_field");
+    }
+    if (attracts_itself() && criteria_.contains("jeans")) {
+      refinable.default_criteria.emplace_back("jeans");
+    }
+    return refinable;
+  }
+
+  /// On many blocks, each step ends by filling the ghosts.
+  void prepare_regrid(Domain& /*domain*/) override {}
+  void release() override { stepper_.reset(); }
+  void mend_children(const Domain& domain, const Prolonged& cells) override {
+    const double added = mend_new_cells(cells, domain.metric(), settings_.layout, domain.state());
+    scalars()[floor_energy] += domain.communicator().reduce(added, Reduction::sum);
+  }
 
   void state_changed(Domain& domain, double time) override {
     adopt_state(domain, time);
@@ -98,7 +117,7 @@ class MhdSolver final : public Solver {
 
   void derive(const Domain& domain, const std::string& name, const Fields& out) const override {
     if (name == potential_field) {
-      copy_potential(out.range(), stepper_->potential(), out);
+      copy_potential(stepper_->potential(), out);
     } else {
       derive_field(name, settings_, domain.state(), out);
     }
@@ -110,16 +129,7 @@ class MhdSolver final : public Solver {
     if (!attracts_itself() || !scalars().contains(potential_field)) {
       return {};
     }
-    const Fields potential = stepper_->potential();
-    const Index offset = domain.block().offset;
-    const Index back = Index{} - offset;
-    return {{potential_field,
-             domain.mesh().cells,
-             {domain.block().interior().shifted(offset)},
-             [=](const Fields& piece) {
-               copy_potential(piece.range().shifted(back), potential, piece, offset);
-             },
-             [=](const Fields& piece) { copy_potential(piece.range(), piece, potential, back); }}};
+    return {array_of_field(domain, potential_field, stepper_->potential(), 0)};
   }
 
   std::vector<Diagnostic> diagnose(const Domain& domain) const override {
@@ -159,7 +169,9 @@ class MhdSolver final : public Solver {
   }
 
   void adopt_state(Domain& domain, double time) {
-    domain.fill_ghosts(domain.state());  // the upper faces belong to the next block
+    if (!domain.has_tree()) {
+      domain.fill_ghosts(domain.state());  // the upper faces belong to the next block
+    }
     Tallies updated = tallies();
     next_dt_ = stepper_->adopt_state(time, updated);
     keep(std::move(updated));
@@ -175,6 +187,7 @@ class MhdSolver final : public Solver {
   }
 
   Settings settings_;
+  Criteria criteria_;
   std::unique_ptr<Stepper> stepper_;
   double next_dt_ = 0;
   double time_ = 0;
@@ -211,6 +224,7 @@ App app(const std::string& name, const std::string& default_problem, const Modul
                       {"gravity.self", {"none", "periodic", "isolated"}},
                       {"diffusion.TERM.law", modules.diffusivities.names()},
                       {"diffusion.integrator", {"explicit", "rkl2"}},
+                      {"refinement.criteria", modules.criteria.names()},
                       {"mesh.geometry", {"cartesian", "cylindrical", "spherical"}},
                       {"time.integrator", {"rk2", "rk3"}}}};
 }

@@ -38,6 +38,7 @@ class StepperIn final : public Stepper {
         terms_(make_terms<Real>(work_)),
         cooling_(settings.cooling(), settings.gas_law(), domain.block()),
         fills_ghosts_first_(work_.gas.table || settings.has_seams() || !work_.geometry.uniform ||
+                            domain.has_tree() ||
                             std::ranges::any_of(terms_, &Term<Real>::reads_ghosts_first)),
         always_careful_(std::ranges::any_of(terms_, &Term<Real>::needs_sound_stages)) {}
 
@@ -55,7 +56,9 @@ class StepperIn final : public Stepper {
       work_.fill_ghosts(registers_.start(), time);
     }
     prepared_.reset();
-    return longest_step(registers_.start(), time, tallies);
+    const double dt = longest_step(registers_.start(), time, tallies);
+    registers_.publish();  // with its ghosts
+    return dt;
   }
 
   double advance(double time, double dt, Tallies& tallies) override {

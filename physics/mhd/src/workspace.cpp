@@ -24,17 +24,27 @@ Workspace::Workspace(const Settings& run_settings, Domain& run_domain)
       domain(run_domain),
       boundaries(settings, domain),
       geometry{simd::Lattice(domain.block()), domain.metric(), LeverArm(settings),
-               domain.block().inverse_spacing(), settings.mesh.uniform_cartesian()},
+               settings.mesh.uniform_cartesian()},
       gas(settings.gas_law(),
           allocate("lodestone::mhd::gas_table", Thermodynamics::table_fields(settings.gas_law()))),
-      arrays{{}, {}, {}, {}, boundaries.shear().end_fluxes(), find_conductors(settings, domain)} {}
+      levels(domain, gas_fields, settings.layout.magnetic),
+      arrays{{},
+             {},
+             {},
+             {},
+             boundaries.shear().end_fluxes(),
+             find_conductors(settings, domain),
+             levels.fluxes(),
+             levels.edges()} {}
 
 double Workspace::bytes(const Settings& settings, const Block& block) {
   const bool may_ask_for_mass_flux = settings.layout.scalars > 0 || settings.has_potential_energy();
   const int fields = Thermodynamics::table_fields(settings.gas_law()) +
                      (may_ask_for_mass_flux ? settings.dimensions() : 0);
   return sizeof(double) * static_cast<double>(fields * block.allocated().size()) +
-         Boundaries::bytes(settings, block);
+         Boundaries::bytes(settings, block) +
+         (settings.refined ? FluxCorrection::bytes(block, gas_fields, settings.layout.magnetic)
+                           : 0);
 }
 
 Values Workspace::allocate(const std::string& label, int count) {

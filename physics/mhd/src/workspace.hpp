@@ -40,6 +40,7 @@ class Workspace {
   Boundaries boundaries;  ///< first, so that the memory it borrows is free again for the rest
   MeshGeometry geometry;
   Thermodynamics gas;
+  FluxCorrection levels;
   SweepArrays arrays;
 };
 

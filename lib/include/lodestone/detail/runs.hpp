@@ -23,8 +23,11 @@ class Runs {
   std::int64_t count() const { return range_.empty() ? 0 : Range{{}, grid_}.size(); }
 
   LODESTONE_INLINE Run operator[](std::int64_t n) const {
-    const Index cell = unflatten(n, grid_);
-    const Index first = range_.begin + Index{cell.x * length, cell.y, cell.z};
+    const Index cell = unflatten_blocks(n, grid_);
+    Index first = range_.begin + Index{cell.x * length, cell.y, cell.z, cell.block};
+    if (range_.listed_blocks != nullptr) {
+      first.block = range_.listed_blocks[first.block];
+    }
     return {first, on_gpu ? first.x + 1 : std::min(first.x + length, range_.end.x)};
   }
 
@@ -43,7 +46,7 @@ struct ForRun {
     const Run run = runs[n];
     LODESTONE_INDEPENDENT
     for (int x = run.first.x; x < run.end_x; ++x) {
-      body(Index{x, run.first.y, run.first.z});
+      body(Index{x, run.first.y, run.first.z, run.first.block});
     }
   }
 };
@@ -58,7 +61,7 @@ struct ReduceRun {
     const Run run = runs[n];
     auto total = body(run.first);
     for (int x = run.first.x + 1; x < run.end_x; ++x) {
-      total = combine(total, body(Index{x, run.first.y, run.first.z}));
+      total = combine(total, body(Index{x, run.first.y, run.first.z, run.first.block}));
     }
     return total;
   }

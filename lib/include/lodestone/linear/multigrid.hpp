@@ -29,6 +29,8 @@ class Multigrid {
   const Fields& coefficients() const;
   /// Collective.
   void update();
+  /// Collective. Sets them, and updates, for minus the Laplacian times each cell's volume.
+  void set_to_laplacian(const Domain& domain);
 
   /// Both refer to this object.
   Operator product() const;

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "boundaries/walls.hpp"
+
 namespace lodestone::mhd::detail {
 namespace {
 
@@ -48,6 +50,14 @@ void bridge_axis(const StripView& strips, int side, const Range& faces, int half
 }
 
 template <class Real>
+void scale_values(const Range& places, const BasicFields<Real>& values, int field, double factor) {
+  for_each(
+      "lodestone::mhd::on_axis", places, KOKKOS_LAMBDA(Index at) {
+        values(field, at) = factor != 0 ? static_cast<Real>(factor * values(field, at)) : 0;
+      });
+}
+
+template <class Real>
 void copy_to_origin(const Range& cells, const BasicFields<Real>& u) {
   for_each(
       "lodestone::mhd::origin_faces", cells.with(0, 0, 1),
@@ -62,17 +72,27 @@ SymmetryAxis::SymmetryAxis(const Domain& domain, const Layout& layout)
       layout_(layout),
       across_(azimuth_axis(mesh_->geometry) - 1),
       round_(across_ + 1) {
-  if (bounds(*mesh_)) {
+  if (bounds(*mesh_) && mesh_->active(round_)) {
     strips_.emplace(domain, across_, round_, layout.count());
-    half_turn_ = mesh_->active(round_)
-                     ? static_cast<int>(std::lround(std::numbers::pi / mesh_->spacing(round_)))
-                     : 0;
+    half_turn_ = static_cast<int>(std::lround(std::numbers::pi / mesh_->spacing(round_)));
+  }
+  for (const Wall& wall : domain.walls()) {
+    if (mesh_->singular(wall.axis, wall.side) && wall.axis != across_) {
+      origin_ = wall;
+    } else if (mesh_->singular(wall.axis, wall.side) && !strips_) {
+      axisymmetric_walls_.push_back(wall);
+    }
   }
 }
 
 bool SymmetryAxis::bounds(const Mesh& mesh) {
   const int across = azimuth_axis(mesh.geometry) - 1;
   return mesh.singular(across, 0) || mesh.singular(across, 1);
+}
+
+Range SymmetryAxis::places_on(const Wall& wall) const {
+  const Range all{{}, block_.cells + block_.margin(1)};
+  return all.intersection(all.with(wall.axis, wall.face, wall.face + 1)).in_blocks_of(wall.ghosts);
 }
 
 std::vector<Wall> SymmetryAxis::walls_on_axis() const {
@@ -83,6 +103,9 @@ std::vector<Wall> SymmetryAxis::walls_on_axis() const {
 
 template <class Real>
 void SymmetryAxis::fill_ghosts(const BasicFields<Real>& u) {
+  for (const Wall& wall : axisymmetric_walls_) {
+    fill_axisymmetric_ghosts(wall, round_, layout_.magnetic, u);
+  }
   if (!has_walls()) {
     return;
   }
@@ -94,10 +117,15 @@ void SymmetryAxis::fill_ghosts(const BasicFields<Real>& u) {
 }
 
 void SymmetryAxis::join_edges(simd::Values edges, double factor) {
+  const Fields along_axis(edges[(round_ + 1) % 3], 1, block_.allocated());
+  for (const Wall& wall : axisymmetric_walls_) {
+    if (factor != 1) {
+      scale_values(places_on(wall), along_axis, 0, factor);
+    }
+  }
   if (!has_walls()) {
     return;
   }
-  const Fields along_axis(edges[3 - across_ - round_], 1, block_.allocated());
   const StripView strips = strips_->gather_faces(along_axis, 0, 1);
   for (const Wall& wall : walls_on_axis()) {
     if (const Range own = strips_->faces_of(wall); !own.empty()) {
@@ -111,8 +139,11 @@ void SymmetryAxis::set_faces(const BasicFields<Real>& u) {
   if (!layout_.magnetic) {
     return;
   }
-  if (across_ == 1 && mesh_->singular(0, 0) && block_.offset.x == 0) {
-    copy_to_origin(block_.interior(), u);
+  if (origin_ && origin_->face == 0) {
+    copy_to_origin(block_.interior().in_blocks_of(origin_->ghosts), u);
+  }
+  for (const Wall& wall : axisymmetric_walls_) {
+    scale_values(places_on(wall), u, state::face_field + across_, 0);
   }
   if (!has_walls()) {
     return;

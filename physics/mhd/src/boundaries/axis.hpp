@@ -30,14 +30,18 @@ class SymmetryAxis {
   bool has_walls() const { return strips_ && !strips_->walls().empty(); }
   /// This block's walls that lie on the axis.
   std::vector<Wall> walls_on_axis() const;
+  /// The faces and edges of a wall; empty unless they are the block's own.
+  Range places_on(const Wall& wall) const;
 
   const Mesh* mesh_;
   Block block_;
   Layout layout_;
   int across_;
   int round_;
-  int half_turn_ = 0;  ///< in cells
-  std::optional<Strips> strips_;
+  int half_turn_ = 0;                     ///< in cells
+  std::optional<Strips> strips_;          ///< if the azimuth has several cells
+  std::vector<Wall> axisymmetric_walls_;  ///< those on the axis, if it has one
+  std::optional<Wall> origin_;
 };
 
 }  // namespace lodestone::mhd::detail

@@ -10,21 +10,19 @@ namespace {
 
 bool has_own_values(WallKind kind) { return kind == WallKind::fixed || kind == WallKind::module; }
 
-/// The ghost cells of a wall and all their faces.
+/// The ghost cells of a wall and all their faces, as if every block touched it.
 Range with_faces(const Wall& wall, const Block& block) {
-  return {wall.ghosts.begin, wall.ghosts.end + block.margin(1)};
+  return Range{wall.ghosts.begin, wall.ghosts.end + block.margin(1)}.in_blocks_of(block.interior());
 }
 
-/// The ghost cells in line with the mesh. Later axes fill the corners beyond their own walls.
-Range known_ghosts(const Wall& wall, const Mesh& mesh, const Block& block) {
-  Range known = wall.ghosts;
-  for (int axis = wall.axis + 1; axis < 3; ++axis) {
-    if (!mesh.periodic(axis)) {
-      known = known.intersection(
-          known.with(axis, -block.offset[axis], mesh.cells[axis] - block.offset[axis]));
-    }
+/// The ghost cells in line with the mesh, in the block of `at`. Later axes fill the corners beyond
+/// their own walls.
+KOKKOS_FUNCTION Range known_ghosts(const Wall& wall, const Metric& metric, Index at) {
+  Range mesh = metric.placement(at).between_walls;
+  for (int axis = 0; axis <= wall.axis; ++axis) {
+    mesh = mesh.with(axis, wall.ghosts.begin[axis], wall.ghosts.end[axis]);
   }
-  return known;
+  return wall.ghosts.intersection(mesh);
 }
 
 void copy_all(const Fields& from, const Fields& to) {
@@ -39,6 +37,7 @@ void copy_all(const Fields& from, const Fields& to) {
 template <class Real>
 struct AskModule {
   Wall wall;
+  Metric metric;
   AxisTable centres;
   GasLaw gas_law;
   DeviceRef<Boundary> module;
@@ -47,6 +46,9 @@ struct AskModule {
   double time;
 
   KOKKOS_FUNCTION void operator()(Index at) const {
+    if (!known_ghosts(wall, metric, at).contains(at)) {
+      return;
+    }
     const Flow<double> adjacent = gas_law.flow(u, wall.adjacent(at));
     const Flow<double> mirror = gas_law.flow(u, wall.mirror(at));
     // Corners that are still to come from other ranks, or a stage that will be done again.
@@ -73,40 +75,47 @@ struct AskModule {
   }
 };
 
-/// Sets every face beyond the wall. `centres` is where `held` has the field at cell centres, and
-/// is empty if it has it on faces.
+/// Sets every face beyond the wall. `held` has the field on faces, or else at the centres of the
+/// known ghosts.
 template <class Real>
-void set_faces(const Wall& wall, const Fields& held, const Range& centres,
+void set_faces(const Wall& wall, const Metric& metric, const Fields& held, bool on_faces,
                const BasicFields<Real>& u) {
   for_each(
-      "lodestone::mhd::boundary_faces", held.range(), KOKKOS_LAMBDA(Index at) {
+      "lodestone::mhd::boundary_faces", held.range().in_blocks_of(wall.ghosts),
+      KOKKOS_LAMBDA(Index at) {
+        const Range centres = known_ghosts(wall, metric, at);
         for (int axis = 0; axis < 3; ++axis) {
           const int field = state::face_field + axis;
           const bool beyond = axis == wall.axis ? at[axis] != wall.face
                                                 : at[wall.axis] < wall.ghosts.end[wall.axis];
           if (beyond) {
-            u(field, at) = static_cast<Real>(
-                centres.empty() ? held(field, at)
-                                : 0.5 * (held(field, centres.nearest(at - along(axis))) +
-                                         held(field, centres.nearest(at))));
+            u(field, at) =
+                static_cast<Real>(on_faces ? held(field, at)
+                                           : 0.5 * (held(field, centres.nearest(at - along(axis))) +
+                                                    held(field, centres.nearest(at))));
           }
         }
       });
 }
 
 template <class Real>
-void set_cells(const GasLaw& gas_law, const Range& cells, const Fields& held,
+void set_cells(const Wall& wall, const Metric& metric, const GasLaw& gas_law, const Fields& held,
                const BasicFields<Real>& u) {
   for_each(
-      "lodestone::mhd::boundary_cells", cells,
-      KOKKOS_LAMBDA(Index at) { gas_law.conserve(held, u, at); });
+      "lodestone::mhd::boundary_cells", wall.ghosts, KOKKOS_LAMBDA(Index at) {
+        if (known_ghosts(wall, metric, at).contains(at)) {
+          gas_law.conserve(held, u, at);
+        }
+      });
 }
 
 /// The ghost cells that touch this block's own cells.
 Range first_layer(const Wall& wall, const Block& block) {
   const int first = wall.face - 1 + wall.side;
   const bool touches = wall.face == wall.side * block.cells[wall.axis];
-  return block.interior().with(wall.axis, first, touches ? first + 1 : first);
+  return block.interior()
+      .with(wall.axis, first, touches ? first + 1 : first)
+      .in_blocks_of(wall.ghosts);
 }
 
 /// The crossing rate that the gas of a ghost cell would have in the cell beside it. The time step
@@ -206,8 +215,9 @@ double Boundaries::bytes(const Settings& settings, const Block& block) {
   values += shears ? gas_fields * block.allocated().with(0, 0, 2).size() : 0;
   const int round = shears ? 1 : azimuth_axis(settings.mesh.geometry);
   return sizeof(double) * static_cast<double>(values) +
-         (settings.has_seams() ? Strips::bytes(block, round - 1, round, settings.layout.count())
-                               : 0);
+         (settings.has_seams() && (shears || settings.mesh.active(round))
+              ? Strips::bytes(block, round - 1, round, settings.layout.count())
+              : 0);
 }
 
 template <class Real>
@@ -220,16 +230,15 @@ void Boundaries::complete(const Wall& wall, const BasicFields<Real>& u, double t
     return;
   }
   const GasLaw gas_law = settings_->gas_law();
-  const Range known = known_ghosts(wall, settings_->mesh, block_);
   const bool fixed = kind == WallKind::fixed;
   if (!fixed) {
-    for_each("lodestone::mhd::boundary_module", known,
-             AskModule<Real>{wall, centres_, gas_law, module_of(wall), u, held, time});
+    for_each("lodestone::mhd::boundary_module", wall.ghosts,
+             AskModule<Real>{wall, metric_, centres_, gas_law, module_of(wall), u, held, time});
   }
   if (magnetic) {
-    set_faces(wall, held, fixed ? Range{} : known, u);
+    set_faces(wall, metric_, held, fixed, u);
   }
-  set_cells(gas_law, known, held, u);
+  set_cells(wall, metric_, gas_law, held, u);
 }
 
 template <class Real>

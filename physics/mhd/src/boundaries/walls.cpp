@@ -33,23 +33,26 @@ void tie_field_lines(const Wall& wall, const BasicFields<Real>& u) {
 }
 
 /// The field is an axial vector: its mirror image keeps the normal part and reverses the rest.
+/// Beyond an axis of symmetry both vectors reverse their parts across it and along `round`.
 template <class Real>
-void fill_mirror_image(const Wall& wall, bool magnetic, const BasicFields<Real>& u) {
+void fill_mirror_image(const Wall& wall, bool magnetic, const BasicFields<Real>& u,
+                       int round = -1) {
   const int axis = wall.axis;
   for_each(
       "lodestone::mhd::mirror_wall",
-      u.range().with(axis, wall.ghosts.begin[axis], wall.ghosts.end[axis]),
+      u.range()
+          .with(axis, wall.ghosts.begin[axis], wall.ghosts.end[axis])
+          .in_blocks_of(wall.ghosts),
       KOKKOS_LAMBDA(Index at) {
         for (int field = 0; field < u.count(); ++field) {
           const bool on_faces =
               magnetic && field >= state::face_field && field < state::face_field + 3;
-          if (on_faces && field == state::face_field + axis) {
-            u(field, at + along(axis, wall.side)) =
-                u(field, wall.mirror(at) + along(axis, 1 - wall.side));
-          } else {
-            const Real value = u(field, wall.mirror(at));
-            u(field, at) = on_faces || field == state::momentum + axis ? -value : value;
-          }
+          const int component = field - (on_faces ? +state::face_field : +state::momentum);
+          const bool reversed = round >= 0 ? component == axis || component == round
+                                           : (component == axis) != on_faces;
+          const Index shift = along(axis, on_faces && component == axis ? 1 : 0);
+          const Real value = u(field, wall.mirror(at) + (1 - wall.side) * shift);
+          u(field, at + wall.side * shift) = reversed ? -value : value;
         }
       });
 }
@@ -90,16 +93,22 @@ void complete_wall(WallKind kind, const Wall& wall, bool magnetic, const BasicFi
   }
 }
 
+template <class Real>
+void fill_axisymmetric_ghosts(const Wall& wall, int round, bool magnetic,
+                              const BasicFields<Real>& u) {
+  fill_mirror_image(wall, magnetic, u, round);
+}
+
+template void fill_axisymmetric_ghosts(const Wall&, int, bool, const BasicFields<float>&);
+template void fill_axisymmetric_ghosts(const Wall&, int, bool, const Fields&);
 template void complete_wall(WallKind, const Wall&, bool, const BasicFields<float>&);
 template void complete_wall(WallKind, const Wall&, bool, const Fields&);
 
-Conductors find_conductors(const Settings& settings, const Domain& domain) {
-  Conductors conductors{domain.block().interior().grown({4, 4, 4})};
+ChosenWalls find_conductors(const Settings& settings, const Domain& domain) {
+  ChosenWalls conductors;
   for (const Wall& wall : domain.walls()) {
     if (settings.wall_kind(wall.axis, wall.side) == WallKind::reflecting) {
-      Range& between = conductors.between;
-      (wall.side == 0 ? between.begin : between.end)[wall.axis] = wall.face + 1 - wall.side;
-      conductors.any = true;
+      conductors.add(wall.axis, wall.side);
     }
   }
   return conductors;

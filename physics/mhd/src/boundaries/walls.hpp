@@ -11,7 +11,12 @@ namespace lodestone::mhd::detail {
 template <class Real>
 void complete_wall(WallKind kind, const Wall& wall, bool magnetic, const BasicFields<Real>& u);
 
-/// This block's own walls that are perfect conductors.
-Conductors find_conductors(const Settings& settings, const Domain& domain);
+/// Beyond the axis of a mesh whose azimuth, the axis `round`, is collapsed.
+template <class Real>
+void fill_axisymmetric_ghosts(const Wall& wall, int round, bool magnetic,
+                              const BasicFields<Real>& u);
+
+/// The walls within reach of this rank's blocks that are perfect conductors.
+ChosenWalls find_conductors(const Settings& settings, const Domain& domain);
 
 }  // namespace lodestone::mhd::detail

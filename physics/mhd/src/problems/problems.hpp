@@ -15,6 +15,7 @@ void add_waves(Problems& problems);
 void add_orszag_tang(Problems& problems);
 void add_round_problems(Problems& problems);
 void add_equilibria(Problems& problems);
+void add_instabilities(Problems& problems);
 void add_from_file(Problems& problems);
 
 // These read other sections, so a problem must have given its defaults for them.

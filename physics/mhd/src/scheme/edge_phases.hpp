@@ -58,7 +58,7 @@ struct EdgePhases {
       emfs = emfs + site.vector(arrays.added_emfs, 0);
     }
     each_axis([&](auto axis) {
-      emfs[axis] = arrays.conductors.ground(site, axis, emfs[axis]);
+      emfs[axis] = arrays.conductors.ground(task.geometry.metric, site, axis, emfs[axis]);
       if (arrays.edge_emfs) {
         if (const auto own =
                 site.part_in(task.geometry.places_of(own_cells, stagger(edge(axis))))) {
@@ -66,6 +66,13 @@ struct EdgePhases {
         }
       }
     });
+    if (arrays.surface_edges) {
+      const auto own = site.part_in(task.geometry.places_of(own_cells, {1, 1, 1}));
+      each_axis([&](auto axis) {
+        arrays.surface_edges.record(axis, own, 0,
+                                    std::array{emfs[(axis + 1) % 3], emfs[(axis + 2) % 3]});
+      });
+    }
   }
 
   /// The field along `Axis`, in the cell that lies `shift` from the site in the wide planes.

@@ -53,8 +53,8 @@ struct FacePhases {
     each_from<0, gas_fields>(
         [&](int field) { site.share(Scratch::fluxes + field, fluxes[field]); });
     if (method.magnetic()) {
-      const Number courant =
-          simd::splat<Number>(task.stage.dt * task.geometry.inverse_spacing[Axis]);
+      const Number courant = simd::splat<Number>(
+          task.stage.dt * task.geometry.template inverse_spacing<double>(Axis, site.at()));
       site.share(Scratch::emf_along_next(Axis), flux.field.second);
       site.share(Scratch::emf_along_last(Axis), -flux.field.first);
       site.share(Scratch::upwind(Axis), upwind_share(courant, flux.mass, density_sum));
@@ -156,10 +156,15 @@ struct FacePhases {
       const Range faces{own_cells.begin, own_cells.end + along(0)};
       task.arrays.end_fluxes.record(site.part_in(faces), 0, in_mesh_axes(flux));
     }
+    GasValues<Number> fluxes = in_mesh_axes(flux);
     if (method.magnetic() && task.stage.strong_field) {
-      site.share(Scratch::fluxes + state::energy,
-                 flux.energy - poynting_flux(site, task.stage.in, Axis, 0, flux.field.second,
-                                             -flux.field.first));
+      fluxes[state::energy] -=
+          poynting_flux(site, task.stage.in, Axis, 0, flux.field.second, -flux.field.first);
+      site.share(Scratch::fluxes + state::energy, fluxes[state::energy]);
+    }
+    if (task.arrays.surface_fluxes) {
+      task.arrays.surface_fluxes.record(
+          Axis, site.part_in(geometry.places_of(own_cells, along(Axis))), 0, fluxes);
     }
   }
 

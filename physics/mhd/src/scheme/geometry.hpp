@@ -19,21 +19,25 @@ struct MeshGeometry {
   simd::Lattice lattice;
   Metric metric;
   LeverArm lever_arm;
-  Vec3 inverse_spacing;
   bool uniform;
+
+  /// On a uniform mesh, in the block of `at`.
+  template <class Real>
+  LODESTONE_INLINE Real inverse_spacing(int axis, Index at) const {
+    return simd::splat<Real>(metric.placement(at).inverse_spacing[axis]);
+  }
 
   /// Turns a difference along `axis` into a derivative at `place`; 0 on a collapsed axis.
   template <class Real>
   LODESTONE_INLINE Real per_length(int axis, Index at, Place place = Place::cell) const {
-    return uniform ? simd::splat<Real>(part_along(axis, inverse_spacing))
-                   : metric.per_length<Real>(axis, at, place);
+    return uniform ? inverse_spacing<Real>(axis, at) : metric.per_length<Real>(axis, at, place);
   }
 
   /// The areas of a cell's two faces across `axis`, divided by its volume.
   template <class Real>
   LODESTONE_INLINE FaceValues<Real> areas_per_volume(int axis, Index at) const {
     if (uniform) {
-      const Real both = simd::splat<Real>(part_along(axis, inverse_spacing));
+      const Real both = inverse_spacing<Real>(axis, at);
       return {both, both};
     }
     const Real per_volume = simd::reciprocal(metric.volume<Real>(at));
@@ -78,7 +82,7 @@ struct MeshGeometry {
   LODESTONE_INLINE Triple<Real> curl(Index at, const OnEdge& on_edge) const {
     if (uniform) {
       const auto derivative = [&](int component, int across) {
-        return simd::splat<Real>(inverse_spacing[across]) *
+        return inverse_spacing<Real>(across, at) *
                (on_edge(component, along(across)) - on_edge(component, Index{}));
       };
       return {derivative(2, 1) - derivative(1, 2), derivative(0, 2) - derivative(2, 0),

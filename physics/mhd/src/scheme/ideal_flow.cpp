@@ -1,6 +1,7 @@
 #include "scheme/ideal_flow.hpp"
 
 #include "scheme/induction.hpp"
+#include "scheme/level_fluxes.hpp"
 
 namespace lodestone::mhd::detail {
 namespace {
@@ -40,6 +41,7 @@ IdealFlow<Real>::IdealFlow(Workspace& work)
       alarm_("lodestone::mhd::alarm") {
   if (keeps_edges(work.settings)) {
     work.arrays.edge_emfs = work.allocate("lodestone::mhd::edge_emfs", 3);
+    work.arrays.surface_edges = {};
   }
 }
 
@@ -79,8 +81,14 @@ void IdealFlow<Real>::finish(const Stage<Real>& stage) const {
   work_->boundaries.shear().match_gas_fluxes(stage, work_->arrays.mass_fluxes.x);
   if (const Values edges = work_->arrays.edge_emfs) {
     work_->boundaries.join_edges(edges, stage.time);
+    work_->levels.match_edges(edges);
     transport_field(work_->geometry, stage, edges);
   }
+  correct_field(*work_, stage);
+  if (stage.strong_field) {
+    record_poynting_flux(*work_, stage);
+  }
+  correct_gas(*work_, stage);
 }
 
 template class IdealFlow<float>;

@@ -15,8 +15,8 @@ class IdealFlow {
 
   /// Sweeps a box of cells whose ghosts are filled.
   void sweep(const Stage<Real>& stage, const Range& cells) const;
-  /// Collective, once all cells are swept. Joins the fluxes across the axis or a shear, and moves
-  /// the field if the sweep could not.
+  /// Collective, once all cells are swept. Joins the fluxes across the axis, a shear or levels, and
+  /// moves the field if the sweep could not.
   void finish(const Stage<Real>& stage) const;
 
   /// A device flag that is set once a sweep has met a cell that is not physical.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lodestone/flux_correction.hpp"
 #include "scheme/stage.hpp"
 
 namespace lodestone::mhd::detail {
@@ -30,17 +31,37 @@ struct EndFluxes {
   }
 };
 
-/// Perfectly conducting walls, along which the electric field vanishes.
-struct Conductors {
-  Range between{};  ///< the faces that lie on none of them
+/// Some of the walls of a mesh, such as the perfect conductors.
+struct ChosenWalls {
+  Triple<bool> lower{};
+  Triple<bool> upper{};
   bool any = false;
 
-  /// `emf`, or 0 where the site's edge along `axis` lies in a wall.
-  template <class Place, class Real>
-  LODESTONE_INLINE Real ground(const Place& site, int axis, Real emf) const {
-    constexpr int far = 1 << 29;
-    return any ? (site.within(between.with(axis, -far, far)) ? emf : Real{}) : emf;
+  void add(int axis, int side) {
+    (side == 0 ? lower : upper)[axis] = true;
+    any = true;
   }
+
+  /// The faces and edges that lie on none of them, in the block of `at`.
+  LODESTONE_INLINE Range between(const Metric& metric, Index at) const {
+    const Range& mesh = metric.placement(at).between_walls;
+    Range places{{-far, -far, -far}, {far, far, far}};
+    each_axis([&](auto axis) {
+      places.begin[axis] = lower[axis] ? mesh.begin[axis] + 1 : -far;
+      places.end[axis] = upper[axis] ? mesh.end[axis] : +far;
+    });
+    return places;
+  }
+
+  /// `emf`, or 0 where the site's edge along `axis` lies in one of them.
+  template <class Place, class Real>
+  LODESTONE_INLINE Real ground(const Metric& metric, const Place& site, int axis, Real emf) const {
+    return any ? (site.within(between(metric, site.at()).with(axis, -far, far)) ? emf : Real{})
+               : emf;
+  }
+
+ private:
+  static constexpr int far = 1 << 29;
 };
 
 /// What passes between the sweep and the terms and boundaries. A run has only the arrays that one
@@ -55,7 +76,10 @@ struct SweepArrays {
   Values edge_emfs;
   Triple<Values> mass_fluxes;
   EndFluxes end_fluxes;
-  Conductors conductors;
+  ChosenWalls conductors;
+  /// Where a refined mesh keeps the fluxes and electric fields on the surfaces of its blocks.
+  Surfaces surface_fluxes{};
+  Surfaces surface_edges{};
 };
 
 }  // namespace lodestone::mhd::detail

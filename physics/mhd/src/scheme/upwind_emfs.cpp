@@ -56,7 +56,8 @@ struct UpwindEmfs {
     if (task.arrays.added_emfs) {
       emf += site(task.arrays.added_emfs, Axis);
     }
-    own.set(task.arrays.edge_emfs, Axis, task.arrays.conductors.ground(site, Axis, emf));
+    own.set(task.arrays.edge_emfs, Axis,
+            task.arrays.conductors.ground(task.geometry.metric, site, Axis, emf));
   }
 
   LODESTONE_INLINE void operator()(const Site& site) const {

@@ -28,7 +28,7 @@ struct CurrentFactors {
   explicit CurrentFactors(const Domain& domain);
 
   std::array<AxisTable, 2> centroids;  ///< for derivatives of the radial field along y and along z
-  double turn;                         ///< for derivatives along the azimuth
+  AxisTable turn;                      ///< for derivatives along the azimuth
 };
 
 /// Viscosity, conduction and the non-ideal electric fields: those that the stages take, or those

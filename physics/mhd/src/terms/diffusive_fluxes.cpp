@@ -2,6 +2,7 @@
 // cell works out the fluxes on all its faces, which is cheaper than storing them.
 
 #include "scheme/induction.hpp"
+#include "scheme/level_fluxes.hpp"
 #include "terms/diffusion.hpp"
 
 namespace lodestone::mhd::detail {
@@ -115,8 +116,9 @@ struct AddDiffusiveFluxes {
   MeshGeometry geometry;
   DiffusionArrays arrays;
   Stage<Real> stage;
-  Range open_faces;
+  ChosenWalls reflecting_walls;
   EndFluxes end_fluxes;
+  Surfaces surfaces;
 
   template <int Axis>
   LODESTONE_INLINE DiffusiveFace<Axis, Real> face_of(const Site& cell, int side) const {
@@ -139,6 +141,7 @@ struct AddDiffusiveFluxes {
   LODESTONE_INLINE FaceValues<GasValues<Pack>> fluxes(const Site& cell) const {
     const auto lower = face_of<Axis>(cell, 0);
     const auto upper = face_of<Axis>(cell, 1);
+    const Range open_faces = reflecting_walls.between(geometry.metric, cell.at());
     const Range open =
         geometry.lattice.places().with(Axis, open_faces.begin[Axis], open_faces.end[Axis]);
     FaceValues<GasValues<Pack>> sums{};
@@ -165,6 +168,10 @@ struct AddDiffusiveFluxes {
     if (Axis == 0 && end_fluxes) {
       end_fluxes.record(cell, 0, sums.lower);
       end_fluxes.record(cell, 1, sums.upper);
+    }
+    if (surfaces) {
+      surfaces.record(Axis, cell, 0, sums.lower);
+      surfaces.record(Axis, cell, 1, sums.upper);
     }
     return sums;
   }
@@ -202,15 +209,14 @@ struct AddDiffusiveFluxes {
   }
 };
 
-/// The faces that lie on no reflecting wall.
-Range open_faces(const Workspace& work) {
-  Range faces = work.geometry.lattice.places().grown({1, 1, 1});
-  for (const Wall& wall : work.domain.walls()) {
+ChosenWalls reflecting_walls(const Domain& domain) {
+  ChosenWalls walls;
+  for (const Wall& wall : domain.walls()) {
     if (wall.reflecting) {
-      (wall.side == 0 ? faces.begin : faces.end)[wall.axis] = wall.face + 1 - wall.side;
+      walls.add(wall.axis, wall.side);
     }
   }
-  return faces;
+  return walls;
 }
 
 }  // namespace
@@ -220,10 +226,12 @@ void DiffusionOperator::add_fluxes(const Stage<Real>& stage) const {
   DiffusionArrays arrays = arrays_;
   arrays.emfs = stage.strong_field ? Values() : arrays.emfs;
   const simd::Lattice& lattice = work_->geometry.lattice;
-  for_each_site("lodestone::mhd::diffusive_fluxes", lattice, lattice.places(),
-                AddDiffusiveFluxes<Real>{work_->geometry, arrays, stage, open_faces(*work_),
-                                         work_->arrays.end_fluxes});
+  for_each_site(
+      "lodestone::mhd::diffusive_fluxes", lattice, lattice.places(),
+      AddDiffusiveFluxes<Real>{work_->geometry, arrays, stage, reflecting_walls(work_->domain),
+                               work_->arrays.end_fluxes, work_->levels.fluxes()});
   work_->boundaries.shear().match_gas_fluxes(stage, {});
+  correct_gas(*work_, stage);
 }
 
 template void DiffusionOperator::add_fluxes(const Stage<float>&) const;

@@ -50,14 +50,17 @@ double gaussian(std::uint64_t key) {
 }
 
 Fields make_phases(const Domain& domain, int axis, int most) {
-  const Fields phases("lodestone::mhd::driving_phases", 2,
-                      {{0, -most, 0}, {domain.block().cells[axis], most + 1, 1}});
+  const Fields phases(
+      "lodestone::mhd::driving_phases", 2,
+      {{0, -most, 0}, {domain.block().cells[axis], most + 1, 1, domain.block().count - 1}});
   const Metric metric = domain.metric();
   const double lower = domain.mesh().lower[axis];
   const double unit = 2 * std::numbers::pi / (domain.mesh().upper[axis] - lower);
   for_each(
       "lodestone::mhd::driving_phases", phases.range(), KOKKOS_LAMBDA(Index at) {
-        const double phase = at.y * unit * (metric.position(along(axis, at.x))[axis] - lower);
+        const double phase =
+            at.y * unit *
+            (metric.position(along(axis, at.x) + Index{.block = at.block})[axis] - lower);
         phases(0, at) = std::cos(phase);
         phases(1, at) = std::sin(phase);
       });
@@ -74,8 +77,8 @@ void sum_rows(const Kokkos::View<Index*>& waves, const Kokkos::View<double*>& am
           if (k.x != at.x) {
             continue;
           }
-          const Index in_y{at.y, k.y, 0};
-          const Index in_z{at.z, k.z, 0};
+          const Index in_y{at.y, k.y, 0, at.block};
+          const Index in_z{at.z, k.z, 0, at.block};
           const double cosine = y(0, in_y) * z(0, in_z) - y(1, in_y) * z(1, in_z);
           const double sine = y(1, in_y) * z(0, in_z) + y(0, in_y) * z(1, in_z);
           const auto amplitude = [&](int part) {
@@ -103,9 +106,9 @@ struct AccelerationField {
   LODESTONE_INLINE Triple<Number> at(Index cell) const {
     Triple<Number> sum;
     for (int k = 0; k < rows.range().end.x; ++k) {
-      const auto cosine = simd::load<Number>(&phases(0, {cell.x, k, 0}));
-      const auto sine = simd::load<Number>(&phases(1, {cell.x, k, 0}));
-      const Index row{k, cell.y, cell.z};
+      const auto cosine = simd::load<Number>(&phases(0, {cell.x, k, 0, cell.block}));
+      const auto sine = simd::load<Number>(&phases(1, {cell.x, k, 0, cell.block}));
+      const Index row{k, cell.y, cell.z, cell.block};
       each_axis(
           [&](auto axis) { sum[axis] += rows(axis, row) * cosine - rows(3 + axis, row) * sine; });
     }
@@ -244,7 +247,7 @@ class Driving final : public Term<Real> {
     const Range rows = block.interior().with(0, 0, settings.driving->waves.back().x + 1);
     const std::int64_t phases = std::int64_t{2} * (2 * settings.driving->highest + 1) *
                                 (std::int64_t{block.cells.x} + block.cells.y + block.cells.z);
-    return sizeof(double) * static_cast<double>(parts * rows.size() + phases);
+    return sizeof(double) * static_cast<double>(parts * rows.size() + phases * block.count);
   }
 
   /// The mean acceleration of the mass is taken out, so the net momentum stays.

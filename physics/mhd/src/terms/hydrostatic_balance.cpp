@@ -4,8 +4,7 @@ namespace lodestone::mhd::detail {
 namespace {
 
 /// The centre of the cell that a ghost copies, so that a copy of gas at rest is at rest too.
-double source_centre(const Settings& settings, int axis, int index) {
-  const Mesh& mesh = settings.mesh;
+double source_centre(const Settings& settings, const Mesh& mesh, int axis, int index) {
   const int side = index < 0 ? 0 : 1;
   const int cells = mesh.cells[axis];
   const WallKind kind = settings.wall_kind(axis, side);
@@ -28,12 +27,11 @@ void add_half_rises(const Workspace& work, int axis, int end, Values rises) {
   const Settings& settings = work.settings;
   const ExternalPotential external = settings.gravity.external();
   const auto table = [&](int seam, int shift) {
-    return AxisTable(work.domain, [&](int own_axis, int index) {
+    return AxisTable(work.domain, [&](const Mesh& mesh, int own_axis, int index) {
       const bool moves = own_axis == axis;
-      const bool wraps = moves && index == 0 && settings.mesh.periodic(axis);
-      return source_centre(
-          settings, own_axis,
-          (wraps ? seam * settings.mesh.cells[axis] : index) + (moves ? shift : 0));
+      const bool wraps = moves && index == 0 && mesh.periodic(axis);
+      return source_centre(settings, mesh, own_axis,
+                           (wraps ? seam * mesh.cells[axis] : index) + (moves ? shift : 0));
     });
   };
   const AxisTable above = table(end, 0);

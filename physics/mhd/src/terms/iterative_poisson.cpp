@@ -14,15 +14,8 @@ KOKKOS_FUNCTION double conductance(const Metric& metric, int axis, Index at) {
   return metric.area(axis, at) * metric.per_length(axis, at, face(axis));
 }
 
-void set_conductances(const Domain& domain, const Fields& coefficients) {
-  const Metric metric = domain.metric();
-  for (int axis = 0; axis < 3; ++axis) {
-    for_each(
-        "lodestone::mhd::conductance", domain.block().interior(face(axis)),
-        KOKKOS_LAMBDA(Index at) {
-          coefficients(linear::Multigrid::conductance + axis, at) = conductance(metric, axis, at);
-        });
-  }
+linear::Method method_for(bool on_tree) {
+  return on_tree ? linear::Method::bicgstab : linear::Method::cg;
 }
 
 void copy_cells(const Range& cells, const Fields& from, const Fields& to) {
@@ -61,8 +54,7 @@ double remove_mean(const Domain& domain, const Fields& values, bool integrated) 
 double keep_contrast(const Domain& domain, const Fields& sources) {
   const double total = remove_mean(domain, sources, true);
   remove_mean(domain, sources, true);  // the round-off of the first may dwarf a faint contrast
-  return std::numeric_limits<double>::epsilon() * std::abs(total) /
-         std::sqrt(domain.mesh().cell_count());
+  return std::numeric_limits<double>::epsilon() * std::abs(total) / std::sqrt(domain.cell_count());
 }
 
 template <class Real>
@@ -98,7 +90,8 @@ void set_walls(const Domain& domain, const BasicFields<Real>& u, double constant
   for (const Wall& wall : domain.walls()) {
     const int last = wall.face - wall.side;
     for_each(
-        "lodestone::mhd::gravity_walls", cells.intersection(cells.with(wall.axis, last, last + 1)),
+        "lodestone::mhd::gravity_walls",
+        cells.intersection(cells.with(wall.axis, last, last + 1)).in_blocks_of(wall.ghosts),
         KOKKOS_LAMBDA(Index at) {
           const Index ghost = at + along(wall.axis, 2 * wall.side - 1);
           potential(0, ghost) = -constant * moments.at(metric.position(ghost) - centre);
@@ -112,18 +105,21 @@ void set_walls(const Domain& domain, const BasicFields<Real>& u, double constant
 
 IterativePoisson::IterativePoisson(const Domain& domain, const SelfGravitySettings& settings)
     : settings_(&settings),
-      multigrid_(domain),
-      krylov_(linear::Method::cg, domain.block().interior().size(), domain.communicator()),
+      krylov_(method_for(domain.has_tree()), domain.block().interior().size(),
+              domain.communicator()),
       right_side_("lodestone::mhd::gravity_sources", domain.block().interior().size()),
       unknowns_("lodestone::mhd::gravity_unknowns", right_side_.size()),
       potential_(domain.make_fields("lodestone::mhd::potential", 1)) {
-  set_conductances(domain, multigrid_.coefficients());
-  multigrid_.update();
+  if (domain.has_tree()) {
+    tree_.emplace(domain);
+  } else {
+    multigrid_.emplace(domain).set_to_laplacian(domain);
+  }
 }
 
-double IterativePoisson::bytes(const Block& block) {
-  return linear::Multigrid::bytes(block) +
-         (linear::Krylov::work_vectors(linear::Method::cg) + 3.0) * sizeof(double) *
+double IterativePoisson::bytes(const Block& block, bool on_tree) {
+  return (on_tree ? linear::TreeLaplacian::bytes(block) : linear::Multigrid::bytes(block)) +
+         (linear::Krylov::work_vectors(method_for(on_tree)) + 3.0) * sizeof(double) *
              static_cast<double>(block.allocated().size());
 }
 
@@ -140,7 +136,8 @@ int IterativePoisson::solve(Domain& domain, const BasicFields<Real>& u) {
   copy_cells(unknowns.range(), potential_, unknowns);
   const auto improve = [&](double relative, int most_iterations) {
     const linear::Stop stop{relative, noise, most_iterations};
-    return krylov_.solve(multigrid_.product(), right_side_, unknowns_, stop, multigrid_.cycle());
+    return krylov_.solve(tree_ ? tree_->product() : multigrid_->product(), right_side_, unknowns_,
+                         stop, tree_ ? tree_->cycle() : multigrid_->cycle());
   };
   linear::Outcome outcome = improve(2 * settings_->tolerance, 0);
   if (!outcome.converged && std::isfinite(outcome.residual)) {

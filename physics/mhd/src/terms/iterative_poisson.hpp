@@ -1,17 +1,19 @@
 #pragma once
 
+#include <optional>
+
 #include "lodestone/linear.hpp"
 #include "terms/self_gravity.hpp"
 
 namespace lodestone::mhd::detail {
 
-/// Poisson's equation, by conjugate gradients with a multigrid cycle.
+/// Poisson's equation, by a Krylov method with a multigrid cycle.
 class IterativePoisson {
  public:
   /// Collective.
   IterativePoisson(const Domain& domain, const SelfGravitySettings& settings);
 
-  static double bytes(const Block& block);
+  static double bytes(const Block& block, bool on_tree);
 
   /// With one layer of ghosts.
   const Fields& potential() const { return potential_; }
@@ -23,7 +25,8 @@ class IterativePoisson {
 
  private:
   const SelfGravitySettings* settings_;
-  linear::Multigrid multigrid_;
+  std::optional<linear::Multigrid> multigrid_;
+  std::optional<linear::TreeLaplacian> tree_;  ///< in its place, on many blocks
   linear::Krylov krylov_;
   linear::Vector right_side_;
   linear::Vector unknowns_;

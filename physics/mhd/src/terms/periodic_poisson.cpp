@@ -43,7 +43,7 @@ PeriodicPoisson::PeriodicPoisson(const Domain& domain, double gravitational_cons
                   linear::FourierTransform(domain.mesh().cells.y, 1),
                   linear::FourierTransform(domain.mesh().cells.z, 2)},
       eigenvalues_(domain,
-                   [&mesh = domain.mesh()](int axis, int wave) {
+                   [](const Mesh& mesh, int axis, int wave) {
                      const double half_phase = std::numbers::pi * wave / mesh.cells[axis];
                      return std::pow(2 * std::sin(half_phase) / mesh.spacing(axis), 2);
                    }),

@@ -16,8 +16,7 @@ double polar_centroid(const Mesh& mesh, int index) {
 /// middle. These factors move the derivatives of that field along `across` to the centroids.
 /// A field that is symmetric about the axis is level at the pole, and needs none.
 AxisTable centroid_factors(const Domain& domain, int across) {
-  const Mesh& mesh = domain.mesh();
-  return {domain, [&](int axis, int index) {
+  return {domain, [&](const Mesh& mesh, int axis, int index) {
             if (mesh.geometry != Geometry::spherical || axis != 1 || mesh.periodic(1) ||
                 !mesh.active(2)) {
               return 1.0;
@@ -32,7 +31,7 @@ AxisTable centroid_factors(const Domain& domain, int across) {
 /// A uniform field that crosses the axis turns once along the azimuth. The mean over a face and the
 /// difference between two each shrink that wave, and the radius magnifies the error near the axis.
 /// This factor makes up for both, on meshes that are fine enough for it to be near 1.
-double turn_factor(const Mesh& mesh) {
+double turn_factor(const Mesh& mesh, int /*axis*/, int /*index*/) {
   const int azimuth = azimuth_axis(mesh.geometry);
   const double half = 0.5 * mesh.spacing(azimuth);
   const bool applies = mesh.curved() && !mesh.stretched(azimuth) && half < 0.4;
@@ -55,8 +54,9 @@ struct FindCurrents {
     if (!metric.curved()) {
       return slope;
     }
-    const double factor = (component == 0 ? factors.centroids[across - 1](site.at()).y : 1) *
-                          (across == azimuth_axis(metric.geometry()) ? factors.turn : 1);
+    const double factor =
+        (component == 0 ? factors.centroids[across - 1](site.at()).y : 1) *
+        (across == azimuth_axis(metric.geometry()) ? factors.turn(site.at()).y : 1);
     return factor * slope +
            0.5 * (upper + lower) * metric.bending<Pack>(site.at(), edge(axis))(component, across);
   }
@@ -77,7 +77,7 @@ struct FindResistiveEmfs {
   MeshGeometry geometry;
   BasicFields<Real> u;
   DiffusionArrays arrays;
-  Conductors conductors;
+  ChosenWalls conductors;
 
   /// The mean of four values, at the site and shifted by either or both of two steps.
   template <class View>
@@ -139,7 +139,7 @@ struct FindResistiveEmfs {
       each_axis([&](auto axis) { electric[axis] += across_field(site, axis); });
     }
     each_axis([&](auto axis) {
-      site.set(arrays.emfs, axis, conductors.ground(site, axis, electric[axis]));
+      site.set(arrays.emfs, axis, conductors.ground(geometry.metric, site, axis, electric[axis]));
     });
   }
 };
@@ -148,7 +148,7 @@ struct FindResistiveEmfs {
 
 CurrentFactors::CurrentFactors(const Domain& domain)
     : centroids{centroid_factors(domain, 1), centroid_factors(domain, 2)},
-      turn(turn_factor(domain.mesh())) {}
+      turn(domain, turn_factor) {}
 
 template <class Real>
 void DiffusionOperator::find_emfs(const BasicFields<Real>& u) const {

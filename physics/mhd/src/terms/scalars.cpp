@@ -104,13 +104,14 @@ void find_turnovers(const MeshGeometry& geometry, const Triple<Values>& mass_flu
 }
 
 /// Sets one scalar in `stage.out`, and returns its `excess`. Each cell works out the fluxes on all
-/// its faces. `Plain` promises PLM, without limits or troubled cells.
+/// its faces. `Plain` promises PLM, without limits, troubled cells or levels.
 template <class Real, bool Plain>
 struct CarryScalar {
   MeshGeometry geometry;
   Stage<Real> stage;
   Triple<Values> mass_fluxes;
   EndFluxes end_fluxes;
+  Surfaces surfaces;
   Reconstruction kind;
   Values concentration;
   Values turnovers;  ///< empty if the fluxes are not limited
@@ -148,6 +149,9 @@ struct CarryScalar {
     }
     if (!Plain && axis == 0 && end_fluxes) {
       end_fluxes.record(site, side, std::array<Pack, 2>{mass, mass * face});
+    }
+    if (!Plain && surfaces) {
+      surfaces.record(axis, site, side, std::array{mass * face});
     }
     return mass * face;
   }
@@ -240,7 +244,7 @@ class PassiveScalars final : public Term<Real> {
   double carry_all(const Stage<Real>& stage, Values turnovers, const Tallies& tallies) const {
     const Reconstruction kind = work_->settings.scheme.reconstruction;
     const bool shears = work_->settings.frame.shearing_box;
-    const bool plain = kind == Reconstruction::plm && !turnovers && !shears;
+    const bool plain = kind == Reconstruction::plm && !turnovers && !shears && !work_->levels;
     double largest = 0;
     for (int index = 0; index < layout_.scalars; ++index) {
       const int field = layout_.first_scalar() + index;
@@ -250,6 +254,9 @@ class PassiveScalars final : public Term<Real> {
                          : carry<false>(stage, turnovers, field, range);
       if (shears) {
         work_->boundaries.shear().match_scalar_flux(stage, field, range);
+      }
+      if (shears || work_->levels) {
+        work_->levels.correct(stage.out, field, 1, stage.span());
         own = largest_excess(lattice(), stage.out, field, range);
       }
       largest = std::max(largest, own);
@@ -263,8 +270,8 @@ class PassiveScalars final : public Term<Real> {
     return max_over_sites(
         "lodestone::mhd::scalars", lattice(), lattice().places(),
         CarryScalar<Real, Plain>{work_->geometry, stage, arrays.mass_fluxes, arrays.end_fluxes,
-                                 work_->settings.scheme.reconstruction, concentration_, turnovers,
-                                 field, range});
+                                 arrays.surface_fluxes, work_->settings.scheme.reconstruction,
+                                 concentration_, turnovers, field, range});
   }
 
   Workspace* work_;

@@ -47,7 +47,7 @@ bool solves_directly(const Settings& settings, const Block& block) {
   const Index cells = block.mesh_cells;
   return has_small_factors(cells.x) && has_small_factors(cells.y) && has_small_factors(cells.z) &&
          settings.self_gravity.kind == SelfGravityKind::periodic &&
-         settings.mesh.uniform_cartesian() && block.cells == cells;
+         settings.mesh.uniform_cartesian() && block.cells == cells && !settings.many_blocks;
 }
 
 template <class Real>
@@ -67,7 +67,7 @@ class SelfGravity final : public Term<Real> {
   static bool is_chosen(const Settings& settings) { return settings.self_gravity.acts(); }
   static double bytes(const Settings& settings, const Block& block) {
     return solves_directly(settings, block) ? PeriodicPoisson::bytes(block)
-                                            : IterativePoisson::bytes(block);
+                                            : IterativePoisson::bytes(block, settings.many_blocks);
   }
 
   const char* name() const override { return "gravity"; }

@@ -126,7 +126,8 @@ class SuperSteps final : public Term<double> {
     };
     const MeshGeometry& geometry = work_->geometry;
     const Block& block = work_->domain.block();
-    const Range places{{}, block.cells + block.margin(1)};  // the cells and all their faces
+    const Range places{{},
+                       block.interior().end + block.margin(1)};  // the cells and all their faces
     for (int stage = 1; stage <= method.stages(); ++stage) {
       const Fields& in = after(stage - 1);
       if (stage > 1) {
@@ -146,6 +147,7 @@ class SuperSteps final : public Term<double> {
     diffusion_.add_fluxes(Stage<double>{in, in, out, 1, dt, time});
     if (const Values emfs = diffusion_.arrays().emfs) {
       work_->boundaries.join_edges(emfs, time);
+      work_->levels.match_edges(emfs);
       transport_field(work_->geometry, Stage<double>{out, out, out, 1, dt, time}, emfs);
     }
     work_->boundaries.axis().set_faces(out);

@@ -23,10 +23,12 @@ class InitialState {
                   domain.metric(),
                   detail::centre_table(domain),
                   detail::face_table(domain, 0),
-                  detail::face_table(domain, 1)},
+                  detail::face_table(domain, 1),
+                  domain.finest_level()},
         gas_law_(&gas_law),
         potential_(potential) {}
 
+  /// The root level, if the mesh is refined.
   const Mesh& mesh() const { return domain_->mesh(); }
   /// For calls on the host.
   const eos::EquationOfState& equation_of_state() const { return *gas_law_; }

@@ -8,6 +8,7 @@
 #include "lodestone/mhd/initial_state.hpp"
 #include "lodestone/mhd/potential.hpp"
 #include "lodestone/mhd/variables.hpp"
+#include "lodestone/refinement.hpp"
 #include "lodestone/registry.hpp"
 
 namespace lodestone::mhd {
@@ -99,6 +100,7 @@ struct Modules {
   Registry<DevicePtr<Boundary>> boundaries;                      ///< mesh.boundary, [boundary.NAME]
   Registry<DevicePtr<Potential>> potentials{};       ///< gravity.potentials, [potential.NAME]
   Registry<DevicePtr<Diffusivity>> diffusivities{};  ///< diffusion.TERM.law, [diffusion.TERM]
+  Criteria criteria = builtin_criteria();            ///< refinement.criteria, [criterion.NAME]
 };
 
 Modules builtin_modules();

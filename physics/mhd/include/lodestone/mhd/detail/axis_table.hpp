@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "lodestone/axis_tables.hpp"
 #include "lodestone/domain.hpp"
 
 namespace lodestone::mhd::detail {
@@ -9,16 +10,16 @@ namespace lodestone::mhd::detail {
 /// One number for each stored index on each axis. Periodic images agree to the last bit.
 class AxisTable {
  public:
-  /// `value(axis, index)` is given mesh indices, and for a periodic axis only those inside it.
-  AxisTable(const Domain& domain, const std::function<double(int, int)>& value);
+  /// `value(mesh, axis, index)` is given the mesh of a block's level and its indices, and for a
+  /// periodic axis only those inside it.
+  AxisTable(const Domain& domain, const std::function<double(const Mesh&, int, int)>& value);
 
   KOKKOS_FUNCTION Vec3 operator()(Index at) const {
-    return {values_(start_.x + at.x), values_(start_.y + at.y), values_(start_.z + at.z)};
+    return {values_(0, 0, at), values_(0, 1, at), values_(0, 2, at)};
   }
 
  private:
-  Kokkos::View<double*> values_;
-  Index start_;
+  AxisTables values_;
 };
 
 /// The coordinates of the centres.

@@ -39,6 +39,21 @@ struct Sampling {
   AxisTable centres;
   AxisTable lower_faces;
   AxisTable upper_faces;
+  int finest_level;
+
+  /// Into how many parts the finest level cuts a cell along `axis`. A coarse face or edge takes the
+  /// mean over those, so that the field has no divergence where levels meet.
+  KOKKOS_FUNCTION int parts_along(int axis, Index at) const {
+    const Placement& place = metric.placement(at);
+    return place.inverse_spacing[axis] != 0 ? 1 << (finest_level - place.level) : 1;
+  }
+
+  /// The middle of one of those parts.
+  KOKKOS_FUNCTION double middle_of_part(int axis, Index at, int part, int parts) const {
+    const double lower = lower_faces(at)[axis];
+    return parts == 1 ? centres(at)[axis]
+                      : lower + (part + 0.5) / parts * (upper_faces(at)[axis] - lower);
+  }
 
   KOKKOS_FUNCTION Vec3 position(Index at, Place place) const {
     Vec3 result = centres(at);
@@ -53,10 +68,47 @@ template <class Gas>
 struct SampleGas : Sampling {
   Gas gas;
 
+  /// How the area of a face across `axis` varies with the place on it.
+  KOKKOS_FUNCTION double area_share(int axis, Vec3 point) const {
+    const bool spherical = metric.geometry() == Geometry::spherical;
+    if (axis == 0) {
+      return spherical ? std::sin(point.y) : 1;
+    }
+    return spherical || (metric.curved() && axis == 2) ? point.x : 1;
+  }
+
+  /// The mean normal field over at most `most` parts each way, and whether it varies among them.
+  KOKKOS_FUNCTION double face_mean(int axis, Index at, int most, bool& varies) const {
+    const int next = (axis + 1) % 3;
+    const int last = (axis + 2) % 3;
+    const int along_next = std::min(parts_along(next, at), most);
+    const int along_last = std::min(parts_along(last, at), most);
+    Vec3 point = position(at, face(axis));
+    double first = 0;
+    double sum = 0;
+    double area = 0;
+    for (int n = 0; n < along_next * along_last; ++n) {
+      point[next] = middle_of_part(next, at, n % along_next, along_next);
+      point[last] = middle_of_part(last, at, n / along_next, along_last);
+      const double field = gas(point).field[axis];
+      first = n == 0 ? field : first;
+      varies = varies || field != first;
+      sum += area_share(axis, point) * (field - first);
+      area += area_share(axis, point);
+    }
+    return varies && area != 0 ? first + sum / area : first;
+  }
+
   KOKKOS_FUNCTION void operator()(Index at) const {
     store_gas(primitives, at, gas(centres(at)));
+    // A field that is the same in the first few parts is spared the thousands of a deep tree.
+    constexpr int few = 8;
+    const bool has_more = 1 << (finest_level - metric.placement(at).level) > few;
     for (int axis = 0; axis < 3 && layout.magnetic; ++axis) {
-      primitives(state::face_field + axis, at) = gas(position(at, face(axis))).field[axis];
+      bool varies = false;
+      const double rough = face_mean(axis, at, few, varies);
+      primitives(state::face_field + axis, at) =
+          varies && has_more ? face_mean(axis, at, 1 << finest_level, varies) : rough;
     }
   }
 };
@@ -105,7 +157,14 @@ struct AddCurl : Sampling {
       Vec3 point = position(at, edge(component));
       point[across] = side == 0 ? point[across] : upper_faces(at)[across];
       point[across] += (2 * side - 1) * collapsed_reach[across];
-      return mean_along(component, point, upper_faces(at)[component] - lower_faces(at)[component]);
+      const int parts = parts_along(component, at);
+      const double length = (upper_faces(at)[component] - lower_faces(at)[component]) / parts;
+      double sum = 0;
+      for (int part = 0; part < parts; ++part) {
+        point[component] = middle_of_part(component, at, part, parts);
+        sum += mean_along(component, point, length);
+      }
+      return sum / parts;
     };
     for (int axis = 0; axis < 3 && layout.magnetic; ++axis) {
       primitives(state::face_field + axis, at) += curl_on_face<double>(metric, at, axis, on_edge);

@@ -1,0 +1,195 @@
+#pragma once
+
+#include "grid/mailbox.hpp"
+#include "grid/transfer_plan.hpp"
+#include "lodestone/box_list.hpp"
+#include "lodestone/metric.hpp"
+
+namespace lodestone::detail {
+
+inline constexpr int place_count = 7;
+
+/// The volume, area or length over which a value at `place` is a mean.
+LODESTONE_INLINE double size_at(const Metric& metric, Place place, Index at) {
+  const int code = static_cast<int>(place);
+  return code == 0 ? metric.volume(at)
+                   : (code < 4 ? metric.area(code - 1, at) : metric.length(code - 4, at, place));
+}
+
+/// The sum of `term(n)` over the eight children of a cell, where bit `axis` of n marks the upper
+/// ones. It has the same bits in a mirror image.
+template <class Term>
+LODESTONE_INLINE double sum_of_eight(const Term& term) {
+  return ((term(0) + term(1)) + (term(2) + term(3))) + ((term(4) + term(5)) + (term(6) + term(7)));
+}
+
+constexpr Index child_number(int n) { return {n & 1, (n >> 1) & 1, n >> 2}; }
+
+/// The blocks that a transfer reads.
+struct SourceBlocks {
+  Index cells;
+  Index active;
+  Metric metric;
+  bool uniform;  ///< whether the children of a cell all have one size
+
+  /// Bit p is set if the element `step` into a transfer has a value at Place p to pass on.
+  LODESTONE_INLINE unsigned places_at(const Transfer& transfer, Index step, Index source) const {
+    Index side;
+    unsigned closing = 0;
+    LODESTONE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      side[axis] = active[axis] * (source[axis] == 0 ? -1 : (source[axis] == cells[axis] ? 1 : 0));
+      closing |= step[axis] + active[axis] == transfer.extent[axis] ? 1U << axis : 0;
+    }
+    unsigned places = 0;
+    LODESTONE_UNROLL
+    for (int code = 0; code < place_count; ++code) {
+      const Index between = stagger(static_cast<Place>(code));
+      const bool exists = (closing & ~static_cast<unsigned>(dot(between, {1, 2, 4}))) == 0;
+      places |= exists && has(transfer.owned, times(side, between)) ? 1U << code : 0;
+    }
+    return places;
+  }
+
+  /// Of `value(Index)` over the fine cells, faces or edges that make up the coarse one at `first`.
+  template <class Value>
+  LODESTONE_INLINE double mean(Place place, Index first, const Value& value) const {
+    const Index across = times(active, Index{1, 1, 1} - stagger(place));
+    const auto child = [&](int n) { return first + times(across, child_number(n)); };
+    if (!uniform) {
+      std::array<double, 8> sizes;
+      LODESTONE_NO_UNROLL
+      for (int n = 0; n < 8; ++n) {
+        sizes[n] = size_at(metric, place, child(n));
+      }
+      if (const double whole = sum_of_eight([&](int n) { return sizes[n]; }); whole != 0) {
+        return sum_of_eight([&](int n) { return sizes[n] * value(child(n)); }) / whole;
+      }
+    }
+    return 0.125 * sum_of_eight([&](int n) { return value(child(n)); });
+  }
+};
+
+enum class Leg : std::uint8_t { local, send, receive };
+
+/// Moves the values of a list of transfers. `Access` has `count()` and `place(field)`, reads with
+/// `read(field, at)`, and writes with `write(field, at, value, to_coarse_copy)`.
+template <Leg Way, class Access>
+struct MoveValues {
+  const Transfer* transfers;
+  BoxTeams teams;
+  SourceBlocks sources;
+  Access access;
+  std::conditional_t<Way == Leg::receive, const double*, double*> message;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    const Transfer transfer = transfers[teams.box_of(thread)];
+    if (Way != Leg::receive && transfer.restricts) {
+      teams.share(thread, {}, transfer.extent,
+                  [&](Index step, int n) { move<true>(transfer, step, n); });
+    } else {
+      teams.share(thread, {}, transfer.extent,
+                  [&](Index step, int n) { move<false>(transfer, step, n); });
+    }
+  }
+
+  /// A batch is read before any of it is written, which keeps a GPU's loads in flight together.
+  template <bool Restricts>
+  LODESTONE_INLINE void move(const Transfer& transfer, Index step, int element) const {
+    constexpr int batch = on_gpu && !Restricts ? 8 : 1;
+    const Index place = transfer.source + (transfer.restricts ? 2 : 1) * step;
+    const int halvings = transfer.enlarges;
+    const Index source{place.x >> halvings, place.y >> halvings, place.z >> halvings, place.block};
+    const unsigned places = sources.places_at(transfer, step, source);
+    const auto moves = [&](int field) {
+      return field < access.count() &&
+             ((places >> static_cast<int>(access.place(field))) & 1U) != 0;
+    };
+    const auto slot = [&](int field) { return (transfer.slot + element) * access.count() + field; };
+    for (int first = 0; first < access.count(); first += batch) {
+      std::array<double, batch> values{};
+      LODESTONE_UNROLL
+      for (int n = 0; n < batch; ++n) {
+        if (moves(first + n)) {
+          values[n] =
+              Way == Leg::receive ? message[slot(first + n)] : read<Restricts>(first + n, source);
+        }
+      }
+      LODESTONE_UNROLL
+      for (int n = 0; n < batch; ++n) {
+        if constexpr (Way == Leg::send) {
+          if (first + n < access.count()) {
+            message[slot(first + n)] = values[n];
+          }
+        } else if (moves(first + n)) {
+          access.write(first + n, transfer.first + step, values[n], transfer.to_coarse_copy);
+        }
+      }
+    }
+  }
+
+  template <bool Restricts>
+  LODESTONE_INLINE double read(int field, Index source) const {
+    if constexpr (Restricts) {
+      return sources.mean(access.place(field), source,
+                          [&](Index at) -> double { return access.read(field, at); });
+    } else {
+      return access.read(field, source);
+    }
+  }
+};
+
+/// Carries out a TransferPlan, with one kernel for each of its routes.
+class BlockExchange {
+ public:
+  BlockExchange(const TransferPlan& plan, const SourceBlocks& sources, Communicator communicator,
+                bool stages_through_host)
+      : sources_(sources),
+        local_(plan.local),
+        send_(plan.send),
+        receive_(plan.receive),
+        mailbox_(plan.send.messages, plan.receive.messages, std::move(communicator),
+                 stages_through_host) {}
+
+  /// Collective. MoveValues says what an `Access` is.
+  template <class Access>
+  void run(const Access& access) {
+    if (mailbox_.has_messages()) {
+      mailbox_.reserve(access.count());
+      move<Leg::send>("lodestone::blocks::pack", send_, access, mailbox_.outbox());
+      mailbox_.post<double>(access.count());
+    }
+    move<Leg::local>("lodestone::blocks::copy", local_, access, nullptr);
+    if (mailbox_.has_messages()) {
+      mailbox_.wait<double>(access.count());
+      move<Leg::receive>("lodestone::blocks::unpack", receive_, access, mailbox_.inbox());
+    }
+  }
+
+ private:
+  struct Route {
+    explicit Route(const TransferRoute& route)
+        : transfers(copy_to_device("lodestone::blocks::transfers", route.transfers)),
+          teams(route.transfers.size(), route.elements, 8) {}
+
+    Kokkos::View<Transfer*> transfers;
+    BoxTeams teams;
+  };
+
+  template <Leg Way, class Access, class Pointer>
+  void move(const char* label, const Route& route, const Access& access, Pointer message) const {
+    if (route.transfers.size() > 0) {
+      Kokkos::parallel_for(
+          label, flat_policy(route.teams.threads()),
+          MoveValues<Way, Access>{route.transfers.data(), route.teams, sources_, access, message});
+    }
+  }
+
+  SourceBlocks sources_;
+  Route local_;
+  Route send_;
+  Route receive_;
+  Mailbox mailbox_;
+};
+
+}  // namespace lodestone::detail

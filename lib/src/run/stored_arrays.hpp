@@ -1,0 +1,18 @@
+#pragma once
+
+// The arrays of a checkpoint that the run loop keeps itself.
+
+#include "run/plan.hpp"
+
+namespace lodestone::detail {
+
+/// The saved fields, described as a solver describes its own state. With `whole`, a rank's part has
+/// all the faces that bound its cells; without, the parts do not overlap.
+std::vector<OwnArray> saved_arrays(const Domain& domain, bool whole);
+
+/// The leaves of the tree, to be saved by the first rank.
+OwnArray tree_array(const Domain& domain);
+/// The tree of the plan's checkpoint, which has the mesh and the block shape of `roots`.
+Tree read_tree(const Plan& plan, const Tree& roots);
+
+}  // namespace lodestone::detail
