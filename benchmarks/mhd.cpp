@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <lodestone/mhd.hpp>
-#include <numeric>
 
 #include "bench.hpp"
 
@@ -70,9 +69,13 @@ Report time_steps(const Options& options, const Settings& settings) {
   return time_steps(options, options.cells_or(96, 256), settings);
 }
 
-/// Blocks of 32 cells a side, or a quarter of a smaller mesh.
-Settings in_blocks(int cells) {
-  return with(plm, fmt::format("mesh.block=[{0},{0},{0}]", std::clamp(cells / 4, 8, 32)));
+/// Blocks of 32 cells a side, or smaller ones if the mesh would have too few across.
+Settings in_blocks(int cells, int least_across = 4) {
+  int side = std::clamp(cells / least_across, 8, 32);
+  while (side > 6 && (cells % side != 0 || side % 2 != 0)) {
+    --side;
+  }
+  return with(plm, fmt::format("mesh.block=[{0},{0},{0}]", side));
 }
 
 struct WholeRun {
@@ -121,8 +124,7 @@ Report mhd_wenoz_32(const Options& options) {
 
 Report mhd_blocks(const Options& options) {
   const int cells = options.cells_or(96, 256);
-  return time_steps(options, cells,
-                    with(plm, fmt::format("mesh.block=[{0},{0},{0}]", std::gcd(cells, 32))));
+  return time_steps(options, cells, in_blocks(cells, 2));
 }
 
 /// Level 1 over the middle half of each axis, and level 2 over the middle quarter.
@@ -135,8 +137,8 @@ Report mhd_static(const Options& options) {
            "quarter={lower=[0.375,0.375,0.375],upper=[0.625,0.625,0.625],level=2}}"));
 }
 
-/// One level that follows the density's slope, timed over a whole run with all its regridding. A
-/// second run gives the share of that, since timing the parts makes the device wait.
+/// One level that follows the density's slope, timed over a whole run with all its regridding. One
+/// more run gives the share of that, since timing the parts makes the device wait.
 Report mhd_adaptive(const Options& options) {
   const int cells = options.cells_or(32, 128);
   Settings settings = in_blocks(cells);
@@ -145,21 +147,27 @@ Report mhd_adaptive(const Options& options) {
       {"output.enabled=false", "time.end=0.25", "refinement={levels=1,interval=5}",
        fmt::format("criterion.gradient={{fields=['density'],refine_above={}}}", 6.4 / cells)});
   const lodestone::Input input = vortex(options, cells, settings);
-  std::optional<TimedRun> run;
-  WholeRun whole;
-  const double bytes = bytes_allocated_by(options, [&] {
-    whole = finish(options, run.emplace(options, input, lodestone::mhd::solver()).simulation());
-  });
   Report report;
-  report.add("cells", cells);
-  report.add("cell_steps_per_second", whole.cell_steps / whole.seconds);
-  report.add("bytes_per_cell", bytes / run->domain().cell_count());
-  report.add("steps", static_cast<double>(run->simulation().steps()));
-  report.add("mean_cells", whole.cell_steps / static_cast<double>(run->simulation().steps()));
-  run.reset();
-  run.emplace(options, input, lodestone::mhd::solver());
+  std::vector<double> rates;
+  for (int repeat = 0; repeat < std::min(options.repeats, 3); ++repeat) {
+    std::optional<TimedRun> run;
+    WholeRun whole;
+    const double bytes = bytes_allocated_by(options, [&] {
+      whole = finish(options, run.emplace(options, input, lodestone::mhd::solver()).simulation());
+    });
+    rates.push_back(whole.cell_steps / whole.seconds);
+    if (repeat == 0) {
+      const auto steps = static_cast<double>(run->simulation().steps());
+      report.add("cells", std::cbrt(whole.cell_steps / steps));
+      report.add("bytes_per_cell", bytes / run->domain().cell_count());
+      report.add("steps", steps);
+    }
+  }
+  report.add_samples("cell_steps_per_second", rates);
+  TimedRun run(options, input, lodestone::mhd::solver());
+  WholeRun whole;
   auto parts = seconds_by_label(Labels::regions, "lodestone::regridding",
-                                [&] { whole = finish(options, run->simulation()); });
+                                [&] { whole = finish(options, run.simulation()); });
   report.add("regridding_share", parts[""] / whole.seconds);
   return report;
 }

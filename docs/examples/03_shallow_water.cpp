@@ -1,5 +1,6 @@
 // A new solver on lodestone::core alone: a dam break in shallow water, with first-order Rusanov
 // fluxes. MPI, boundaries, snapshots, restart and fault reports follow from the declaration.
+// With `refinable` and a FluxCorrection it also runs on a mesh that adapts: refinement.levels=2.
 
 #include <cmath>
 #include <lodestone/core.hpp>
@@ -41,59 +42,72 @@ class ShallowWater : public Solver {
                        {.name = "discharge_y", .unit = "m**2/s", .vector_axis = 1}}};
   }
 
-  void allocate(Domain& domain) override { next_ = domain.make_fields("water::next", 3); }
+  std::optional<Refinable> refinable() const override { return Refinable{.watched = {"depth"}}; }
+
+  void allocate(Domain& domain) override {
+    next_ = domain.make_fields("water::next", 3);
+    levels_ = FluxCorrection(domain, 3);
+  }
 
   void initialize(Domain& domain) override {
     const Fields u = domain.state();
-    const Block block = domain.block();
+    const Metric metric = domain.metric();
     for_each(
-        "water::initialize", block.interior(), KOKKOS_LAMBDA(Index at) {
-          const Vec3 r = block.position(at);
+        "water::initialize", domain.block().interior(), KOKKOS_LAMBDA(Index at) {
+          const Vec3 r = metric.position(at);
           u(0, at) = std::hypot(r.x - 0.5, r.y - 0.5) < 0.2 ? 2 : 1;
         });
   }
 
   double max_time_step(const Domain& domain) override {
     const Fields u = domain.state();
-    const Vec3 inverse = domain.block().inverse_spacing();
+    const Metric metric = domain.metric();
     const double g = gravity_;
     return 0.8 / max_over(
                      "water::time_step", domain.block().interior(), KOKKOS_LAMBDA(Index at) {
-                       return wave_speed(water(u, at), 0, g) * inverse.x +
-                              wave_speed(water(u, at), 1, g) * inverse.y;
+                       return wave_speed(water(u, at), 0, g) * metric.per_length(0, at) +
+                              wave_speed(water(u, at), 1, g) * metric.per_length(1, at);
                      });
   }
 
   void advance(Domain& domain, double /*time*/, double dt) override {
     const Fields u = domain.state();
     const Fields next = next_;
-    const Vec3 courant = dt * domain.block().inverse_spacing();
+    const Metric metric = domain.metric();
+    const Surfaces surfaces = levels_.fluxes();
     const double g = gravity_;
     domain.fill_ghosts(u);
     for_each(
         "water::advance", domain.block().interior(), KOKKOS_LAMBDA(Index at) {
           Vec3 q = water(u, at);
           for (int axis = 0; axis < 2; ++axis) {
-            q = q - courant[axis] *
-                        (face_flux(u, at + along(axis), axis, g) - face_flux(u, at, axis, g));
+            const Vec3 lower = face_flux(u, at, axis, g);
+            const Vec3 upper = face_flux(u, at + along(axis), axis, g);
+            q = q - dt * metric.per_length(axis, at) * (upper - lower);
+            for (int n = 0; n < 3; ++n) {
+              surfaces.record(axis, n, at, lower[n]);
+              surfaces.record(axis, n, at + along(axis), upper[n]);
+            }
           }
           for (int n = 0; n < 3; ++n) {
             next(n, at) = q[n];
           }
         });
+    levels_.correct(next, 0, 3, dt);
     std::swap(domain.state(), next_);
   }
 
   std::vector<Diagnostic> diagnose(const Domain& domain) const override {
     const Fields u = domain.state();
-    const double depths = sum_over(
-        "water::volume", domain.block().interior(), KOKKOS_LAMBDA(Index at) { return u(0, at); });
-    return {{"volume", depths * domain.block().spacing.x * domain.block().spacing.y}};
+    const Metric metric = domain.metric();
+    const auto in_cell = KOKKOS_LAMBDA(Index at) { return u(0, at) * metric.area(2, at); };
+    return {{"volume", sum_over("water::volume", domain.block().interior(), in_cell)}};
   }
 
  private:
   double gravity_;
   Fields next_;
+  FluxCorrection levels_;
 };
 
 int main(int argc, char** argv) {

@@ -146,6 +146,18 @@ def test_shallow_water(examples, run):
     assert line["depth"][0, 0, 1420] == pytest.approx(1.45384, rel=1e-3)
 
 
+def test_shallow_water_with_refinement(examples, run):
+    app, fine = examples / "shallow_water", ["time.end=0.03", "mesh.cells=[256,256,1]"]
+    coarse = [*fine, "mesh.cells=[64,64,1]"]
+    adapted = run(*coarse, "refinement.levels=2", "output.level=2", app=app, ranks=2)
+    assert np.ptp(adapted.history()["volume"]) < 1e-13
+    assert adapted.history()["cells"].max() < 256**2
+    reference = run(*fine, app=app).read()["depth"]
+    unrefined = run(*coarse, app=app).read()["depth"].repeat(4, 1).repeat(4, 2)
+    errors = [np.abs(depth - reference).mean() for depth in (adapted.read()["depth"], unrefined)]
+    assert errors[0] < 0.1 * errors[1]
+
+
 def test_column_physics(examples):
     """Isothermal air over ground as warm gives off the black body's flux."""
     flux = float(launch(app=examples / "column_physics").splitlines()[-1].split()[0])

@@ -6,6 +6,7 @@ import shutil
 import h5py
 import numpy as np
 import pytest
+from refinement_support import Leaves, region
 from solar_support import SMALL_BOX
 from solar_tables import saha
 from support import FIELDS, ROOT, Run, write_initial_file
@@ -354,3 +355,62 @@ def test_vtk_integrates_the_runs_mass(run, geometry):
     volume, density = (vtk_to_numpy(cells.GetArray(name)) for name in ("Volume", "density"))
     # Its cells have flat faces.
     assert volume @ density == pytest.approx(result.history()["mass"][0], rel=3e-3)
+
+
+@pytest.fixture(params=["cartesian", "plane", "slice", "stretched", "cylindrical"])
+def refined(request, run):
+    """An atmosphere on three levels, whose density tells the position."""
+    shapes = {
+        "plane": ["mesh.cells=[16,16,1]"],
+        "slice": ["output.slice.y=0.1"],
+        "stretched": ["mesh.stretch.x=2"],
+        "cylindrical": ["mesh.geometry=cylindrical"],
+    }
+    result = run(
+        "problem={name='atmosphere',base=[0,0,0]}",
+        "potential.uniform.acceleration=[-0.3,-0.2,-0.5]",
+        "mesh={cells=[16,16,16],lower=[1,0,0],upper=[2,0.5,1],boundary='outflow'}",
+        *[region([1, 0, 0], [1.1, 0.11, 0.1], 2), "time.end=0.002", *shapes.get(request.param, [])],
+        ranks=2,
+    )
+    return request.param, result, Leaves(result, 0)
+
+
+def test_yt_and_xarray_on_levels(refined):
+    yt, xarray = pytest.importorskip("yt"), pytest.importorskip("xarray")
+    kind, result, leaves = refined
+    with xarray.open_dataset(result.files()[0]) as data:
+        assert np.array_equal(data["density"], result.read(0)["density"]) and len(data["x"]) == 16
+    if kind == "stretched":
+        return
+    data = yt.load(result.files()[0].resolve())
+    cells = data.all_data()
+    assert data.index.max_level == 2
+    ours = np.argsort(leaves["density"], axis=None)
+    theirs = np.argsort(cells["gdf", "density"].d)
+    assert np.array_equal(cells["gdf", "density"].d[theirs], leaves["density"].ravel()[ours])
+    first = data.coordinates.axis_order[0]
+    moment = (cells["gdf", "density"].d * cells["index", first].d * cells["index", f"d{first}"].d).sum()
+    assert moment == pytest.approx((leaves["density"] * leaves.centres(0) * leaves.widths(0)).sum())
+
+
+def test_vtk_xdmf_reader_on_levels(refined):
+    xdmf = pytest.importorskip("vtkmodules.vtkIOXdmf2")
+    from vtkmodules.util.numpy_support import vtk_to_numpy
+    from vtkmodules.vtkFiltersCore import vtkCellCenters
+
+    kind, result, leaves = refined
+    reader = xdmf.vtkXdmfReader()
+    reader.SetFileName(str(result.path / "snapshot.xmf"))
+    reader.UpdateInformation()
+    reader.UpdateTimeStep(0)
+    blocks = reader.GetOutputDataObject(0)
+    assert blocks.GetNumberOfBlocks() == len(leaves.level)
+    for n in range(len(leaves.level)):
+        centres = vtkCellCenters()
+        centres.SetInputData(blocks.GetBlock(n))
+        centres.Update()
+        points = vtk_to_numpy(centres.GetOutput().GetPoints().GetData())
+        values = vtk_to_numpy(centres.GetOutput().GetPointData().GetArray("density"))
+        assert np.array_equal(values, leaves["density"][n].ravel())
+        assert values == pytest.approx(np.exp(-points @ [0.3, 0.2, 0.5]), rel=1e-3), kind

@@ -53,6 +53,15 @@ def test_every_dimension_and_ghost_width_conserves(run, cells, scheme):
     assert_conserved(result)
 
 
+def test_a_boundary_module_and_a_criterion_of_ones_own(run):
+    inflow = [*PLANE_BLAST, "mesh.boundary=[[blend,outflow],blend,periodic]", "time.max_steps=6"]
+    app = {"app": "test-modules"}
+    assert_identical(run(*inflow, **app).read(), run(*inflow[:2], *inflow[3:], **app).read())
+    own = ["refinement={levels=1,margin=0}", "criterion.wall={module='left_of',x=0.2}"]
+    leaves = Leaves(run(*inflow, *own, **app, ranks=2))
+    assert np.array_equal(leaves.level == 1, leaves.upper[:, 0] < 0.26)
+
+
 def test_shared_faces_stay_bitwise_equal(run):
     vortex = ["problem.name=orszag_tang_2d", "mesh={cells=[32,32,1],block=[8,8,1]}", "time.end=0.4"]
     stored = checkpoint(run(*vortex, region([0.3, 0.3, 0], [0.7, 0.7, 1], 1)))
@@ -124,7 +133,8 @@ def test_the_start_comes_from_the_problem(run):
 
 def test_a_field_that_is_set_on_faces_has_no_divergence_between_levels(run):
     result = run(*VORTEX, *PLM, CORNER, "time.max_steps=2", "output.blocks=false")
-    assert_conserved(result)
+    assert result.history()["cells"][0] > 2 * 24 * 20 * 16
+    assert result.history()["max_div_b"].max() < 1e-12
 
 
 def test_slices_compression_and_coarsening_hold_the_same_data(run):

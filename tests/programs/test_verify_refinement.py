@@ -1,5 +1,8 @@
 """Refined meshes against exact solutions and uniform meshes, with every kind of physics."""
 
+import re
+import tomllib
+
 import numpy as np
 import pytest
 from mhd_cases import (
@@ -18,7 +21,8 @@ from mhd_cases import (
     WALLS,
 )
 from refinement_support import CONSERVED, EVERY_STEP, Leaves, assert_conserved, checkpoint, region
-from support import FIELDS, assert_identical
+from support import assert_identical, launch
+from verify_support import order_of, record
 
 BLAST = ["problem={name='blast',radius=0.3}", "mesh.cells=[16,16,16]"]
 PLANE = [*BLAST, "mesh.cells=[32,24,1]"]
@@ -61,7 +65,7 @@ CASES = {
     "wedge_rotating_star": ([*WEDGE, *STAR, "frame.rotation=0.7"], ["mass"]),
     "meridian_resistive": ([*MERIDIAN, RESISTIVE], CLOSED),
     "axisymmetric": ([*JET_PLANE, SCALARS], [*CLOSED, "momentum_z", "scalar_0_mass"]),
-    "disc": ([INPUTS / "disc.toml", "mesh={cells=[32,32,1],boundary=['reflecting','periodic','periodic']}"], ["mass", "angular_momentum"]),
+    "disc": ([INPUTS / "disc.toml", "mesh={cells=[32,32,1],boundary=['reflecting','periodic','periodic']}"], ["mass"]),
     "gravity": ([*PLANE, "mesh.cells=[24,1,32]", *DOWN, "mesh.boundary=reflecting"], ["mass"]),
     "cooling": ([*PLANE, *COOLING], CONSERVED[:4]),
     "driving": ([*PLANE, "driving.acceleration=2"], CONSERVED[:4]),
@@ -71,11 +75,10 @@ CASES = {
     "floors": ([*PLANE, "mhd={density_floor=0.9,pressure_floor=0.2}"], []),
     "narrow": ([*PLANE, "mhd.precision=32", SCALARS], None),
 }
-ADAPTING = ["refinement={levels=1,interval=2,patience=1,margin=0}", "criterion.curvature={refine_above=0.6,coarsen_below=0.55}"]
 
 
 def blocks_of(case):
-    cells = [text for text in map(str, case) if "cells=" in text][-1].split("cells=[")[1].split("]")[0]
+    cells = re.findall(r"cells=\[(.*?)\]", " ".join(map(str, case)))[-1]
     return f"mesh.block={[1 if side == '1' else 8 for side in cells.split(',')]}"
 
 
@@ -86,14 +89,158 @@ def test_each_feature_on_blocks_gives_the_bits_of_one_block(run, name):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_each_feature_conserves_and_keeps_its_bits_on_a_mesh_that_adapts(run, name):
+def test_each_feature_conserves_and_keeps_its_bits_while_levels_move(run, name):
+    """The fine region, whose edge cuts through the flow, jumps to another corner at a restart."""
     case, totals = CASES[name]
-    lowest = [1, 1, 0] if case[1] == WEDGE[1] else [-1, -1, -1]
-    corner = region(lowest, [x + (0.1 if x >= 0 else 1.6 if name == "disc" else 1.1) for x in lowest], 1)
-    settings = [*case, blocks_of(case), corner, *ADAPTING, EVERY_STEP, "output.blocks=false"]
-    whole = run(*settings, "time.max_steps=9")
-    print(name, whole.history()["cells"], np.bincount(checkpoint(whole)["blocks"][0, :, 0].astype(int)))
+    case = [*case, blocks_of(case), EVERY_STEP, "output.blocks=false"]
+    mesh = tomllib.loads(launch(*case, "--check"))["mesh"]
+    lower, size = np.array(mesh["lower"]), np.subtract(mesh["upper"], mesh["lower"])
+    first, second = (
+        region((lower + a * size).tolist(), (lower + b * size).tolist(), 1)
+        for a, b in ((0, 0.4), (0.6, 1))
+    )
+    results = []
+    for ranks in (1, 2):
+        result = run(*case, first, "time.max_steps=4", ranks=ranks)
+        before = checkpoint(result)["blocks"][0]
+        results.append(result.go("--restart", "auto", second, "time.max_steps=8"))
+    assert set(before[:, 0]) == {0, 1} and checkpoint(result)["blocks"][0, 0, 0] == 0
+    assert_identical(*map(checkpoint, results))
     if totals is not None:
-        assert_conserved(whole, totals, 1e-12)
-    parts = run(*settings, "time.max_steps=5", ranks=2)
-    assert_identical(checkpoint(parts.go("--restart", "auto", "time.max_steps=9")), checkpoint(whole))
+        assert_conserved(result, totals, 1e-12)
+
+
+def test_fluxes_between_levels_keep_a_disc_s_angular_momentum(run):
+    case = [*CASES["disc"][0], region([0.8, 1, -1], [1.2, 3, 1], 2), "time.max_steps=30"]
+    assert_conserved(run(*case), ["angular_momentum"])
+
+
+def wave_error(result):
+    """The root of the summed squares of the mean errors of the conserved fields, after a period."""
+    first, last = result.read(0), result.read()
+    return np.sqrt(sum(np.abs(last[name] - first[name]).mean() ** 2 for name in WAVE_FIELDS))
+
+
+def leaf_error(result):
+    first, last = Leaves(result, 0), Leaves(result)
+    return np.sqrt(sum(last.mean(np.abs(last[name] - first[name])) ** 2 for name in WAVE_FIELDS))
+
+
+WAVE_FIELDS = ["density", "total_energy"] + [f"{v}_{a}" for v in ("momentum", "mag_field") for a in "xyz"]
+WAVE_OUTPUT = f"output.fields={WAVE_FIELDS}"
+
+
+def assert_converges(name, sizes, error_at, most_error, most_ratio):
+    order, error = order_of(name, sizes, error_at)
+    assert error < most_error and 2**-order < most_ratio
+
+
+# The bounds are those of the regression tests of Athena++ and AthenaK. Their waves have a unit
+# eigenvector of the conserved fields, and `size` scales ours to that.
+@pytest.mark.parametrize(
+    ("wave", "size", "most_error"),
+    [("fast", 5**-0.5, 4.5e-8), ("alfven", 1, 4e-8), ("slow", 2 * 5**-0.5, 5e-8), ("entropy", 1, 2.75e-8)],
+)
+def test_waves_cross_a_static_level(run, wave, size, most_error):
+    def error_at(n):
+        problem = f"problem={{name='linear_wave',wave='{wave}',amplitude={1e-6 * size}}}"
+        mesh = f"mesh={{cells={[n, n // 2, n // 2]},block={[n // 4] * 3}}}"
+        fine = region([1.4, 0.6, 0.6], [1.6, 0.7, 0.7], 1)
+        return leaf_error(run(problem, mesh, fine, WAVE_OUTPUT, threads=2))
+
+    assert_converges(f"{wave} wave, static level", [32, 64], error_at, most_error, 0.4)
+
+
+def test_a_circular_alfven_wave_crosses_a_static_level(run):
+    def error_at(n):
+        mesh = f"mesh={{cells={[n, n // 2, 1]},upper=[2.236068,1.118034,1],block={[n // 8] * 2 + [1]}}}"
+        fine = region([0.9, 0.45, 0], [1.3, 0.65, 1], 1)
+        return leaf_error(run("problem.name=circular_alfven_wave", mesh, fine, WAVE_OUTPUT, threads=2))
+
+    assert_converges("circular Alfven wave, static level", [128, 256], error_at, 2e-4, 0.3)
+
+
+@pytest.mark.parametrize(("scheme", "most_error", "most_ratio"), [([], 1.3e-5, 0.28), (WENOZ, 3.9e-6, 0.39)])
+def test_a_fast_wave_carries_a_level_with_it(run, scheme, most_error, most_ratio):
+    def error_at(n):
+        amplitude = 1e-3 * 5**-0.5
+        steepest = amplitude * 2 * np.pi * np.hypot(1 / 3, 1 / 1.5) * 3 / n
+        limits = f"refine_above={0.95 * steepest},coarsen_below={0.47 * steepest}"
+        result = run(
+            f"problem={{name='linear_wave',amplitude={amplitude}}}",
+            f"mesh={{cells={[n, n // 2, 1]},block=[8,8,1]}}",
+            "refinement={levels=1,margin=0,patience=1}",
+            f"criterion.gradient={{fields=['density'],{limits}}}",
+            *[*scheme, WAVE_OUTPUT],
+        )
+        assert set(Leaves(result).level) == {0, 1} and len(set(result.history()["cells"])) > 1
+        return wave_error(result)
+
+    name = f"fast wave, adaptive level, {'WENO-Z' if scheme else 'PLM'}"
+    assert_converges(name, [64, 128], error_at, most_error, most_ratio)
+
+
+@pytest.mark.parametrize("integrator", ["explicit", "rkl2"])
+def test_an_alfven_wave_is_damped_across_levels(run, integrator):
+    def error_at(n):
+        result = run(
+            INPUTS / "damped_alfven_wave.toml",
+            f"mesh={{cells={[n, n // 2, 1]},block={[n // 4] * 2 + [1]}}}",
+            *[region([1, 0.5, 0], [2, 0.7, 1], 1), f"diffusion.integrator={integrator}"],
+        )
+        first, last = Leaves(result, 0), Leaves(result)
+        decay = np.exp(-0.03 * (2 * np.pi) ** 2 * (1 / 9 + 1 / 2.25) * result.times()[-1])
+        return last.mean(np.abs(last["mag_field_z"] - decay * first["mag_field_z"])) / 0.1
+
+    assert_converges(f"damped wave, static level, {integrator}", [32, 64], error_at, 5e-3, 0.33)
+
+
+def test_a_field_across_a_sphere_keeps_its_flux_through_regridding(run):
+    result = run(*MERIDIAN, "problem.radius=0.1", "refinement.levels=2", "time.end=0.05", EVERY_STEP)
+    assert len(set(result.history()["cells"])) > 3
+    assert_conserved(result, CLOSED, 1e-12)
+
+
+def test_the_potential_of_a_wave_is_of_second_order_across_levels(run):
+    def error_at(n):
+        wave = "problem={name='plane_wave',sine.density=0.1}"
+        mesh = f"mesh={{cells={[n] * 3},upper=[1,1,1],block={[n // 2] * 3}}}"
+        fine = region([0.2] * 3, [0.24] * 3, 2)
+        result = run(wave, mesh, fine, HYDRO, "gravity.self=periodic", "time.end=0", ranks=2)
+        assert result.history()["gravity_iterations"][0] < 12
+        leaves = Leaves(result)
+        exact = -(leaves["density"] - 1) * 4 * np.pi / (3 * (2 * np.pi) ** 2)
+        return np.abs(leaves["potential"] - exact).max() / exact.max()
+
+    assert_converges("potential of a wave, two levels", [16, 32], error_at, 0.01, 0.3)
+
+
+def test_the_jeans_instability_grows_across_levels(run):
+    result = run(INPUTS / "jeans.toml", region([0.3, 0.3, 0], [0.6, 0.5, 1], 1), "mesh.cells=[48,48,1]")
+    first, last = (Leaves(result, index) for index in (0, -1))
+    mode = first["density"] - 1
+    growth = last.mean((last["density"] - 1) * mode) / first.mean(mode**2)
+    assert np.log(growth) / 0.3 == pytest.approx(2 * np.pi * np.sqrt(2), rel=5e-3)
+
+
+def test_a_core_collapses_as_on_a_uniform_mesh_and_resumes_with_its_bits(run):
+    core = ["problem.name=cloud_core", "time.end=0.3"]
+    adapting = [*core, "mesh={cells=[16,16,16],block=[8,8,8]}", "output.level=1"]
+    adapting += ["refinement={levels=1,criteria=['jeans'],margin=0}", "criterion.jeans.cells=4.6"]
+    adapted, uniform = run(*adapting, EVERY_STEP), run(*core)
+    assert adapted.history()["cells"][0] < adapted.history()["cells"][-1]
+    resumed = run(*adapting, EVERY_STEP, "time.max_steps=5").go("--restart", "auto")
+    assert_identical(checkpoint(resumed), checkpoint(adapted))
+    for name in ("density", "potential"):
+        peaks = [np.abs(result.read()[name]).max() for result in (adapted, uniform)]
+        assert peaks[0] == pytest.approx(peaks[1], rel=0.02)
+
+
+def test_an_adaptive_blast_matches_the_mesh_of_its_finest_level(run):
+    blast = ["problem.name=blast", "time.end=0.05"]
+    fine = run(*blast, "mesh.cells=[256,256,1]").read()["density"]
+    adapted = run(*blast, "mesh.cells=[64,64,1]", "refinement.levels=2", "output.level=2")
+    half = run(*blast).read()["density"].repeat(2, 1).repeat(2, 2)
+    errors = [np.abs(density - fine).mean() for density in (adapted.read()["density"], half)]
+    record("adaptive blast", error=errors[0], half_resolution=errors[1])
+    assert errors[0] < 0.1 * errors[1] and adapted.history()["cells"].max() < 0.6 * 256**2

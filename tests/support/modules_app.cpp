@@ -142,6 +142,18 @@ class Thickening : public mhd::Diffusivity {
 };
 
 /// Throws on the second rank alone, while the others go on to wait for it.
+class LeftOf : public Criterion {
+ public:
+  explicit LeftOf(const Section& keys) : x_(keys.require<double>("x")) {}
+
+  KOKKOS_FUNCTION double indicator(const Stencil& cell) const override {
+    return cell.position().x < x_ ? 2 : 0;
+  }
+
+ private:
+  double x_;
+};
+
 class LoneFailure : public mhd::Problem {
  public:
   explicit LoneFailure(const Section& /*keys*/) {}
@@ -168,6 +180,7 @@ int main(int argc, char** argv) {
   modules.problems.add<test::SymmetricGauge>("symmetric_gauge");
   modules.potentials.add<test::Ripples>("ripples");
   modules.diffusivities.add<test::Thickening>("thickening");
+  modules.criteria.add<test::LeftOf>("left_of");
   modules.problems.add<test::LoneFailure>("lone_failure");
   return lodestone::run_app(
       argc, argv, lodestone::mhd::app("lodestone-test-modules", "orszag_tang_3d", modules));

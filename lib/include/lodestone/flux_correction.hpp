@@ -61,13 +61,13 @@ class Surfaces {
       if (const Index face = site.at() + along(axis, side); holds(axis, face) && site) {
         store(site, face[axis] == 0 ? 0 : 1, 0);
       }
-      return;
-    }
-    for (int end = 0; end < 2 * active_.x; ++end) {
-      const int x = end * cells_.x - side;
-      if (const auto part =
-              site.part_in(Range{site.at(), site.at() + Index{1, 1, 1}}.with(0, x, x + 1))) {
-        store(part, end, x - site.at().x);
+    } else {
+      for (int end = 0; end < 2 * active_.x; ++end) {
+        const int x = end * cells_.x - side;
+        if (const auto part =
+                site.part_in(Range{site.at(), site.at() + Index{1, 1, 1}}.with(0, x, x + 1))) {
+          store(part, end, x - site.at().x);
+        }
       }
     }
   }

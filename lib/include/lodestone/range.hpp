@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 namespace lodestone {
 
@@ -39,6 +40,20 @@ struct Triple<int> {
 
   constexpr int& operator[](int axis) { return axis == 0 ? x : (axis == 1 ? y : z); }
   constexpr const int& operator[](int axis) const { return axis == 0 ? x : (axis == 1 ? y : z); }
+
+  /// A structured binding names x, y and z, as that of any Triple does.
+  template <std::size_t Axis>
+  constexpr int& get() & {
+    return (*this)[Axis];
+  }
+  template <std::size_t Axis>
+  constexpr int&& get() && {
+    return std::move((*this)[Axis]);
+  }
+  template <std::size_t Axis>
+  constexpr const int& get() const& {
+    return (*this)[Axis];
+  }
 
   friend constexpr bool operator==(const Triple& a, const Triple& b) {
     return a.x == b.x && a.y == b.y && a.z == b.z && a.block == b.block;
@@ -184,3 +199,11 @@ constexpr Index unflatten_blocks(std::int64_t n, Index extent) {
 }
 
 }  // namespace lodestone
+
+template <>
+struct std::tuple_size<lodestone::Index> : std::integral_constant<std::size_t, 3> {};
+
+template <std::size_t Axis>
+struct std::tuple_element<Axis, lodestone::Index> {
+  using type = int;
+};

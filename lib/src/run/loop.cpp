@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "grid/block_mesh.hpp"
 #include "run/faults.hpp"
 #include "run/folder_survey.hpp"
 #include "run/restore.hpp"

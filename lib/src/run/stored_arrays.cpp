@@ -54,16 +54,20 @@ std::vector<OwnArray> saved_arrays(const Domain& domain, bool whole) {
 OwnArray tree_array(const Domain& domain) {
   const Tree& tree = domain.blocks().tree();
   const Index shape{numbers_per_leaf, tree.size(), 1};
-  const auto save = [&tree](const Fields& piece) {
+  OwnArray array{tree_dataset, shape};
+  if (domain.communicator().rank() == 0) {
+    array.parts.push_back({{}, shape});
+  }
+  array.save = [&tree](const Fields& piece) {
     for (std::int64_t n = 0; n < piece.range().size(); ++n) {
       const Index at = piece.range().begin + unflatten(n, piece.range().extent());
       const Leaf& leaf = tree[at.y];
-      piece(0, at) =
-          std::array{leaf.level, leaf.at.x, leaf.at.y, leaf.at.z, leaf.calm_checks}.at(at.x);
+      const std::array<int, numbers_per_leaf> numbers{leaf.level, leaf.at.x, leaf.at.y, leaf.at.z,
+                                                      leaf.calm_checks};
+      piece(0, at) = numbers.at(at.x);
     }
   };
-  return {
-      tree_dataset, shape, {domain.communicator().rank() == 0 ? Range{{}, shape} : Range{}}, save};
+  return array;
 }
 
 Tree read_tree(const Plan& plan, const Tree& roots) {

@@ -88,7 +88,12 @@ struct RecordPoyntingFlux {
   }
 };
 
-/// Momentum round the axis of a curved mesh is matched as angular momentum.
+/// Whether the flux across `axis` of the momentum round a curved mesh is matched as one of angular
+/// momentum. Not along a sphere's azimuth, where an even pressure would then exert a force.
+constexpr bool matches_torque(Geometry geometry, int axis) {
+  return geometry == Geometry::cylindrical || (geometry == Geometry::spherical && axis < 2);
+}
+
 struct WeighByLeverArm {
   Metric metric;
   Surfaces fluxes;
@@ -115,7 +120,8 @@ struct CorrectGas {
     const Index face = at + along(axis, upper ? 1 : 0);
     LODESTONE_UNROLL
     for (int field = 0; field < gas_fields; ++field) {
-      const bool turns = metric.curved() && axis != azimuth && field == state::momentum + azimuth;
+      const bool turns =
+          matches_torque(metric.geometry(), axis) && field == state::momentum + azimuth;
       const double flow = (upper ? areas.upper : -areas.lower) * changes(axis, field, face);
       loss[field] += turns ? flow / geometry.lever_arm.of(metric, azimuth, at) : flow;
     }
@@ -167,8 +173,8 @@ void correct_gas(const Workspace& work, const Stage<Real>& stage) {
     return;
   }
   const Metric& metric = work.geometry.metric;
-  for (int axis = 0; axis < 3 && metric.curved(); ++axis) {
-    if (axis != azimuth_axis(metric.geometry())) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (matches_torque(metric.geometry(), axis)) {
       for_each_surface_face("lodestone::mhd::surface_torque", work.geometry.lattice, axis,
                             WeighByLeverArm{metric, work.levels.fluxes(), axis});
     }
