@@ -11,7 +11,7 @@ lodestone_add_unit(lodestone_mhd setup
 lodestone_add_unit(lodestone_mhd tuned src/scheme/sweep_tuned.cpp)
 lodestone_add_unit(lodestone_mhd scheme
   src/scheme/dense_shocks.cpp src/scheme/ideal_flow.cpp src/scheme/level_fluxes.cpp
-  src/scheme/positivity.cpp src/scheme/prolonged_cells.cpp
+  src/scheme/positivity.cpp src/scheme/level_heat.cpp
   src/scheme/strong_field.cpp src/scheme/sweep_any.cpp src/scheme/time_step.cpp
   src/scheme/upwind_emfs.cpp)
 lodestone_add_unit(lodestone_mhd terms

@@ -173,9 +173,10 @@ TEST_CASE("regridding keeps the mass, and no divergence in cells or ghosts", "[m
   set_noise(domain);
   const double mass = mass_of(domain);
   std::mt19937 random(3);
+  Fields no_guide;
   int finest = 0;
   for (int round = 0; round < 8; ++round) {
-    domain.regrid(stirred(domain.blocks().tree(), random), {});
+    domain.regrid(stirred(domain.blocks().tree(), random), no_guide, {});
     domain.fill_ghosts(domain.state());
     finest = std::max(finest, domain.finest_level());
     REQUIRE(largest_net_flux(domain) < 1e-14);

@@ -52,11 +52,14 @@ def checkpoint(result):
         return {name: item[()] for name, item in file.items() if isinstance(item, h5py.Dataset)}
 
 
-def drift(result, column):
-    values = result.history()[column]
+def drift(result, column, floors=False):
+    """With `floors`, less the energy that the run says it has added."""
+    history = result.history()
+    values = history[column] - (history["floor_energy"] if floors and column == "total_energy" else 0)
     return np.abs(values - values[0]).max() / max(abs(values[0]), 1)
 
 
-def assert_conserved(result, columns=CONSERVED, bound=1e-13):
-    assert {name: drift(result, name) for name in columns if not drift(result, name) < bound} == {}
-    assert result.history()["max_div_b"].max() < 2e-11
+def assert_conserved(result, columns=CONSERVED, bound=1e-13, floors=False, divergence=2e-11):
+    drifts = {name: drift(result, name, floors) for name in columns}
+    assert {name: value for name, value in drifts.items() if not value < bound} == {}
+    assert result.history()["max_div_b"].max() < divergence

@@ -131,8 +131,17 @@ def test_the_manual_lists_exactly_the_keys_that_the_code_reads():
     for settings in more_physics:
         keys |= keys_read(*settings)
     keys = {re.sub(r"^diffusion\.\w+\.", "diffusion.ohmic.", key) for key in keys}
+    keys.remove("refinement.levels")
     assert set().union(*map(keys_listed, ["input.md", "mhd.md", "physics.md"])) == keys
     assert set(problems) <= set(re.findall(r"`(\w+)`", first_column("input.md")))
+
+
+def test_the_manual_lists_exactly_the_refinement_keys():
+    plain = [ROOT / "apps/mhd/inputs/jeans.toml"]
+    region = "refinement.region.name={lower=[0,0,0],upper=[1,1,1],level=1}"
+    keys = keys_read(*plain, "refinement.levels=1", region) - keys_read(*plain)
+    keys = {re.sub(r"(criterion|region)\.\w+", r"\1.NAME", key) for key in keys}
+    assert keys == keys_listed("refinement.md")
 
 
 def test_the_manual_lists_exactly_the_solar_keys():

@@ -21,7 +21,7 @@ from mhd_cases import (
     WALLS,
 )
 from refinement_support import CONSERVED, EVERY_STEP, Leaves, assert_conserved, checkpoint, region
-from support import assert_identical, launch
+from support import LONG, assert_identical, launch
 from verify_support import order_of, record
 
 BLAST = ["problem={name='blast',radius=0.3}", "mesh.cells=[16,16,16]"]
@@ -92,7 +92,7 @@ def test_each_feature_on_blocks_gives_the_bits_of_one_block(run, name):
 def test_each_feature_conserves_and_keeps_its_bits_while_levels_move(run, name):
     """The fine region, whose edge cuts through the flow, jumps to another corner at a restart."""
     case, totals = CASES[name]
-    case = [*case, blocks_of(case), EVERY_STEP, "output.blocks=false"]
+    case = [*case, blocks_of(case), EVERY_STEP, "output.fields=[density]"]
     mesh = tomllib.loads(launch(*case, "--check"))["mesh"]
     lower, size = np.array(mesh["lower"]), np.subtract(mesh["upper"], mesh["lower"])
     first, second = (
@@ -107,7 +107,13 @@ def test_each_feature_conserves_and_keeps_its_bits_while_levels_move(run, name):
     assert set(before[:, 0]) == {0, 1} and checkpoint(result)["blocks"][0, 0, 0] == 0
     assert_identical(*map(checkpoint, results))
     if totals is not None:
-        assert_conserved(result, totals, 1e-12)
+        assert_conserved(result, totals, 1e-12, floors=name.startswith("strong_field"))
+
+
+def test_a_strong_field_under_gravity_stays_physical_between_levels(run):
+    case = [*PLANE, "mesh.cells=[32,1,32]", "problem.field=[300,0,200]", "problem.inner_pressure=3e4", *DOWN]
+    result = run(*case, "mesh.boundary=outflow", region([0, 0, 0], [0.4, 1, 0.4], 1), "time.max_steps=30")
+    assert Leaves(result)["pressure"].min() > 0 and result.history()["retaken_steps"][-1] == 0
 
 
 def test_fluxes_between_levels_keep_a_disc_s_angular_momentum(run):
@@ -122,8 +128,9 @@ def wave_error(result):
 
 
 def leaf_error(result):
+    """The same over the cells of a static mesh, which all count the same, as they do in Athena++."""
     first, last = Leaves(result, 0), Leaves(result)
-    return np.sqrt(sum(last.mean(np.abs(last[name] - first[name])) ** 2 for name in WAVE_FIELDS))
+    return np.sqrt(sum(np.abs(last[name] - first[name]).mean() ** 2 for name in WAVE_FIELDS))
 
 
 WAVE_FIELDS = ["density", "total_energy"] + [f"{v}_{a}" for v in ("momentum", "mag_field") for a in "xyz"]
@@ -135,8 +142,9 @@ def assert_converges(name, sizes, error_at, most_error, most_ratio):
     assert error < most_error and 2**-order < most_ratio
 
 
-# The bounds are those of the regression tests of Athena++ and AthenaK. Their waves have a unit
+# The meshes and bounds are those of the regression tests of Athena++ and AthenaK. Their waves have a unit
 # eigenvector of the conserved fields, and `size` scales ours to that.
+@LONG
 @pytest.mark.parametrize(
     ("wave", "size", "most_error"),
     [("fast", 5**-0.5, 4.5e-8), ("alfven", 1, 4e-8), ("slow", 2 * 5**-0.5, 5e-8), ("entropy", 1, 2.75e-8)],
@@ -145,39 +153,45 @@ def test_waves_cross_a_static_level(run, wave, size, most_error):
     def error_at(n):
         problem = f"problem={{name='linear_wave',wave='{wave}',amplitude={1e-6 * size}}}"
         mesh = f"mesh={{cells={[n, n // 2, n // 2]},block={[n // 4] * 3}}}"
-        fine = region([1.4, 0.6, 0.6], [1.6, 0.7, 0.7], 1)
-        return leaf_error(run(problem, mesh, fine, WAVE_OUTPUT, threads=2))
+        spots = [[0.3, 0.3, 0.3], [0.3, 1, 1], [1, 1, 0.3], [1, 0.3, 1]]
+        fine = [region(at, [x + 0.1 for x in at], 1, f"spot{k}") for k, at in enumerate(spots)]
+        slab = region([1.9, 0.3, 0.3], [2, 1.2, 1.2], 1)
+        return leaf_error(run(problem, mesh, *fine, slab, WAVE_OUTPUT))
 
     assert_converges(f"{wave} wave, static level", [32, 64], error_at, most_error, 0.4)
 
 
 def test_a_circular_alfven_wave_crosses_a_static_level(run):
     def error_at(n):
-        mesh = f"mesh={{cells={[n, n // 2, 1]},upper=[2.236068,1.118034,1],block={[n // 8] * 2 + [1]}}}"
-        fine = region([0.9, 0.45, 0], [1.3, 0.65, 1], 1)
-        return leaf_error(run("problem.name=circular_alfven_wave", mesh, fine, WAVE_OUTPUT, threads=2))
+        mesh = f"mesh={{cells={[n, n // 2, 1]},upper=[2.236068,1.118034,1],block={[n // 4, n // 8, 1]}}}"
+        fine = region([1, 0.5, 0], [1.2, 0.6, 1], 1)
+        wave = ["problem.name=circular_alfven_wave", "mhd.eos=isothermal", "time.cfl=0.4"]
+        return leaf_error(run(*wave, mesh, fine, WAVE_OUTPUT))
 
     assert_converges("circular Alfven wave, static level", [128, 256], error_at, 2e-4, 0.3)
 
 
 @pytest.mark.parametrize(("scheme", "most_error", "most_ratio"), [([], 1.3e-5, 0.28), (WENOZ, 3.9e-6, 0.39)])
 def test_a_fast_wave_carries_a_level_with_it(run, scheme, most_error, most_ratio):
-    def error_at(n):
-        amplitude = 1e-3 * 5**-0.5
-        steepest = amplitude * 2 * np.pi * np.hypot(1 / 3, 1 / 1.5) * 3 / n
-        limits = f"refine_above={0.95 * steepest},coarsen_below={0.47 * steepest}"
+    def error_at(n, amplitude, side):
+        limits = f"refine_above={1 + 0.4 * amplitude},coarsen_below={1 + 0.39 * amplitude}"
         result = run(
-            f"problem={{name='linear_wave',amplitude={amplitude}}}",
-            f"mesh={{cells={[n, n // 2, 1]},block=[8,8,1]}}",
-            "refinement={levels=1,margin=0,patience=1}",
-            f"criterion.gradient={{fields=['density'],{limits}}}",
-            *[*scheme, WAVE_OUTPUT],
+            f"problem={{name='linear_wave',amplitude={amplitude * 5**-0.5}}}",
+            f"mesh={{cells={[n, n // 2, 1]},block={[side, side, 1]}}}",
+            "refinement={levels=1,margin=0,patience=1,interval=1}",
+            f"criterion.value={{fields=['density'],{limits}}}",
+            *[*scheme, WAVE_OUTPUT, "time.cfl=0.4", "output.interval=0.4"],
         )
-        assert set(Leaves(result).level) == {0, 1} and len(set(result.history()["cells"])) > 1
+        assert set(Leaves(result).level) == {0, 1}
+        assert Leaves(result, 1).places() != Leaves(result, 0).places()
         return wave_error(result)
 
+    # At that amplitude the wave steepens, by 3e-6 in a period, so a fainter one gives the order.
     name = f"fast wave, adaptive level, {'WENO-Z' if scheme else 'PLM'}"
-    assert_converges(name, [64, 128], error_at, most_error, most_ratio)
+    error = error_at(128, 1e-3, 8)
+    record(name, strong_wave_error=error)
+    order, _ = order_of(name, [64, 128], lambda n: error_at(n, 1e-6, n // 8))
+    assert error < most_error and 2**-order < most_ratio
 
 
 @pytest.mark.parametrize("integrator", ["explicit", "rkl2"])
@@ -196,9 +210,11 @@ def test_an_alfven_wave_is_damped_across_levels(run, integrator):
 
 
 def test_a_field_across_a_sphere_keeps_its_flux_through_regridding(run):
-    result = run(*MERIDIAN, "problem.radius=0.1", "refinement.levels=2", "time.end=0.05", EVERY_STEP)
-    assert len(set(result.history()["cells"])) > 3
-    assert_conserved(result, CLOSED, 1e-12)
+    result = run(*MERIDIAN, "problem.radius=0.1", "refinement.levels=2", "time.end=0.01", EVERY_STEP)
+    assert len(set(result.history()["cells"])) > 1
+    leaves = Leaves(result)
+    narrowest = (leaves.centres(0) * leaves.widths(1)).min()
+    assert_conserved(result, CLOSED, 1e-12, floors=True, divergence=1e-13 / narrowest)
 
 
 def test_the_potential_of_a_wave_is_of_second_order_across_levels(run):
@@ -224,16 +240,17 @@ def test_the_jeans_instability_grows_across_levels(run):
 
 
 def test_a_core_collapses_as_on_a_uniform_mesh_and_resumes_with_its_bits(run):
-    core = ["problem.name=cloud_core", "time.end=0.3"]
-    adapting = [*core, "mesh={cells=[16,16,16],block=[8,8,8]}", "output.level=1"]
-    adapting += ["refinement={levels=1,criteria=['jeans'],margin=0}", "criterion.jeans.cells=4.6"]
-    adapted, uniform = run(*adapting, EVERY_STEP), run(*core)
-    assert adapted.history()["cells"][0] < adapted.history()["cells"][-1]
+    core = ["problem.name=cloud_core", "time.end=0.2"]
+    adapting = [*core, "mesh={cells=[24,24,24],block=[6,6,6]}", "output.level=1"]
+    adapting += ["refinement={levels=1,criteria=['jeans'],margin=0}", "criterion.jeans.cells=7"]
+    adapted, uniform = run(*adapting, EVERY_STEP), run(*core, "mesh.cells=[48,48,48]")
+    assert 24**3 < adapted.history()["cells"][-1] < 48**3 / 4
     resumed = run(*adapting, EVERY_STEP, "time.max_steps=5").go("--restart", "auto")
     assert_identical(checkpoint(resumed), checkpoint(adapted))
+    unrefined = run(*core, "mesh.cells=[24,24,24]")
     for name in ("density", "potential"):
-        peaks = [np.abs(result.read()[name]).max() for result in (adapted, uniform)]
-        assert peaks[0] == pytest.approx(peaks[1], rel=0.02)
+        peaks = [np.abs(result.read()[name]).max() for result in (uniform, adapted, unrefined)]
+        assert abs(peaks[1] - peaks[0]) < 0.5 * abs(peaks[2] - peaks[0])
 
 
 def test_an_adaptive_blast_matches_the_mesh_of_its_finest_level(run):

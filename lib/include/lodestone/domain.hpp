@@ -51,16 +51,18 @@ struct Wall {
 /// name of the solver's own is filled as outflow first. It may be called twice for one fill.
 using WallHook = std::function<void(const Wall&)>;
 
-/// Cells whose children have just been interpolated from the level below.
-struct Prolonged {
-  /// The children of cell `at` begin at `2 * at`, in the same block.
-  const BoxList& coarse_cells;
-  /// The fields in those cells.
+/// The cells that have just taken their values from another level.
+struct LevelCrossing {
+  /// Coarse cells, whose children were interpolated. Those of `at` begin at `2 * at`, in its block.
+  const BoxList& parents;
+  /// The fields in the parents.
   const Fields& coarse;
+  /// Cells that took the means of finer ones.
+  const BoxList& restricted;
 };
 
-/// Lets a solver mend those children, where it must keep something positive for instance.
-using ProlongHook = std::function<void(const Prolonged&)>;
+/// Lets a solver mend those cells, where it must keep something positive for instance.
+using LevelHook = std::function<void(const LevelCrossing&)>;
 
 /// Whether halos go to MPI straight from a GPU's memory, or are staged through the host. With
 /// `automatic` they go straight if MPI is known to allow it. A CPU build has nothing to stage.
@@ -114,7 +116,7 @@ class Domain {
   /// levels meet, the coarse faces and edges become the means of the fine ones.
   template <class Real>
   void fill_ghosts(const BasicFields<Real>& fields, const WallHook& hook = {},
-                   const ProlongHook& mend = {});
+                   const LevelHook& mend = {});
 
   /// As fill_ghosts, and calls `work` on ranges that tile the block: first on the cells that need
   /// nothing from other ranks, while the messages travel. `work` must not write to `fields`.
@@ -150,8 +152,9 @@ class Domain {
   /// Collective. Changes to another tree, with a state of zeros.
   void reset(detail::Tree tree);
   /// Collective. Carries the state, whose ghosts are filled, to a tree that is at most one level
-  /// finer or coarser anywhere.
-  void regrid(detail::Tree tree, const ProlongHook& mend);
+  /// finer or coarser anywhere. `guide`, one field of `make_fields` or none, is carried to all
+  /// blocks but those that have split, before `mend` is called.
+  void regrid(detail::Tree tree, Fields& guide, const LevelHook& mend);
 
  private:
   friend class detail::MultigridLevel;

@@ -117,8 +117,14 @@ class Solver {
   /// Called before the blocks change, to free what `allocate` took.
   virtual void release() {}
 
-  /// Called when blocks have split, before `allocate`, to mend their cells in `domain.state()`.
-  virtual void mend_children(const Domain& /*domain*/, const Prolonged& /*cells*/) {}
+  /// Called before blocks merge. A solver may give one field of `make_fields`, to guide its
+  /// mending.
+  virtual Fields regrid_guide(const Domain& /*domain*/) const { return {}; }
+
+  /// Called when blocks have split or merged, before `allocate`, to mend their cells in
+  /// `domain.state()`. `guide` holds the means of that field in the cells that have merged.
+  virtual void mend_new_blocks(const Domain& /*domain*/, const LevelCrossing& /*cells*/,
+                               const Fields& /*guide*/) {}
 
   /// The state at `time` that is not in `domain.state()`. A restart asks for it once `counters` and
   /// `scalars` are restored.

@@ -20,10 +20,10 @@ struct FieldAccess {
   }
   LODESTONE_INLINE double read(int field, Index at) const { return source(field, at); }
   LODESTONE_INLINE void write(int field, Index at, double value, bool to_coarse_copy) const {
-    if (to_coarse_copy) {
-      coarse(field, at) = value;
-    } else {
+    if (!to_coarse_copy) {
       target(field, at) = static_cast<Real>(value);
+    } else if (coarse.count() > 0) {
+      coarse(field, at) = value;
     }
   }
 };
@@ -128,28 +128,40 @@ BlockExchange BlockMesh::exchange_for(const TransferPlan& plan, const Metric& me
 
 template <class Real>
 void BlockMesh::fill_ghosts(const BasicFields<Real>& fields, bool as_saved, const Metric& metric,
-                            const ProlongHook& hook) {
+                            const LevelHook& hook) {
   if (as_saved && fields.count() > std::ssize(traits_)) {
     throw std::invalid_argument("cannot fill the ghosts of more fields than the solver saves");
   }
   if (!ghosts_) {
-    const FillPlan plan = plan_ghosts(tree_, block_.ghosts.x, here());
-    ghosts_.emplace(BlockFiller{exchange_for(plan.transfers, metric), {plan.prolongation, tree_}});
+    ghosts_.emplace(filler_for(plan_ghosts(tree_, block_.ghosts.x, here()), metric));
   }
   fill(*ghosts_, fields, fields, as_saved, metric);
   if (hook && tree_.finest_level() > 0) {
-    hook({ghosts_->prolongation.coarse_cells(), coarse_});
+    hook(crossing(*ghosts_));
     spread_along_x(block_, fields);
   }
 }
 
 template void BlockMesh::fill_ghosts(const BasicFields<float>&, bool, const Metric&,
-                                     const ProlongHook&);
-template void BlockMesh::fill_ghosts(const Fields&, bool, const Metric&, const ProlongHook&);
+                                     const LevelHook&);
+template void BlockMesh::fill_ghosts(const Fields&, bool, const Metric&, const LevelHook&);
 
 BlockFiller BlockMesh::filler_from(const Tree& other, const Metric& other_metric) const {
-  const FillPlan plan = plan_regrid(other, tree_, here());
-  return {exchange_for(plan.transfers, other_metric), {plan.prolongation, tree_}};
+  return filler_for(plan_regrid(other, tree_, here()), other_metric);
+}
+
+BlockFiller BlockMesh::filler_for(const FillPlan& plan, const Metric& source_metric) const {
+  std::vector<Range> restricted;
+  for (const TransferRoute* route : {&plan.transfers.local, &plan.transfers.receive}) {
+    for (const Transfer& transfer : route->transfers) {
+      const Range cells{transfer.first, transfer.first + transfer.extent - tree_.active()};
+      if (transfer.restricts && !transfer.to_coarse_copy && !cells.empty()) {
+        restricted.push_back(cells);
+      }
+    }
+  }
+  return {
+      exchange_for(plan.transfers, source_metric), {plan.prolongation, tree_}, BoxList(restricted)};
 }
 
 template <class Real>

@@ -15,9 +15,10 @@ Block block_of_tree(const Mesh& mesh, const Tree& tree, int ghosts, RankAmong he
 struct BlockFiller {
   BlockExchange exchange;
   Prolongation prolongation;
+  BoxList restricted;
 };
 
-/// Collective. For a plan without interpolation, and fields that all lie in cells.
+/// Collective. For fields that all lie in cells. It interpolates nothing.
 void exchange_cells(BlockExchange& exchange, const Fields& from, const Fields& to);
 
 /// A rank's share of a Tree: where its blocks lie, and how their ghosts are filled.
@@ -45,7 +46,7 @@ class BlockMesh {
   /// and are interpolated with slopes that are not limited.
   template <class Real>
   void fill_ghosts(const BasicFields<Real>& fields, bool as_saved, const Metric& metric,
-                   const ProlongHook& hook);
+                   const LevelHook& hook);
 
   /// Fills these blocks from those of a tree that is at most one level finer or coarser anywhere.
   BlockFiller filler_from(const Tree& other, const Metric& other_metric) const;
@@ -55,9 +56,12 @@ class BlockMesh {
   void fill(BlockFiller& filler, const BasicFields<Real>& from, const BasicFields<Real>& to,
             bool as_saved, const Metric& metric);
 
-  const Fields& coarse_copies() const { return coarse_; }
+  LevelCrossing crossing(const BlockFiller& filler) const {
+    return {filler.prolongation.coarse_cells(), coarse_, filler.restricted};
+  }
 
  private:
+  BlockFiller filler_for(const FillPlan& plan, const Metric& source_metric) const;
   void find_walls();
   void reserve_coarse_copies(int fields);
 

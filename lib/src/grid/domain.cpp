@@ -94,7 +94,7 @@ void Domain::adopt_tree(detail::Tree tree, int ghosts) {
 
 void Domain::reset(detail::Tree tree) { adopt_tree(std::move(tree), block_.ghosts.x); }
 
-void Domain::regrid(detail::Tree tree, const ProlongHook& mend) {
+void Domain::regrid(detail::Tree tree, Fields& guide, const LevelHook& mend) {
   const Metric old_metric = metric();
   const std::unique_ptr<detail::MetricTables> old_tables = std::move(metric_tables_);
   const Fields old_state = state_;
@@ -102,8 +102,13 @@ void Domain::regrid(detail::Tree tree, const ProlongHook& mend) {
   reset(std::move(tree));
   detail::BlockFiller filler = blocks_->filler_from(old_tree, old_metric);
   blocks_->fill(filler, old_state, state_, true, metric());
+  const Fields old_guide = guide;
+  if (old_guide.count() > 0) {
+    guide = make_fields("lodestone::guide", 1);
+    detail::exchange_cells(filler.exchange, old_guide, guide);
+  }
   if (mend) {
-    mend({filler.prolongation.coarse_cells(), blocks_->coarse_copies()});
+    mend(blocks_->crossing(filler));
   }
   Kokkos::fence();
 }
@@ -173,7 +178,7 @@ void Domain::fill_walls(const BasicFields<Real>& fields, const WallHook& hook) c
 
 template <class Real>
 void Domain::fill_ghosts(const BasicFields<Real>& fields, const WallHook& hook,
-                         const ProlongHook& mend) {
+                         const LevelHook& mend) {
   if (blocks_) {
     blocks_->fill_ghosts(fields, true, metric(), mend);
   } else {
@@ -225,8 +230,8 @@ void Domain::exchange_ghosts(const BasicFields<Real>& fields,
   }
 }
 
-template void Domain::fill_ghosts(const BasicFields<float>&, const WallHook&, const ProlongHook&);
-template void Domain::fill_ghosts(const BasicFields<double>&, const WallHook&, const ProlongHook&);
+template void Domain::fill_ghosts(const BasicFields<float>&, const WallHook&, const LevelHook&);
+template void Domain::fill_ghosts(const BasicFields<double>&, const WallHook&, const LevelHook&);
 template void Domain::fill_ghosts_during(const BasicFields<float>&,
                                          const std::function<void(const Range&)>&, const WallHook&);
 template void Domain::fill_ghosts_during(const BasicFields<double>&,

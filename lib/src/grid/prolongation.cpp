@@ -47,19 +47,31 @@ struct ProlongCell {
     return !has(interpolated, {side(0), side(1), side(2)});
   }
 
-  /// A quarter of the limited slope along each axis but `skipped`.
+  /// A quarter of the slope along each axis but `skipped`. Limited slopes are monotonised central
+  /// ones, or minmod with a `steepest` of 1, and together take a child at most three quarters of
+  /// the way to the highest or lowest neighbour.
   template <class Value>
-  LODESTONE_INLINE Vec3 quarter_slopes(Index centre, const Value& value, int skipped = -1) const {
+  LODESTONE_INLINE Vec3 quarter_slopes(Index centre, const Value& value, int skipped = -1,
+                                       double steepest = 2) const {
     Vec3 slopes;
+    double rise = 0;
+    double fall = 0;
     LODESTONE_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       if (axis != skipped && has_slope[axis]) {
         const double below = value(centre) - value(centre - along(axis));
         const double above = value(centre + along(axis)) - value(centre);
-        slopes[axis] = 0.25 * (limited ? simd::minmod(below, above, above) : 0.5 * (below + above));
+        const double central = 0.5 * (below + above);
+        slopes[axis] = 0.25 * (limited ? simd::minmod(central, steepest * simd::min(below, above),
+                                                      steepest * simd::max(below, above))
+                                       : central);
+        rise = simd::max(rise, simd::max(above, -below));
+        fall = simd::max(fall, simd::max(below, -above));
       }
     }
-    return slopes;
+    const double reach = simd::abs(slopes.x) + simd::abs(slopes.y) + simd::abs(slopes.z);
+    const double room = 0.75 * simd::min(rise, fall);
+    return limited && reach > room ? room / reach * slopes : slopes;
   }
 
   LODESTONE_INLINE static double offset_of(int n, Vec3 slopes) {
@@ -88,7 +100,7 @@ struct ProlongCell {
 
   LODESTONE_INLINE void fill_carried(int field, int density) const {
     const auto share = [&](Index cell) { return coarse(field, cell) / coarse(density, cell); };
-    const Vec3 slopes = quarter_slopes(at, share);
+    const Vec3 slopes = quarter_slopes(at, share, -1, 1);
     const double excess =
         mean_offset(slopes, [&](int n) { return volume(n) * fine(density, child(n)); });
     const double own = share(at);

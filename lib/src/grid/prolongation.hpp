@@ -19,7 +19,7 @@ struct LevelTraits {
 
 std::vector<LevelTraits> level_traits(const std::vector<FieldInfo>& fields);
 
-/// Interpolates fields from the coarse copies of blocks, with minmod slopes. The mean of the
+/// Interpolates fields from the coarse copies of blocks, with limited slopes. The mean of the
 /// children is the coarse value, and a face vector keeps its divergence (Tóth and Roe 2002).
 class Prolongation {
  public:

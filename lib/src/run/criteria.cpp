@@ -46,6 +46,29 @@ class GradientCriterion final : public Criterion {
   }
 };
 
+/// The size of a field or of a vector. Neither the fields nor the limit have a default.
+class ValueCriterion final : public Criterion {
+ public:
+  explicit ValueCriterion(const Section& keys) {
+    keys.require<double>("refine_above", positive);
+    keys.require<std::vector<std::string>>("fields");
+  }
+
+  CriterionDefaults defaults() const override { return {.coarsen_share = 0.5}; }
+
+  KOKKOS_FUNCTION double indicator(const Stencil& cell) const override {
+    double largest = 0;
+    for (int n = 0; n < cell.count(); ++n) {
+      double square = 0;
+      for (int part = 0; part < cell.quantity(n).components; ++part) {
+        square += cell(n, {}, part) * cell(n, {}, part);
+      }
+      largest = simd::max(largest, square);
+    }
+    return std::sqrt(largest);
+  }
+};
+
 /// The second difference over the first ones, with a filter against ripples (Löhner 1987).
 class CurvatureCriterion final : public Criterion {
  public:
@@ -75,6 +98,7 @@ Criteria builtin_criteria() {
   Criteria criteria;
   criteria.add<GradientCriterion>("gradient");
   criteria.add<CurvatureCriterion>("curvature");
+  criteria.add<ValueCriterion>("value");
   criteria.allow_replacing();
   return criteria;
 }

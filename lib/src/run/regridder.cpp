@@ -79,8 +79,15 @@ void Regridder::carry_state_to(Tree next, double time) {
   Solver& solver = *plan_->solver;
   survey_.reset();
   solver.release();
-  domain_->regrid(std::move(next),
-                  [&](const Prolonged& cells) { solver.mend_children(*domain_, cells); });
+  const auto has_merged = [&, &tree = domain_->blocks().tree()](const Leaf& leaf) {
+    return tree.find_holder(leaf.level, leaf.at) < 0;
+  };
+  Fields guide =
+      std::ranges::any_of(next.leaves(), has_merged) ? solver.regrid_guide(*domain_) : Fields();
+  domain_->regrid(std::move(next), guide, [&](const LevelCrossing& cells) {
+    solver.mend_new_blocks(*domain_, cells, guide);
+  });
+  guide = {};
   solver.allocate(*domain_);
   solver.state_changed(*domain_, time);
 }

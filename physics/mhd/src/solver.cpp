@@ -1,7 +1,7 @@
 #include "diagnostics.hpp"
 #include "doubts.hpp"
 #include "lodestone/mhd.hpp"
-#include "scheme/prolonged_cells.hpp"
+#include "scheme/level_heat.hpp"
 #include "scheme/strong_field.hpp"
 #include "start.hpp"
 #include "stepper.hpp"
@@ -79,8 +79,12 @@ class MhdSolver final : public Solver {
   /// On many blocks, each step ends by filling the ghosts.
   void prepare_regrid(Domain& /*domain*/) override {}
   void release() override { stepper_.reset(); }
-  void mend_children(const Domain& domain, const Prolonged& cells) override {
-    const double added = mend_new_cells(cells, domain.metric(), settings_.layout, domain.state());
+  Fields regrid_guide(const Domain& domain) const override {
+    return heat_of_cells(domain, settings_.layout);
+  }
+  void mend_new_blocks(const Domain& domain, const LevelCrossing& cells,
+                       const Fields& guide) override {
+    const double added = mend_new_cells(cells, guide, domain, settings_.layout);
     scalars()[floor_energy] += domain.communicator().reduce(added, Reduction::sum);
   }
 

@@ -5,7 +5,7 @@
 #include "boundaries/axis.hpp"
 #include "boundaries/shear.hpp"
 #include "lodestone/domain.hpp"
-#include "scheme/prolonged_cells.hpp"
+#include "scheme/level_heat.hpp"
 #include "settings.hpp"
 
 namespace lodestone::mhd::detail {
@@ -27,7 +27,7 @@ class Boundaries {
   void fill_ghosts(const BasicFields<Real>& u, double time) {
     domain_->fill_ghosts(
         u, [&](const Wall& wall) { complete(wall, u, time); },
-        [&](const Prolonged& cells) { mend_ghosts(cells, metric_, settings_->layout, u); });
+        [&](const LevelCrossing& cells) { mend_ghosts(cells, metric_, settings_->layout, u); });
     axis_.fill_ghosts(u);
     shear_.fill_ghosts(u, time);
   }

@@ -67,6 +67,10 @@ class CurrentSheet final : public Problem {
     require_cartesian(keys);
     require_field(keys);
     if (is_isothermal(keys.input())) {
+      if (keys.has("beta")) {
+        keys.reject("beta",
+                    "an isothermal gas has twice the square of its sound speed, so leave it out");
+      }
       beta_ = 2 * std::pow(read_sound_speed(keys.input()), 2);
     }
     keys.input().add_defaults(R"(

@@ -1,4 +1,6 @@
-#include "scheme/prolonged_cells.hpp"
+#include "scheme/level_heat.hpp"
+
+#include "lodestone/loops.hpp"
 
 namespace lodestone::mhd::detail {
 namespace {
@@ -71,30 +73,74 @@ struct MendChildren {
   }
 };
 
-}  // namespace
+/// A coarse cell's field is the mean of its outer faces alone, and may be stronger than its
+/// children's.
+template <class Real>
+struct MendRestricted {
+  Fields earlier_heat;  ///< no fields for ghosts
+  Metric metric;
+  Layout layout;
+  BasicFields<Real> u;
+  double* added_energy;
+
+  KOKKOS_FUNCTION void operator()(Index at) const {
+    const Flow<double> flow = flow_at(u, at, layout);
+    const bool is_ghost = earlier_heat.count() == 0;
+    const double heat = is_ghost ? least_internal_energy<Real>(flow) : earlier_heat(0, at);
+    if (flow.internal_energy < least_mended_share * heat) {
+      u(state::energy, at) += static_cast<Real>(heat - flow.internal_energy);
+      if (!is_ghost) {
+        Kokkos::atomic_add(added_energy, metric.volume(at) * (heat - flow.internal_energy));
+      }
+    }
+  }
+};
+
+bool field_can_take_heat(const Layout& layout) { return layout.magnetic && layout.isothermal == 0; }
 
 template <class Real>
-void mend_ghosts(const Prolonged& cells, const Metric& metric, const Layout& layout,
-                 const BasicFields<Real>& u) {
+void mend(const LevelCrossing& cells, const Fields& earlier_heat, const Metric& metric,
+          const Layout& layout, const BasicFields<Real>& u, double* added_energy) {
   if (layout.isothermal == 0) {
-    cells.coarse_cells.for_each("lodestone::mhd::mend_children",
-                                MendChildren<Real>{cells.coarse, metric, layout, u, nullptr});
+    cells.parents.for_each("lodestone::mhd::mend_children",
+                           MendChildren<Real>{cells.coarse, metric, layout, u, added_energy});
+  }
+  if (field_can_take_heat(layout)) {
+    cells.restricted.for_each("lodestone::mhd::mend_restricted",
+                              MendRestricted<Real>{earlier_heat, metric, layout, u, added_energy});
   }
 }
 
-template void mend_ghosts(const Prolonged&, const Metric&, const Layout&,
-                          const BasicFields<float>&);
-template void mend_ghosts(const Prolonged&, const Metric&, const Layout&, const Fields&);
+}  // namespace
 
-double mend_new_cells(const Prolonged& cells, const Metric& metric, const Layout& layout,
-                      const Fields& u) {
-  double added = 0;
-  if (layout.isothermal == 0) {
-    const Kokkos::View<double> sum("lodestone::mhd::added_energy");
-    cells.coarse_cells.for_each("lodestone::mhd::mend_children",
-                                MendChildren<double>{cells.coarse, metric, layout, u, sum.data()});
-    Kokkos::deep_copy(added, sum);
+template <class Real>
+void mend_ghosts(const LevelCrossing& cells, const Metric& metric, const Layout& layout,
+                 const BasicFields<Real>& u) {
+  mend(cells, {}, metric, layout, u, nullptr);
+}
+
+template void mend_ghosts(const LevelCrossing&, const Metric&, const Layout&,
+                          const BasicFields<float>&);
+template void mend_ghosts(const LevelCrossing&, const Metric&, const Layout&, const Fields&);
+
+Fields heat_of_cells(const Domain& domain, const Layout& layout) {
+  if (!field_can_take_heat(layout)) {
+    return {};
   }
+  const Fields heat = domain.make_fields("lodestone::mhd::heat", 1);
+  const Fields u = domain.state();
+  for_each(
+      "lodestone::mhd::heat", domain.block().interior(),
+      KOKKOS_LAMBDA(Index at) { heat(0, at) = flow_at(u, at, layout).internal_energy; });
+  return heat;
+}
+
+double mend_new_cells(const LevelCrossing& cells, const Fields& earlier_heat, const Domain& domain,
+                      const Layout& layout) {
+  const Kokkos::View<double> sum("lodestone::mhd::added_energy");
+  mend(cells, earlier_heat, domain.metric(), layout, domain.state(), sum.data());
+  double added = 0;
+  Kokkos::deep_copy(added, sum);
   return added;
 }
 
