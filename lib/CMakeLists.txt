@@ -28,7 +28,7 @@ lodestone_add_unit(lodestone_core run
   src/run/run_app.cpp src/run/run_main.cpp src/run/simulation.cpp src/run/stager.cpp
   src/run/stored_arrays.cpp)
 lodestone_add_unit(lodestone_core blocks
-  src/grid/axis_tables.cpp src/grid/block_mesh.cpp src/grid/flux_correction.cpp
+  src/grid/axis_tables.cpp src/grid/block_mesh.cpp src/grid/box_list.cpp src/grid/flux_correction.cpp
   src/grid/prolongation.cpp
   src/run/criteria.cpp src/run/mesh_survey.cpp src/run/refinement_settings.cpp src/run/regridder.cpp
   src/run/tree_snapshot.cpp)

@@ -1,5 +1,7 @@
 """Many blocks and refinement in MHD: what is conserved, what stays bitwise, and what is refused."""
 
+from pathlib import Path
+
 import h5py
 import numpy as np
 import pytest
@@ -137,6 +139,25 @@ def test_a_field_that_is_set_on_faces_has_no_divergence_between_levels(run):
     assert result.history()["max_div_b"].max() < 1e-12
 
 
+def test_a_jump_near_a_face_of_the_root_has_no_divergence_in_a_deep_tree(run):
+    tube = ["problem={name='shock_tube',axis='x',interface=0.5014}", "mesh.cells=[32,32,1]", "mesh.block=[8,8,1]"]
+    result = run(*tube, region([0.5, 0.5, 0], [0.502, 0.502, 1], 5), "time.max_steps=0")
+    assert Leaves(result).level.max() == 5 and result.history()["max_div_b"][0] < 1e-12
+
+
+def test_a_rank_without_blocks_takes_part_in_a_run_and_in_its_failure(run):
+    one = ["problem.name=blast", "mesh={cells=[16,16,1],block=[16,16,1]}", "gravity.self=periodic"]
+    assert run(*one, "time.max_steps=2", ranks=2).read()["density"].std() > 0
+    assert "the waves are fastest" in run(*one, "time.min_dt=1", ranks=2, status=1).log
+
+
+def test_a_run_from_a_refined_snapshot_is_plain_unless_it_asks(run):
+    first = run(*PLANE_BLAST, "mhd.magnetic=false", "refinement.levels=1", "time.max_steps=1")
+    start = [f"problem={{name='from_file',path='{first.files()[-1]}'}}", "time.end=1e-3"]
+    assert "cells" not in run(*start).history().dtype.names
+    assert "root level alone" in launch(*start, "refinement.levels=1", "mesh.boundary=fixed", "--check", status=2)
+
+
 def test_slices_compression_and_coarsening_hold_the_same_data(run):
     series = [
         "output.series.cut={slice.y=0.13,level=2}",
@@ -173,6 +194,8 @@ def test_a_restart_may_change_the_levels_but_not_the_blocks(run):
     assert "mesh.block" in launch("--restart", result.files("checkpoint")[-1], "mesh.block=[8,8,1]", status=2)
     result.go("--restart", "auto", "refinement.levels=1", "time.max_steps=30")
     assert Leaves(result).level.max() == 1 and drift(result, "total_energy") < 1e-13
+    Path("plain.toml").write_text("problem.name = 'blast'\nmesh.cells = [40, 48, 1]")
+    assert "has many blocks" in result.go("plain.toml", "--restart", "auto", status=2).log
     uniform = run("problem.name=blast", "mesh.cells=[16,16,1]", "time.max_steps=1")
     assert "start a new run" in uniform.go("--restart", "auto", "refinement.levels=1", status=2).log
 

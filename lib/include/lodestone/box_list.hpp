@@ -2,7 +2,6 @@
 
 // Loops over many small boxes of indices, each in a block of its own, in one kernel.
 
-#include <bit>
 #include <string>
 #include <vector>
 
@@ -30,19 +29,13 @@ namespace detail {
 class BoxTeams {
  public:
   BoxTeams() = default;
-  /// `elements` counts those of all the boxes, and a thread should take about `each` of them.
-  BoxTeams(std::size_t boxes, std::int64_t elements, int each)
-      : boxes_(static_cast<std::int64_t>(boxes)) {
-    if (on_gpu && boxes > 0) {
-      const auto wanted = static_cast<std::uint64_t>(elements / (boxes_ * each));
-      team_bits_ = std::clamp(static_cast<int>(std::bit_width(wanted)), 5, 12);
-    }
-  }
+  /// In the `largest` box a thread should take about `each` elements.
+  BoxTeams(std::size_t boxes, std::int64_t largest, int each);
 
   std::int64_t threads() const { return boxes_ << team_bits_; }
   constexpr std::int64_t box_of(std::int64_t thread) const { return thread >> team_bits_; }
 
-  /// Calls `visit(Index, n)` for the thread's share of a box, whose elements `n` counts.
+  /// Calls `visit(Index)` for the thread's share of a box.
   template <class Visit>
   LODESTONE_INLINE void share(std::int64_t thread, Index first, Index extent,
                               const Visit& visit) const {
@@ -50,13 +43,13 @@ class BoxTeams {
       const int team = 1 << team_bits_;
       for (auto n = static_cast<int>(thread & (team - 1)); n < extent.x * extent.y * extent.z;
            n += team) {
-        visit(first + unflatten(static_cast<unsigned>(n), extent), n);
+        visit(first + unflatten(static_cast<unsigned>(n), extent));
       }
     } else {
-      for (int z = 0, n = 0; z < extent.z; ++z) {
+      for (int z = 0; z < extent.z; ++z) {
         for (int y = 0; y < extent.y; ++y) {
           for (int x = 0; x < extent.x; ++x) {
-            visit(first + Index{x, y, z}, n++);
+            visit(first + Index{x, y, z});
           }
         }
       }
@@ -76,7 +69,7 @@ struct ForBoxes {
 
   KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
     const Range box = boxes[teams.box_of(thread)];
-    teams.share(thread, box.begin, box.extent(), [&](Index at, int /*n*/) { body(at); });
+    teams.share(thread, box.begin, box.extent(), body);
   }
 };
 
@@ -86,14 +79,7 @@ class BoxList {
  public:
   BoxList() = default;
   /// Each box lies in one block.
-  explicit BoxList(const std::vector<Range>& boxes)
-      : boxes_(copy_to_device("lodestone::boxes", boxes)) {
-    std::int64_t elements = 0;
-    for (const Range& box : boxes) {
-      elements += box.size();
-    }
-    teams_ = {boxes.size(), elements, 2};
-  }
+  explicit BoxList(const std::vector<Range>& boxes);
 
   /// Calls `body(Index)` on the device for each index of each box, in no particular order.
   template <class Body>

@@ -65,7 +65,9 @@ class Metric {
   constexpr bool curved() const { return geometry_ != Geometry::cartesian; }
 
   /// Of the block that holds `at`.
-  LODESTONE_INLINE const Placement& placement(Index at) const { return placements_[at.block]; }
+  LODESTONE_INLINE const Placement& placement(Index at) const {
+    return placements_[static_cast<unsigned>(at.block)];
+  }
 
   /// In the mesh's coordinates. Centres lie midway between faces.
   template <class Real = double>

@@ -98,8 +98,8 @@ struct Refinable {
   std::vector<std::string> default_criteria{"curvature"};
 };
 
-/// Whether the input asks for many blocks, and whether for more than one level.
+/// Whether the input asks for many blocks, and for how many levels above the root at most.
 bool asks_for_blocks(const Input& input);
-bool asks_for_levels(const Input& input);
+int levels_asked_for(const Input& input);
 
 }  // namespace lodestone

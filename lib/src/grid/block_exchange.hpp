@@ -33,7 +33,8 @@ struct SourceBlocks {
   bool uniform;  ///< whether the children of a cell all have one size
 
   /// Bit p is set if the element `step` into a transfer has a value at Place p to pass on.
-  LODESTONE_INLINE unsigned places_at(const Transfer& transfer, Index step, Index source) const {
+  LODESTONE_INLINE unsigned places_at(const Transfer& transfer, Index step) const {
+    const Index source = transfer.source_of(step);
     Index side;
     unsigned closing = 0;
     LODESTONE_UNROLL
@@ -49,6 +50,20 @@ struct SourceBlocks {
       places |= exists && has(transfer.owned, times(side, between)) ? 1U << code : 0;
     }
     return places;
+  }
+
+  /// The steps into a transfer at which it has values at `place`, less the faces that are not
+  /// owned.
+  LODESTONE_INLINE Range steps_of(const Transfer& transfer, Place place) const {
+    const Index between = stagger(place);
+    Range steps{{}, transfer.extent - times(active, Index{1, 1, 1} - between)};
+    if (const int axis = static_cast<int>(place) - 1; axis >= 0 && axis < 3 && active[axis] != 0) {
+      const int last = transfer.source_of(transfer.extent - Index{1, 1, 1})[axis];
+      steps.begin[axis] +=
+          transfer.source[axis] == 0 && !has(transfer.owned, along(axis, -1)) ? 1 : 0;
+      steps.end[axis] -= last == cells[axis] && !has(transfer.owned, along(axis)) ? 1 : 0;
+    }
+    return steps;
   }
 
   /// Of `value(Index)` over the fine cells, faces or edges that make up the coarse one at `first`.
@@ -82,49 +97,93 @@ struct MoveValues {
   Access access;
   std::conditional_t<Way == Leg::receive, const double*, double*> message;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+  LODESTONE_FLATTEN KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
     const Transfer transfer = transfers[teams.box_of(thread)];
-    if (Way != Leg::receive && transfer.restricts) {
+    Way != Leg::receive&& transfer.restricts ? move<true>(transfer, thread)
+                                             : move<false>(transfer, thread);
+  }
+
+  /// A GPU's thread takes all fields of an element, and a CPU one field at a time.
+  template <bool Restricts>
+  LODESTONE_INLINE void move(const Transfer& transfer, std::int64_t thread) const {
+    if constexpr (on_gpu) {
       teams.share(thread, {}, transfer.extent,
-                  [&](Index step, int n) { move<true>(transfer, step, n); });
+                  [&](Index step) { move_element<Restricts>(transfer, step); });
     } else {
-      teams.share(thread, {}, transfer.extent,
-                  [&](Index step, int n) { move<false>(transfer, step, n); });
+      for (int field = 0; field < access.count(); ++field) {
+        move_field<Restricts>(transfer, field);
+      }
     }
   }
 
-  /// A batch is read before any of it is written, which keeps a GPU's loads in flight together.
+  /// A batch is read before any of it is written, which keeps the loads in flight together.
   template <bool Restricts>
-  LODESTONE_INLINE void move(const Transfer& transfer, Index step, int element) const {
-    constexpr int batch = on_gpu && !Restricts ? 8 : 1;
-    const Index place = transfer.source + (transfer.restricts ? 2 : 1) * step;
-    const int halvings = transfer.enlarges;
-    const Index source{place.x >> halvings, place.y >> halvings, place.z >> halvings, place.block};
-    const unsigned places = sources.places_at(transfer, step, source);
-    const auto moves = [&](int field) {
-      return field < access.count() &&
-             ((places >> static_cast<int>(access.place(field))) & 1U) != 0;
-    };
-    const auto slot = [&](int field) { return (transfer.slot + element) * access.count() + field; };
+  LODESTONE_INLINE void move_element(const Transfer& transfer, Index step) const {
+    constexpr int batch = Restricts ? 1 : 8;
+    const unsigned places = sources.places_at(transfer, step);
     for (int first = 0; first < access.count(); first += batch) {
-      std::array<double, batch> values{};
+      std::array<double, batch> values;
+      unsigned moved = 0;
       LODESTONE_UNROLL
       for (int n = 0; n < batch; ++n) {
-        if (moves(first + n)) {
-          values[n] =
-              Way == Leg::receive ? message[slot(first + n)] : read<Restricts>(first + n, source);
+        if (first + n < access.count() && includes(places, access.place(first + n))) {
+          values[n] = take<Restricts>(transfer, first + n, step);
+          moved |= 1U << n;
         }
       }
       LODESTONE_UNROLL
       for (int n = 0; n < batch; ++n) {
-        if constexpr (Way == Leg::send) {
-          if (first + n < access.count()) {
-            message[slot(first + n)] = values[n];
-          }
-        } else if (moves(first + n)) {
-          access.write(first + n, transfer.first + step, values[n], transfer.to_coarse_copy);
+        if (((moved >> n) & 1U) != 0) {
+          give(transfer, first + n, step, values[n]);
         }
       }
+    }
+  }
+
+  /// The cells or faces that move make a box. Only edges need a test for each.
+  template <bool Restricts>
+  LODESTONE_INLINE void move_field(const Transfer& transfer, int field) const {
+    const Place place = access.place(field);
+    const Range steps = sources.steps_of(transfer, place);
+    const auto pass = [&](Index step) {
+      give(transfer, field, step, take<Restricts>(transfer, field, step));
+    };
+    if (place < Place::edge_x) {
+      teams.share(0, steps.begin, steps.extent(), pass);
+    } else {
+      teams.share(0, steps.begin, steps.extent(), [&](Index step) {
+        if (includes(sources.places_at(transfer, step), place)) {
+          pass(step);
+        }
+      });
+    }
+  }
+
+  static constexpr bool includes(unsigned places, Place place) {
+    return ((places >> static_cast<int>(place)) & 1U) != 0;
+  }
+
+  /// In a message the fields of a transfer follow each other.
+  LODESTONE_INLINE auto& in_message(const Transfer& transfer, int field, Index step) const {
+    const Index n = transfer.extent;
+    return message[transfer.slot * access.count() + step.x +
+                   n.x * (step.y + n.y * (step.z + std::int64_t{n.z} * field))];
+  }
+
+  template <bool Restricts>
+  LODESTONE_INLINE double take(const Transfer& transfer, int field, Index step) const {
+    if constexpr (Way == Leg::receive) {
+      return in_message(transfer, field, step);
+    } else {
+      return read<Restricts>(field, transfer.source_of(step));
+    }
+  }
+
+  LODESTONE_INLINE void give(const Transfer& transfer, int field, Index step, double value) const {
+    if constexpr (Way == Leg::send) {
+      in_message(transfer, field, step) = value;
+    } else {
+      access.write(field, transfer.first + step, value, transfer.to_coarse_copy);
     }
   }
 
@@ -170,7 +229,7 @@ class BlockExchange {
   struct Route {
     explicit Route(const TransferRoute& route)
         : transfers(copy_to_device("lodestone::blocks::transfers", route.transfers)),
-          teams(route.transfers.size(), route.elements, 8) {}
+          teams(route.transfers.size(), route.largest, 8) {}
 
     Kokkos::View<Transfer*> transfers;
     BoxTeams teams;

@@ -43,6 +43,7 @@ class TransfersByRank {
       for (const Transfer& transfer : transfers) {
         route.transfers.emplace_back(transfer).slot = route.elements;
         route.elements += Range{{}, transfer.extent}.size();
+        route.largest = std::max(route.largest, Range{{}, transfer.extent}.size());
       }
       route.messages.push_back({rank, first, route.elements - first});
     }

@@ -24,12 +24,19 @@ struct Transfer {
   /// cells of the target's size.
   std::uint8_t enlarges = 0;
   std::int64_t slot = 0;  ///< of the first element, among all that travel one way
+
+  /// Of the element that lies `step` from the first.
+  constexpr Index source_of(Index step) const {
+    const Index place = source + (restricts ? 2 : 1) * step;
+    return {place.x >> enlarges, place.y >> enlarges, place.z >> enlarges, place.block};
+  }
 };
 
 struct TransferRoute {
   std::vector<Transfer> transfers;
   std::vector<Message> messages;
   std::int64_t elements = 0;
+  std::int64_t largest = 0;  ///< the elements of one transfer
 };
 
 struct TransferPlan {

@@ -115,9 +115,9 @@ std::optional<std::string> EarlierRun::setting(const std::string& key) const {
 
 void EarlierRun::pass_on(const Input& input, std::vector<std::string> keys,
                          const std::vector<std::string>& except) const {
-  keys.emplace_back("mesh.");
+  keys.emplace_back("mesh.");  // but not its blocks, since the new run may have none
   for (const auto& [key, entry] : settings_->entries) {
-    if (is_among(key, keys) && !is_among(key, except)) {
+    if (is_among(key, keys) && !is_among(key, except) && key != "mesh.block") {
       detail::InputStore::of(input).carried.emplace(key, entry);
     }
   }

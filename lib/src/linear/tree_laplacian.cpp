@@ -1,6 +1,7 @@
 #include "lodestone/linear/tree_laplacian.hpp"
 
 #include "grid/block_mesh.hpp"
+#include "grid/metric_tables.hpp"
 #include "lodestone/flux_correction.hpp"
 #include "lodestone/linear/multigrid.hpp"
 #include "lodestone/linear/stencil_matrix.hpp"
@@ -202,9 +203,13 @@ TreeLaplacian::TreeLaplacian(const Domain& domain)
 
 TreeLaplacian::~TreeLaplacian() = default;
 
-double TreeLaplacian::bytes(const Block& block) {
-  // Three fields on each tree, and the coarser trees together are about twice as large again.
-  return 9 * sizeof(double) * static_cast<double>(block.allocated().size());
+double TreeLaplacian::bytes(const Block& block, int levels) {
+  // Each coarser tree keeps all leaves but the finest, so with as many on each level they are half
+  // as large on average. A tree has three fields, and about one more in its buffers.
+  const double each = 4 * sizeof(double) * static_cast<double>(block.allocated().size()) +
+                      detail::MetricTables::bytes(block) +
+                      2 * detail::BlockMesh::bytes(block, 0, false, 1);
+  return (1.5 + 0.5 * levels) * each;
 }
 
 Operator TreeLaplacian::product() const {

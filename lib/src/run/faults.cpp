@@ -35,8 +35,9 @@ std::string locate_fault(const Domain& domain, const Solver& solver) {
   }
   const double worst = ranks.reduce(
       fault ? fault->severity : -std::numeric_limits<double>::infinity(), Reduction::max);
-  return ranks.first_nonempty(
-      fault && fault->severity == worst ? fault->what + " in " + domain.describe(fault->cell) : "");
+  return ranks.first_nonempty(fault && !fault->what.empty() && fault->severity == worst
+                                  ? fault->what + " in " + domain.describe(fault->cell)
+                                  : "");
 }
 
 }  // namespace lodestone::detail

@@ -134,6 +134,9 @@ Plan::Plan(const Input& input, const SolverFactory& make_solver, const std::stri
 
 void Plan::find_first_tree() {
   if (!refinement) {
+    if (resumed) {
+      refuse_lost_blocks(*this);
+    }
     return;
   }
   const Tree roots(mesh, refinement->block);

@@ -251,13 +251,17 @@ std::unique_ptr<RefinementSettings> read_refinement(const Input& input, const Me
 
 }  // namespace lodestone::detail
 
-bool lodestone::asks_for_levels(const Input& input) {
+int lodestone::levels_asked_for(const Input& input) {
   const Section keys = input.section("refinement");
-  return keys.find<int>("levels", between(0, detail::most_levels)).value_or(0) > 0 ||
-         !keys.section("region").tables().empty();
+  int levels = keys.find<int>("levels", between(0, detail::most_levels)).value_or(0);
+  for (const std::string& name : keys.section("region").tables()) {
+    levels = std::max(levels, keys.section("region").section(name).require<int>(
+                                  "level", between(1, detail::most_levels)));
+  }
+  return levels;
 }
 
 bool lodestone::asks_for_blocks(const Input& input) {
-  return asks_for_levels(input) || input.section("mesh").has("block") ||
+  return levels_asked_for(input) > 0 || input.section("mesh").has("block") ||
          !input.section("criterion").tables().empty();
 }

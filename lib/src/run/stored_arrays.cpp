@@ -89,6 +89,16 @@ Tree read_tree(const Plan& plan, const Tree& roots) {
   return roots.with(std::move(leaves));
 }
 
+void refuse_lost_blocks(const Plan& plan) {
+  if (const Input before = Input::from_text(plan.resumed->stamp.input);
+      before.section("mesh").has("block")) {
+    plan.keys.section("mesh").reject(
+        "block",
+        "the checkpoint has many blocks; give mesh.block and [refinement] as its run did, "
+        "or name the checkpoint alone, without an input file");
+  }
+}
+
 }  // namespace lodestone::detail
 
 lodestone::OwnArray lodestone::array_of_field(const Domain& domain, const std::string& name,

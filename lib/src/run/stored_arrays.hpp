@@ -14,5 +14,7 @@ std::vector<OwnArray> saved_arrays(const Domain& domain, bool whole);
 OwnArray tree_array(const Domain& domain);
 /// The tree of the plan's checkpoint, which has the mesh and the block shape of `roots`.
 Tree read_tree(const Plan& plan, const Tree& roots);
+/// For a plan without blocks: throws an InputError if its checkpoint has them.
+void refuse_lost_blocks(const Plan& plan);
 
 }  // namespace lodestone::detail

@@ -29,6 +29,9 @@ template <class Real>
 Fault limiting_cell(const Workspace& work, const Terms<Real>& terms, const BasicFields<Real>& u,
                     double time, const BasicFields<Real>& scratch) {
   const Range cells = work.geometry.lattice.places();
+  if (cells.empty()) {
+    return {{}, "", -infinity};
+  }
   const Fields rates(reinterpret_cast<double*>(scratch.data(0)), 1, scratch.range());
   const Kokkos::View<int> no_alarm("lodestone::mhd::alarm");
   tabulate(work.settings.gas_law(), u, cells, work.gas.table);

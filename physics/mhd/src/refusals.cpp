@@ -97,6 +97,12 @@ void refuse_blocks(const Settings& settings, const Section& keys) {
     keys.reject("boundary",
                 "\"shearing\" cannot be combined with mesh.block or [refinement]; leave those out");
   }
+  if (settings.levels > 0 && settings.has_fixed_boundary() &&
+      settings.problem_name == "from_file") {
+    keys.reject("boundary",
+                "a file holds the root level alone, so with [refinement] it cannot give a "
+                "\"fixed\" boundary; choose another");
+  }
   if (settings.has_seams() && mesh.active(azimuth_axis(mesh.geometry))) {
     keys.reject("boundary",
                 "mesh.block and [refinement] can reach an \"axis\" or a pole only with one cell "

@@ -60,7 +60,7 @@ Settings::Settings(const Input& input, const Modules& modules)
       boundary_names(names_of_boundaries(modules)),
       mesh(read_any_mesh(input, boundary_names)),
       many_blocks(asks_for_blocks(input)),
-      refined(asks_for_levels(input)),
+      levels(levels_asked_for(input)),
       stages(read_integrator(input)),
       cfl(input.section("time").get("cfl", 0.3, between(1e-6, 1))),
       single_precision(read_precision(input.section("mhd"), 64) == 32),

@@ -54,7 +54,7 @@ struct Settings {
   std::vector<std::string> boundary_names;
   Mesh mesh;
   bool many_blocks;
-  bool refined;  ///< whether those may have several levels
+  int levels;  ///< that those may have above the root
   std::vector<RungeKuttaStage> stages;
   double cfl;
   bool single_precision;

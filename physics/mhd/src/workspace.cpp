@@ -23,7 +23,11 @@ Workspace::Workspace(const Settings& run_settings, Domain& run_domain)
     : settings(run_settings),
       domain(run_domain),
       boundaries(settings, domain),
-      geometry{simd::Lattice(domain.block()), domain.metric(), LeverArm(settings),
+      geometry{simd::Lattice(domain.block()),
+               domain.metric(),
+               LeverArm(settings),
+               domain.block().inverse_spacing(),
+               settings.mesh.uniform_cartesian() && domain.finest_level() == 0,
                settings.mesh.uniform_cartesian()},
       gas(settings.gas_law(),
           allocate("lodestone::mhd::gas_table", Thermodynamics::table_fields(settings.gas_law()))),
@@ -43,8 +47,8 @@ double Workspace::bytes(const Settings& settings, const Block& block) {
                      (may_ask_for_mass_flux ? settings.dimensions() : 0);
   return sizeof(double) * static_cast<double>(fields * block.allocated().size()) +
          Boundaries::bytes(settings, block) +
-         (settings.refined ? FluxCorrection::bytes(block, gas_fields, settings.layout.magnetic)
-                           : 0);
+         (settings.levels > 0 ? FluxCorrection::bytes(block, gas_fields, settings.layout.magnetic)
+                              : 0);
 }
 
 Values Workspace::allocate(const std::string& label, int count) {

@@ -10,8 +10,8 @@ namespace lodestone::linear {
 /// `vector` as Fields over the block's interior.
 inline Fields as_fields(const Vector& vector, const Block& block) {
   const Range cells = block.interior();
-  return {vector.data(), static_cast<int>(static_cast<std::int64_t>(vector.size()) / cells.size()),
-          cells};
+  const auto size = static_cast<std::size_t>(cells.size());
+  return {vector.data(), size > 0 ? static_cast<int>(vector.size() / size) : 1, cells};
 }
 
 /// What a kernel captures to set the entries of a StencilMatrix.

@@ -23,7 +23,8 @@ class TreeLaplacian {
   TreeLaplacian(const TreeLaplacian&) = delete;
   TreeLaplacian& operator=(const TreeLaplacian&) = delete;
 
-  static double bytes(const Block& block);
+  /// For up to this many levels above the root.
+  static double bytes(const Block& block, int levels);
 
   /// Both refer to this object.
   Operator product() const;

@@ -53,8 +53,8 @@ struct FacePhases {
     each_from<0, gas_fields>(
         [&](int field) { site.share(Scratch::fluxes + field, fluxes[field]); });
     if (method.magnetic()) {
-      const Number courant = simd::splat<Number>(
-          task.stage.dt * task.geometry.template inverse_spacing<double>(Axis, site.at()));
+      const Number courant =
+          simd::splat<Number>(task.stage.dt * task.geometry.inverse_spacing[Axis]);
       site.share(Scratch::emf_along_next(Axis), flux.field.second);
       site.share(Scratch::emf_along_last(Axis), -flux.field.first);
       site.share(Scratch::upwind(Axis), upwind_share(courant, flux.mass, density_sum));
@@ -142,9 +142,8 @@ struct FacePhases {
                                    const Range& own_cells) const {
     const MeshGeometry& geometry = task.geometry;
     if (method.magnetic() && !geometry.uniform) {
-      const Number courant =
-          simd::splat<Number>(task.stage.dt) *
-          simd::abs(geometry.metric.per_length<Number>(Axis, site.at(), face(Axis)));
+      const Number courant = simd::splat<Number>(task.stage.dt) *
+                             simd::abs(geometry.per_length<Number>(Axis, site.at(), face(Axis)));
       site.share(Scratch::upwind(Axis), upwind_share(courant, flux.mass, density_sum));
     }
     if (const Values mass = task.arrays.mass_fluxes[Axis]) {

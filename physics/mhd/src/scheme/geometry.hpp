@@ -19,25 +19,25 @@ struct MeshGeometry {
   simd::Lattice lattice;
   Metric metric;
   LeverArm lever_arm;
-  bool uniform;
-
-  /// On a uniform mesh, in the block of `at`.
-  template <class Real>
-  LODESTONE_INLINE Real inverse_spacing(int axis, Index at) const {
-    return simd::splat<Real>(metric.placement(at).inverse_spacing[axis]);
-  }
+  Vec3 inverse_spacing;  ///< of the root level
+  bool uniform;          ///< whether all cells are the same
+  bool even_blocks;      ///< whether those of each block are, as on a refined Cartesian mesh
 
   /// Turns a difference along `axis` into a derivative at `place`; 0 on a collapsed axis.
   template <class Real>
   LODESTONE_INLINE Real per_length(int axis, Index at, Place place = Place::cell) const {
-    return uniform ? inverse_spacing<Real>(axis, at) : metric.per_length<Real>(axis, at, place);
+    if (uniform) {
+      return simd::splat<Real>(part_along(axis, inverse_spacing));
+    }
+    return even_blocks ? per_width<Real>(axis, at) : metric.per_length<Real>(axis, at, place);
   }
 
   /// The areas of a cell's two faces across `axis`, divided by its volume.
   template <class Real>
   LODESTONE_INLINE FaceValues<Real> areas_per_volume(int axis, Index at) const {
-    if (uniform) {
-      const Real both = inverse_spacing<Real>(axis, at);
+    if (even_blocks) {
+      const Real both = uniform ? simd::splat<Real>(part_along(axis, inverse_spacing))
+                                : per_width<Real>(axis, at);
       return {both, both};
     }
     const Real per_volume = simd::reciprocal(metric.volume<Real>(at));
@@ -48,8 +48,8 @@ struct MeshGeometry {
   /// What a cell loses per volume through its faces across `axis`, given the flux on each.
   template <class Real>
   LODESTONE_INLINE Real outflow(int axis, Index at, Real lower, Real upper) const {
-    const FaceValues<Real> areas = areas_per_volume<Real>(axis, at);
-    return uniform ? areas.upper * (upper - lower) : outflow_through(areas, lower, upper);
+    return uniform ? per_length<Real>(axis, at) * (upper - lower)
+                   : outflow_through(areas_per_volume<Real>(axis, at), lower, upper);
   }
 
   /// The same for the whole gas. `hoop_stress()` is called only on a curved mesh.
@@ -80,13 +80,20 @@ struct MeshGeometry {
   /// lies `step` from the cell's own.
   template <class Real, class OnEdge>
   LODESTONE_INLINE Triple<Real> curl(Index at, const OnEdge& on_edge) const {
-    if (uniform) {
+    const auto plain_curl = [&](const Triple<Real>& per_widths) {
       const auto derivative = [&](int component, int across) {
-        return inverse_spacing<Real>(across, at) *
+        return per_widths[across] *
                (on_edge(component, along(across)) - on_edge(component, Index{}));
       };
-      return {derivative(2, 1) - derivative(1, 2), derivative(0, 2) - derivative(2, 0),
-              derivative(1, 0) - derivative(0, 1)};
+      return Triple<Real>{derivative(2, 1) - derivative(1, 2), derivative(0, 2) - derivative(2, 0),
+                          derivative(1, 0) - derivative(0, 1)};
+    };
+    if (uniform) {
+      return plain_curl(
+          {per_length<Real>(0, at), per_length<Real>(1, at), per_length<Real>(2, at)});
+    }
+    if (even_blocks) {
+      return plain_curl({per_width<Real>(0, at), per_width<Real>(1, at), per_width<Real>(2, at)});
     }
     Triple<Real> result;
     each_axis([&](auto axis) {
@@ -109,6 +116,11 @@ struct MeshGeometry {
   }
 
  private:
+  template <class Real>
+  LODESTONE_INLINE Real per_width(int axis, Index at) const {
+    return simd::splat<Real>(metric.placement(at).inverse_spacing[axis]);
+  }
+
   /// An even flux through equal faces gives exactly 0.
   template <class Real>
   LODESTONE_INLINE static Real outflow_through(FaceValues<Real> areas, Real lower, Real upper) {

@@ -26,7 +26,7 @@ class StageSweep {
         method_(task.scheme, task.gas),
         adjusts_faces_(task.stage.dense_shocks || has_any(task.arrays.face_pressures)),
         has_extras_(task.stage.strong_field || !task.geometry.uniform || task.arrays.end_fluxes ||
-                    task.arrays.surface_fluxes || has_any(task.arrays.mass_fluxes)),
+                    has_any(task.arrays.mass_fluxes)),
         alters_edges_(task.arrays.added_emfs || task.arrays.edge_emfs ||
                       task.arrays.surface_edges || task.arrays.conductors.any) {}
 

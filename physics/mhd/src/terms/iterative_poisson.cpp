@@ -117,8 +117,8 @@ IterativePoisson::IterativePoisson(const Domain& domain, const SelfGravitySettin
   }
 }
 
-double IterativePoisson::bytes(const Block& block, bool on_tree) {
-  return (on_tree ? linear::TreeLaplacian::bytes(block) : linear::Multigrid::bytes(block)) +
+double IterativePoisson::bytes(const Block& block, bool on_tree, int levels) {
+  return (on_tree ? linear::TreeLaplacian::bytes(block, levels) : linear::Multigrid::bytes(block)) +
          (linear::Krylov::work_vectors(method_for(on_tree)) + 3.0) * sizeof(double) *
              static_cast<double>(block.allocated().size());
 }

@@ -13,7 +13,7 @@ class IterativePoisson {
   /// Collective.
   IterativePoisson(const Domain& domain, const SelfGravitySettings& settings);
 
-  static double bytes(const Block& block, bool on_tree);
+  static double bytes(const Block& block, bool on_tree, int levels);
 
   /// With one layer of ghosts.
   const Fields& potential() const { return potential_; }

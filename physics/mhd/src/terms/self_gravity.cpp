@@ -66,8 +66,9 @@ class SelfGravity final : public Term<Real> {
 
   static bool is_chosen(const Settings& settings) { return settings.self_gravity.acts(); }
   static double bytes(const Settings& settings, const Block& block) {
-    return solves_directly(settings, block) ? PeriodicPoisson::bytes(block)
-                                            : IterativePoisson::bytes(block, settings.many_blocks);
+    return solves_directly(settings, block)
+               ? PeriodicPoisson::bytes(block)
+               : IterativePoisson::bytes(block, settings.many_blocks, settings.levels);
   }
 
   const char* name() const override { return "gravity"; }

@@ -24,7 +24,8 @@ class InitialState {
                   detail::centre_table(domain),
                   detail::face_table(domain, 0),
                   detail::face_table(domain, 1),
-                  domain.finest_level()},
+                  domain.finest_level(),
+                  domain.block().interior()},
         gas_law_(&gas_law),
         potential_(potential) {}
 

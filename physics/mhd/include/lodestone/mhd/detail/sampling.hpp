@@ -40,6 +40,7 @@ struct Sampling {
   AxisTable lower_faces;
   AxisTable upper_faces;
   int finest_level;
+  Range cells;
 
   /// Into how many parts the finest level cuts a cell along `axis`. A coarse face or edge takes the
   /// mean over those, so that the field has no divergence where levels meet.
@@ -77,38 +78,69 @@ struct SampleGas : Sampling {
     return spherical || (metric.curved() && axis == 2) ? point.x : 1;
   }
 
-  /// The mean normal field over at most `most` parts each way, and whether it varies among them.
-  KOKKOS_FUNCTION double face_mean(int axis, Index at, int most, bool& varies) const {
-    const int next = (axis + 1) % 3;
-    const int last = (axis + 2) % 3;
-    const int along_next = std::min(parts_along(next, at), most);
-    const int along_last = std::min(parts_along(last, at), most);
+  /// The middle of one part of the face across `axis`.
+  KOKKOS_FUNCTION Vec3 point_on_face(int axis, Index at, Index part, Index parts) const {
     Vec3 point = position(at, face(axis));
+    for (int other = 0; other < 3; ++other) {
+      point[other] =
+          other == axis ? point[other] : middle_of_part(other, at, part[other], parts[other]);
+    }
+    return point;
+  }
+
+  /// The parts of that face. A deep tree has thousands, so an axis is left whole if the normal
+  /// field is the same at a few places along it, both ends among them.
+  KOKKOS_FUNCTION Index parts_of_face(int axis, Index at) const {
+    constexpr int few = 8;
+    if (metric.placement(at).inverse_spacing[axis] == 0) {
+      return {1, 1, 1};  // the faces across a collapsed axis have no part in the divergence
+    }
+    Index parts{parts_along(0, at), parts_along(1, at), parts_along(2, at)};
+    parts[axis] = 1;
+    const Index probes{std::min(parts.x, few), std::min(parts.y, few), std::min(parts.z, few)};
+    Index needed = probes == parts ? parts : Index{1, 1, 1};
+    const auto field = [&](Index probe) {
+      for (int other = 0; other < 3; ++other) {
+        probe[other] = probe[other] * (parts[other] - 1) / std::max(probes[other] - 1, 1);
+      }
+      return gas(point_on_face(axis, at, probe, parts)).field[axis];
+    };
+    for (int n = 0; n < probes.x * probes.y * probes.z && needed != parts; ++n) {
+      const Index probe = unflatten(n, probes);
+      for (int other = 0; other < 3; ++other) {
+        if (probe[other] > 0 && field(probe) != field(probe - along(other))) {
+          needed[other] = parts[other];
+        }
+      }
+    }
+    return needed;
+  }
+
+  /// The mean normal field on the face. An even field keeps its bits.
+  KOKKOS_FUNCTION double face_mean(int axis, Index at) const {
+    // Ghosts need no means, since no divergence is taken of them.
+    if (metric.placement(at).level == finest_level ||
+        !Range{cells.begin, cells.end + along(axis)}.contains(at)) {
+      return gas(position(at, face(axis))).field[axis];
+    }
+    const Index parts = parts_of_face(axis, at);
     double first = 0;
     double sum = 0;
     double area = 0;
-    for (int n = 0; n < along_next * along_last; ++n) {
-      point[next] = middle_of_part(next, at, n % along_next, along_next);
-      point[last] = middle_of_part(last, at, n / along_next, along_last);
+    for (int n = 0; n < parts.x * parts.y * parts.z; ++n) {
+      const Vec3 point = point_on_face(axis, at, unflatten(n, parts), parts);
       const double field = gas(point).field[axis];
       first = n == 0 ? field : first;
-      varies = varies || field != first;
       sum += area_share(axis, point) * (field - first);
       area += area_share(axis, point);
     }
-    return varies && area != 0 ? first + sum / area : first;
+    return sum != 0 && area != 0 ? first + sum / area : first;
   }
 
   KOKKOS_FUNCTION void operator()(Index at) const {
     store_gas(primitives, at, gas(centres(at)));
-    // A field that is the same in the first few parts is spared the thousands of a deep tree.
-    constexpr int few = 8;
-    const bool has_more = 1 << (finest_level - metric.placement(at).level) > few;
     for (int axis = 0; axis < 3 && layout.magnetic; ++axis) {
-      bool varies = false;
-      const double rough = face_mean(axis, at, few, varies);
-      primitives(state::face_field + axis, at) =
-          varies && has_more ? face_mean(axis, at, 1 << finest_level, varies) : rough;
+      primitives(state::face_field + axis, at) = face_mean(axis, at);
     }
   }
 };
