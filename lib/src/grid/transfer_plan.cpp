@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace lodestone::detail {
 namespace {
@@ -31,21 +32,27 @@ class TransfersByRank {
     }
   }
 
-  TransferPlan finish() const { return {route_of(local_), route_of(send_), route_of(receive_)}; }
+  TransferPlan finish() { return {route_of(local_), route_of(send_), route_of(receive_)}; }
 
  private:
   using ByRank = std::map<int, std::vector<Transfer>>;
 
-  static TransferRoute route_of(const ByRank& by_rank) {
+  /// Empties the lists.
+  static TransferRoute route_of(ByRank& by_rank) {
     TransferRoute route;
-    for (const auto& [rank, transfers] : by_rank) {
+    for (auto& [rank, transfers] : by_rank) {
       const std::int64_t first = route.elements;
-      for (const Transfer& transfer : transfers) {
-        route.transfers.emplace_back(transfer).slot = route.elements;
-        route.elements += Range{{}, transfer.extent}.size();
-        route.largest = std::max(route.largest, Range{{}, transfer.extent}.size());
+      for (Transfer& transfer : transfers) {
+        const std::int64_t size = Range{{}, transfer.extent}.size();
+        transfer.slot = std::exchange(route.elements, route.elements + size);
+        route.largest = std::max(route.largest, size);
       }
       route.messages.push_back({rank, first, route.elements - first});
+      if (route.transfers.empty()) {
+        route.transfers = std::move(transfers);
+      } else {
+        route.transfers.insert(route.transfers.end(), transfers.begin(), transfers.end());
+      }
     }
     return route;
   }
@@ -84,7 +91,7 @@ class PlanBuilder {
     transfers_.add(from, to, transfer);
   }
 
-  TransferPlan finish() const { return transfers_.finish(); }
+  TransferPlan finish() { return transfers_.finish(); }
 
  private:
   const Tree* sources_;
@@ -134,8 +141,7 @@ std::vector<int> leaves_in_reach(const Tree& tree, RankAmong here) {
 /// Plans the transfers between the blocks of one tree.
 class NeighbourPlanner {
  public:
-  NeighbourPlanner(const Tree& tree, RankAmong here)
-      : tree_(&tree), builder_(tree, tree, here), owned_(static_cast<std::size_t>(tree.size())) {}
+  NeighbourPlanner(const Tree& tree, RankAmong here) : tree_(&tree), builder_(tree, tree, here) {}
 
   /// From the neighbours of `coarsest` and finer levels.
   void add_fields(int leaf, const std::vector<Neighbour>& neighbours, int layers, int coarsest) {
@@ -165,15 +171,14 @@ class NeighbourPlanner {
     }
   }
 
-  TransferPlan finish() const { return builder_.finish(); }
+  TransferPlan finish() { return builder_.finish(); }
 
  private:
-  Source source(int leaf, const Neighbour& other, bool coarse_copy) {
-    Directions& owned = owned_[other.leaf];
-    owned = owned == 0 ? tree_->owned_parts(other.leaf) : owned;
+  Source source(int leaf, const Neighbour& other, bool coarse_copy) const {
     const Leaf& own = (*tree_)[leaf];
     return {other.leaf, cells_seen_from(*tree_, own, other.level, other.at, coarse_copy),
-            coarse_copy ? other.level == own.level : other.level > own.level, owned};
+            coarse_copy ? other.level == own.level : other.level > own.level,
+            tree_->owned_parts(other.leaf)};
   }
 
   /// A block of the same level gives only the cells that touch those which are interpolated.
@@ -190,7 +195,6 @@ class NeighbourPlanner {
 
   const Tree* tree_;
   PlanBuilder builder_;
-  std::vector<Directions> owned_;  ///< 0 until it is asked for
 };
 
 /// For each axis, whether the block's lower and upper sides have a face or an edge on a finer one.
@@ -246,7 +250,7 @@ FillPlan plan_ghosts(const Tree& tree, int layers, RankAmong here) {
   NeighbourPlanner planner(tree, here);
   ProlongationPlan prolongation;
   for (const int leaf : leaves_in_reach(tree, here)) {
-    const std::vector<Neighbour> neighbours = tree.neighbours(leaf);
+    const std::vector<Neighbour>& neighbours = tree.neighbours(leaf);
     planner.add_fields(leaf, neighbours, layers, tree[leaf].level);
     std::vector<Range> coarse_cells;
     Directions interpolated = tree.walls(tree[leaf]);

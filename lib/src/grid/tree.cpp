@@ -67,17 +67,21 @@ Tree::Tree(const Mesh& mesh, Index cells) : cells_(cells) {
   index_leaves();
 }
 
-Tree Tree::with(std::vector<Leaf> leaves) const {
-  Tree result = *this;
-  result.leaves_ = std::move(leaves);
-  result.index_leaves();
-  return result;
+Tree::Tree(const Tree& shape, std::vector<Leaf> leaves)
+    : cells_(shape.cells_),
+      roots_(shape.roots_),
+      active_(shape.active_),
+      periodic_(shape.periodic_),
+      leaves_(std::move(leaves)) {
+  index_leaves();
 }
 
+Tree Tree::with(std::vector<Leaf> leaves) const { return {*this, std::move(leaves)}; }
+
 void Tree::index_leaves() {
-  numbers_.clear();
   numbers_.reserve(leaves_.size());
-  finest_level_ = 0;
+  neighbours_.resize(leaves_.size());
+  owned_parts_.resize(leaves_.size());
   for (int number = 0; const Leaf& leaf : leaves_) {
     numbers_[key_of(leaf.level, leaf.at)] = number++;
     finest_level_ = std::max(finest_level_, leaf.level);
@@ -128,7 +132,12 @@ std::vector<Index> Tree::children(Index at) const {
   return all;
 }
 
-std::vector<Neighbour> Tree::neighbours(int leaf) const {
+const std::vector<Neighbour>& Tree::neighbours(int leaf) const {
+  std::vector<Neighbour>& known = neighbours_[leaf];
+  return known.empty() ? known = find_neighbours(leaf) : known;
+}
+
+std::vector<Neighbour> Tree::find_neighbours(int leaf) const {
   const Leaf& own = leaves_[leaf];
   std::vector<Neighbour> all;
   all.reserve(direction_count);
@@ -164,7 +173,11 @@ Directions Tree::walls(const Leaf& leaf) const {
 
 Directions Tree::owned_parts(int leaf) const {
   const int level = leaves_[leaf].level;
-  Directions owned = all_directions;
+  Directions& owned = owned_parts_[leaf];
+  if (owned != 0) {
+    return owned;
+  }
+  owned = all_directions;
   for (const Neighbour& other : neighbours(leaf)) {
     const int number = 13 + dot(other.direction, {1, 3, 9});
     if (other.level > level || (other.level == level && number > 13)) {

@@ -77,7 +77,7 @@ class Tree {
   /// The children of a block, x fastest.
   std::vector<Index> children(Index at) const;
 
-  std::vector<Neighbour> neighbours(int leaf) const;
+  const std::vector<Neighbour>& neighbours(int leaf) const;
   /// The directions in which a leaf has a wall, or a collapsed axis.
   Directions walls(const Leaf& leaf) const;
   /// The leaf's faces, edges and interior, by their direction, whose values it owns. Of the leaves
@@ -94,6 +94,9 @@ class Tree {
   void set_calm_checks(int leaf, int count) { leaves_[leaf].calm_checks = count; }
 
  private:
+  Tree(const Tree& shape, std::vector<Leaf> leaves);
+
+  std::vector<Neighbour> find_neighbours(int leaf) const;
   bool is_beyond_wall(int level, Index at) const;
   void index_leaves();
   void spread_splits(std::vector<Wish>& wishes) const;
@@ -106,6 +109,9 @@ class Tree {
   std::vector<Leaf> leaves_;
   std::unordered_map<std::uint64_t, int> numbers_;
   int finest_level_ = 0;
+  // Each leaf's is worked out when it is first asked for.
+  mutable std::vector<std::vector<Neighbour>> neighbours_;
+  mutable std::vector<Directions> owned_parts_;
 };
 
 /// The rank that holds a leaf. The ranks take even shares of the curve, as Communicator::share_of.

@@ -20,10 +20,12 @@ std::vector<int> levels_requested(const Tree& tree, const std::vector<Requests>&
       levels[of] = has(own.no_coarser, direction) ? std::max(levels[of], std::min(level, finest))
                                                   : levels[of];
     };
+    if (own.no_coarser == 0) {
+      continue;
+    }
     ask(leaf, {});
     // A neighbour that is coarser needs no keeping, and splits only for a cell that asks for more.
-    for (const Neighbour& other :
-         own.no_coarser > 0 ? tree.neighbours(leaf) : std::vector<Neighbour>()) {
+    for (const Neighbour& other : tree.neighbours(leaf)) {
       if (other.level >= tree[leaf].level || has(own.finer, other.direction)) {
         ask(other.leaf, other.direction);
       }
@@ -98,7 +100,9 @@ void Regridder::refine_start(const Counters& counters, const Scalars& scalars) {
   while (true) {
     Tree& tree = domain_->blocks().tree();
     Tree next = tree.with(next_leaves(tree, 0, false));
-    next = interpolates ? next : settings_->with_regions(next);
+    if (!interpolates) {
+      next = settings_->with_regions(std::move(next));
+    }
     if (tree.has_same(next.leaves())) {
       return;
     }
