@@ -44,7 +44,9 @@ class Leaves:
         return (values * volumes).sum() / volumes.sum()
 
     def places(self):
-        return {(level, *lower.round(9)) for level, lower in zip(self.level, self.lower, strict=True)}
+        return {
+            (level, *lower.round(9)) for level, lower in zip(self.level, self.lower, strict=True)
+        }
 
 
 def checkpoint(result):
@@ -55,7 +57,9 @@ def checkpoint(result):
 def drift(result, column, floors=False):
     """With `floors`, less the energy that the run says it has added."""
     history = result.history()
-    values = history[column] - (history["floor_energy"] if floors and column == "total_energy" else 0)
+    values = history[column] - (
+        history["floor_energy"] if floors and column == "total_energy" else 0
+    )
     return np.abs(values - values[0]).max() / max(abs(values[0]), 1)
 
 

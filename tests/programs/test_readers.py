@@ -390,7 +390,9 @@ def test_yt_and_xarray_on_levels(refined):
     theirs = np.argsort(cells["gdf", "density"].d)
     assert np.array_equal(cells["gdf", "density"].d[theirs], leaves["density"].ravel()[ours])
     first = data.coordinates.axis_order[0]
-    moment = (cells["gdf", "density"].d * cells["index", first].d * cells["index", f"d{first}"].d).sum()
+    moment = (
+        cells["gdf", "density"].d * cells["index", first].d * cells["index", f"d{first}"].d
+    ).sum()
     assert moment == pytest.approx((leaves["density"] * leaves.centres(0) * leaves.widths(0)).sum())
 
 
@@ -414,3 +416,15 @@ def test_vtk_xdmf_reader_on_levels(refined):
         values = vtk_to_numpy(centres.GetOutput().GetPointData().GetArray("density"))
         assert np.array_equal(values, leaves["density"][n].ravel())
         assert values == pytest.approx(np.exp(-points @ [0.3, 0.2, 0.5]), rel=1e-3), kind
+
+
+@pytest.mark.parametrize("engine", ["netcdf4", "h5netcdf"])
+def test_xarray_joins_snapshots_whose_blocks_differ(run, engine):
+    xarray = pytest.importorskip("xarray")
+    result = run("mesh.cells=[32,1,1]", "refinement.levels=2", "output.interval=0.02")
+    assert len({len(Leaves(result, n).level) for n in range(6)}) > 1
+    options = {"phony_dims": "sort"} if engine == "h5netcdf" else {}
+    files = [xarray.open_dataset(path, engine=engine, **options) for path in result.files()]
+    joined = xarray.concat(files, "time")
+    assert max(len(values.dims) for values in joined.values()) == 4 and joined.nbytes < 1e5
+    assert np.array_equal(joined["density"][-1], result.read()["density"])

@@ -14,7 +14,7 @@ from refinement_support import (
     drift,
     region,
 )
-from support import FIELDS, assert_identical, launch, write_initial_file
+from support import FIELDS, assert_identical, attribute, launch, write_initial_file
 
 PLM = ["mhd.reconstruction=plm", "time.integrator=rk2"]
 VORTEX = ["problem.name=orszag_tang_3d", "mesh.cells=[24,20,16]", "mesh.block=[12,10,8]"]
@@ -140,7 +140,11 @@ def test_a_field_that_is_set_on_faces_has_no_divergence_between_levels(run):
 
 
 def test_a_jump_near_a_face_of_the_root_has_no_divergence_in_a_deep_tree(run):
-    tube = ["problem={name='shock_tube',axis='x',interface=0.5014}", "mesh.cells=[32,32,1]", "mesh.block=[8,8,1]"]
+    tube = [
+        "problem={name='shock_tube',axis='x',interface=0.5014}",
+        "mesh.cells=[32,32,1]",
+        "mesh.block=[8,8,1]",
+    ]
     result = run(*tube, region([0.5, 0.5, 0], [0.502, 0.502, 1], 5), "time.max_steps=0")
     assert Leaves(result).level.max() == 5 and result.history()["max_div_b"][0] < 1e-12
 
@@ -155,7 +159,9 @@ def test_a_run_from_a_refined_snapshot_is_plain_unless_it_asks(run):
     first = run(*PLANE_BLAST, "mhd.magnetic=false", "refinement.levels=1", "time.max_steps=1")
     start = [f"problem={{name='from_file',path='{first.files()[-1]}'}}", "time.end=1e-3"]
     assert "cells" not in run(*start).history().dtype.names
-    assert "root level alone" in launch(*start, "refinement.levels=1", "mesh.boundary=fixed", "--check", status=2)
+    assert "root level alone" in launch(
+        *start, "refinement.levels=1", "mesh.boundary=fixed", "--check", status=2
+    )
 
 
 def test_slices_compression_and_coarsening_hold_the_same_data(run):
@@ -164,10 +170,14 @@ def test_slices_compression_and_coarsening_hold_the_same_data(run):
         "output.series.small={coarsen=2,compress=true}",
         "output.series.packed={compress=true,level=2}",
     ]
-    result = run(*VORTEX, *PLM, CORNER, *series, "output.fields=[density]", "time.max_steps=1", ranks=2)
+    result = run(
+        *VORTEX, *PLM, CORNER, *series, "output.fields=[density]", "time.max_steps=1", ranks=2
+    )
     root, finest = result.read()["density"], result.read(series="packed")["density"]
     assert finest.shape == (64, 80, 96)
-    assert finest.reshape(16, 4, 20, 4, 24, 4).mean(axis=(1, 3, 5)) == pytest.approx(root, rel=1e-14)
+    assert finest.reshape(16, 4, 20, 4, 24, 4).mean(axis=(1, 3, 5)) == pytest.approx(
+        root, rel=1e-14
+    )
     small = result.read(series="small")["density"]
     assert root.reshape(8, 2, 10, 2, 12, 2).mean(axis=(1, 3, 5)) == pytest.approx(small, rel=1e-14)
     assert np.array_equal(result.read(series="cut")["density"], finest[:, 10:11])
@@ -191,18 +201,59 @@ def test_too_many_blocks_end_with_a_checkpoint_and_the_remedy(run):
 
 def test_a_restart_may_change_the_levels_but_not_the_blocks(run):
     result = run(*PLANE_BLAST, "refinement.levels=2", "time.max_steps=5")
-    assert "mesh.block" in launch("--restart", result.files("checkpoint")[-1], "mesh.block=[8,8,1]", status=2)
+    assert "mesh.block" in launch(
+        "--restart", result.files("checkpoint")[-1], "mesh.block=[8,8,1]", status=2
+    )
     result.go("--restart", "auto", "refinement.levels=1", "time.max_steps=30")
     assert Leaves(result).level.max() == 1 and drift(result, "total_energy") < 1e-13
     Path("plain.toml").write_text("problem.name = 'blast'\nmesh.cells = [40, 48, 1]")
     assert "has many blocks" in result.go("plain.toml", "--restart", "auto", status=2).log
-    uniform = run("problem.name=blast", "mesh.cells=[16,16,1]", "time.max_steps=1")
-    assert "start a new run" in uniform.go("--restart", "auto", "refinement.levels=1", status=2).log
+    result.go("--restart", "auto", "criterion.gradient.refine_above=1e-9", "time.max_steps=45")
+    assert "criterion.gradient" in attribute(result.files()[-1], "input")
+
+
+def test_a_plain_run_gains_blocks_and_levels_at_a_restart(run):
+    blast = ["problem.name=blast", "mesh.cells=[32,32,1]"]
+    cut = run(*blast, "time.max_steps=4").go(
+        "--restart", "auto", "mesh.block=[8,16,1]", "time.max_steps=8", ranks=2
+    )
+    assert_identical(cut.read(), run(*blast, "time.max_steps=8").read())
+    refined = run(*blast, "gravity.self=periodic", "time.max_steps=4")
+    refined.go("--restart", "auto", "refinement.levels=2", "time.max_steps=12")
+    assert Leaves(refined).level.max() == 2 and drift(refined, "mass") < 1e-13
+
+
+def test_splitting_keeps_the_pressure_of_gas_in_a_strong_smooth_field(run):
+    corners = np.cos(2 * np.pi * np.arange(33) / 32)
+    potential = 0.1 * np.outer(corners, corners) * 32
+    field = {
+        "face_field_x": np.diff(potential, axis=0),
+        "face_field_y": -np.diff(potential, axis=1),
+    }
+    still = {f"velocity_{axis}": 0 for axis in "xyz"}
+    write_initial_file(
+        "start.h5", (32, 32, 1), density=1, pressure=1e-3, face_field_z=0.5, **field, **still
+    )
+    start = [
+        "problem={name='from_file',path='start.h5'}",
+        "mesh.cells=[32,32,1]",
+        "time={end=1,max_dt=1e-9}",
+    ]
+    fine = region([0, 0, 0], [0.5, 1, 1], 2)
+    at_once = run(*start, fine, "time.max_steps=0")
+    assert Leaves(at_once)["pressure"] == pytest.approx(1e-3, rel=1e-9)
+    later = run(*start, "time.max_steps=1").go("--restart", "auto", fine, "time.max_steps=3")
+    assert (
+        Leaves(later)["pressure"].min() > 0.75**2 * 1e-3
+        and drift(later, "total_energy", floors=True) < 1e-13
+    )
 
 
 def test_check_counts_blocks_and_memory():
     static = [region([0.25] * 3, [0.75] * 3, 1, "a"), region([0.375] * 3, [0.625] * 3, 2, "b")]
-    report = launch("--check", "problem.name=orszag_tang_3d", "mesh.cells=[128,128,128]", *PLM, *static)
+    report = launch(
+        "--check", "problem.name=orszag_tang_3d", "mesh.cells=[128,128,128]", *PLM, *static
+    )
     assert "176 block(s): 56 at level 0, 56 at level 1, 64 at level 2" in report
     assert 300 < int(report.split("rank(s): ")[1].split()[0]) / 176 / 32**3 < 450
 
@@ -223,7 +274,14 @@ def test_check_counts_blocks_and_memory():
         (["refinement.levels=1", "criterion.gradient.fields=[densty]"], "density"),
         (["refinement.levels=1", "criterion.gradient.coarsen_below=1"], "below refine_above"),
         (["criterion.gradient.refine_above=1"], "refinement.levels"),
-        (["refinement.levels=1", "mesh.boundary=[shearing,periodic,periodic]", "frame={rotation=1,shear=1.5}"], "shearing"),
+        (
+            [
+                "refinement.levels=1",
+                "mesh.boundary=[shearing,periodic,periodic]",
+                "frame={rotation=1,shear=1.5}",
+            ],
+            "shearing",
+        ),
         (["refinement.levels=1", "mesh.geometry=cylindrical"], "one cell along the azimuth"),
     ],
 )

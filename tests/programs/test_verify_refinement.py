@@ -44,7 +44,10 @@ JET_PLANE = [
 WENOZ = ["mhd.reconstruction=wenoz", RK3]
 STRONG = "problem.field=[30,20,10]"
 CLOSED = ["mass", "total_energy"]
-COOLING = ["mhd.sources=[thin_cooling]", "source.thin_cooling={temperatures=[0.01,100],rates=[1,30]}"]
+COOLING = [
+    "mhd.sources=[thin_cooling]",
+    "source.thin_cooling={temperatures=[0.01,100],rates=[1,30]}",
+]
 
 # The settings, and the totals that must not change.
 CASES = {
@@ -65,7 +68,13 @@ CASES = {
     "wedge_rotating_star": ([*WEDGE, *STAR, "frame.rotation=0.7"], ["mass"]),
     "meridian_resistive": ([*MERIDIAN, RESISTIVE], CLOSED),
     "axisymmetric": ([*JET_PLANE, SCALARS], [*CLOSED, "momentum_z", "scalar_0_mass"]),
-    "disc": ([INPUTS / "disc.toml", "mesh={cells=[32,32,1],boundary=['reflecting','periodic','periodic']}"], ["mass"]),
+    "disc": (
+        [
+            INPUTS / "disc.toml",
+            "mesh={cells=[32,32,1],boundary=['reflecting','periodic','periodic']}",
+        ],
+        ["mass"],
+    ),
     "gravity": ([*PLANE, "mesh.cells=[24,1,32]", *DOWN, "mesh.boundary=reflecting"], ["mass"]),
     "cooling": ([*PLANE, *COOLING], CONSERVED[:4]),
     "driving": ([*PLANE, "driving.acceleration=2"], CONSERVED[:4]),
@@ -111,8 +120,16 @@ def test_each_feature_conserves_and_keeps_its_bits_while_levels_move(run, name):
 
 
 def test_a_strong_field_under_gravity_stays_physical_between_levels(run):
-    case = [*PLANE, "mesh.cells=[32,1,32]", "problem.field=[300,0,200]", "problem.inner_pressure=3e4", *DOWN]
-    result = run(*case, "mesh.boundary=outflow", region([0, 0, 0], [0.4, 1, 0.4], 1), "time.max_steps=30")
+    case = [
+        *PLANE,
+        "mesh.cells=[32,1,32]",
+        "problem.field=[300,0,200]",
+        "problem.inner_pressure=3e4",
+        *DOWN,
+    ]
+    result = run(
+        *case, "mesh.boundary=outflow", region([0, 0, 0], [0.4, 1, 0.4], 1), "time.max_steps=30"
+    )
     assert Leaves(result)["pressure"].min() > 0 and result.history()["retaken_steps"][-1] == 0
 
 
@@ -133,7 +150,9 @@ def leaf_error(result):
     return np.sqrt(sum(np.abs(last[name] - first[name]).mean() ** 2 for name in WAVE_FIELDS))
 
 
-WAVE_FIELDS = ["density", "total_energy"] + [f"{v}_{a}" for v in ("momentum", "mag_field") for a in "xyz"]
+WAVE_FIELDS = ["density", "total_energy"] + [
+    f"{v}_{a}" for v in ("momentum", "mag_field") for a in "xyz"
+]
 WAVE_OUTPUT = f"output.fields={WAVE_FIELDS}"
 
 
@@ -147,7 +166,12 @@ def assert_converges(name, sizes, error_at, most_error, most_ratio):
 @LONG
 @pytest.mark.parametrize(
     ("wave", "size", "most_error"),
-    [("fast", 5**-0.5, 4.5e-8), ("alfven", 1, 4e-8), ("slow", 2 * 5**-0.5, 5e-8), ("entropy", 1, 2.75e-8)],
+    [
+        ("fast", 5**-0.5, 4.5e-8),
+        ("alfven", 1, 4e-8),
+        ("slow", 2 * 5**-0.5, 5e-8),
+        ("entropy", 1, 2.75e-8),
+    ],
 )
 def test_waves_cross_a_static_level(run, wave, size, most_error):
     def error_at(n):
@@ -162,8 +186,17 @@ def test_waves_cross_a_static_level(run, wave, size, most_error):
 
 
 def circular_wave_error(run, n, *settings):
-    mesh = f"mesh={{cells={[n, n // 2, 1]},upper=[2.236068,1.118034,1],block={[n // 4, n // 8, 1]}}}"
-    result = run("problem.name=circular_alfven_wave", "mhd.eos=isothermal", "time.cfl=0.4", mesh, WAVE_OUTPUT, *settings)
+    mesh = (
+        f"mesh={{cells={[n, n // 2, 1]},upper=[2.236068,1.118034,1],block={[n // 4, n // 8, 1]}}}"
+    )
+    result = run(
+        "problem.name=circular_alfven_wave",
+        "mhd.eos=isothermal",
+        "time.cfl=0.4",
+        mesh,
+        WAVE_OUTPUT,
+        *settings,
+    )
     return leaf_error(result) if settings else wave_error(result)
 
 
@@ -177,7 +210,10 @@ def test_a_circular_alfven_wave_crosses_a_static_level(run):
     assert circular_wave_error(run, 64, fine, *WENOZ) < 4**2 * 2e-4
 
 
-@pytest.mark.parametrize(("scheme", "most_error", "most_ratio"), [([], 1.3e-5, 0.28), (WENOZ, 3.9e-6, 0.39)])
+@pytest.mark.parametrize(
+    ("scheme", "most_error", "most_ratio"),
+    [([], 1.3e-5, 0.28), pytest.param(WENOZ, 3.9e-6, 0.39, marks=LONG)],
+)
 def test_a_fast_wave_carries_a_level_with_it(run, scheme, most_error, most_ratio):
     def error_at(n, amplitude, side):
         limits = f"refine_above={1 + 0.4 * amplitude},coarsen_below={1 + 0.39 * amplitude}"
@@ -216,7 +252,9 @@ def test_an_alfven_wave_is_damped_across_levels(run, integrator):
 
 
 def test_a_field_across_a_sphere_keeps_its_flux_through_regridding(run):
-    result = run(*MERIDIAN, "problem.radius=0.1", "refinement.levels=2", "time.end=0.01", EVERY_STEP)
+    result = run(
+        *MERIDIAN, "problem.radius=0.1", "refinement.levels=2", "time.end=0.01", EVERY_STEP
+    )
     assert len(set(result.history()["cells"])) > 1
     leaves = Leaves(result)
     narrowest = (leaves.centres(0) * leaves.widths(1)).min()
@@ -238,7 +276,9 @@ def test_the_potential_of_a_wave_is_of_second_order_across_levels(run):
 
 
 def test_the_jeans_instability_grows_across_levels(run):
-    result = run(INPUTS / "jeans.toml", region([0.3, 0.3, 0], [0.6, 0.5, 1], 1), "mesh.cells=[48,48,1]")
+    result = run(
+        INPUTS / "jeans.toml", region([0.3, 0.3, 0], [0.6, 0.5, 1], 1), "mesh.cells=[48,48,1]"
+    )
     first, last = (Leaves(result, index) for index in (0, -1))
     mode = first["density"] - 1
     growth = last.mean((last["density"] - 1) * mode) / first.mean(mode**2)

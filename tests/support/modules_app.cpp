@@ -146,7 +146,7 @@ class LeftOf : public Criterion {
  public:
   explicit LeftOf(const Section& keys) : x_(keys.require<double>("x")) {}
 
-  KOKKOS_FUNCTION double indicator(const Stencil& cell) const override {
+  KOKKOS_FUNCTION double indicator(Stencil cell) const override {
     return cell.position().x < x_ ? 2 : 0;
   }
 

@@ -131,11 +131,12 @@ struct MaximaOfPacks {
 
 namespace lodestone::simd {
 
-/// Calls `body(Lanes)` for Packs that cover `range`.
-template <class Real = double, class Body>
+/// Calls `body(Lanes)` for Packs that cover `range`. `Properties` go to the Kokkos policy.
+template <class Real = double, class... Properties, class Body>
 void for_each_pack(const char* label, const Range& range, const Body& body) {
   const detail::Runs runs(range);
-  Kokkos::parallel_for(label, flat_policy(runs.count()), detail::ForPacks<Real, Body>{runs, body});
+  Kokkos::parallel_for(label, flat_policy<Properties...>(runs.count()),
+                       detail::ForPacks<Real, Body>{runs, body});
 }
 
 /// The largest of `body(Lanes) -> Pack` over `range`, for values that are not negative or NaN.

@@ -78,8 +78,9 @@ class Criterion {
  public:
   KOKKOS_FUNCTION virtual ~Criterion() {}  // NOLINT(*-equals-default): nvcc needs a body
 
-  /// How badly the cell is resolved.
-  KOKKOS_FUNCTION virtual double indicator(const Stencil& cell) const = 0;
+  /// How badly the cell is resolved. It is passed by value, so that a GPU does not give the callers
+  /// of other modules as many registers as a criterion needs.
+  KOKKOS_FUNCTION virtual double indicator(Stencil cell) const = 0;
 
   /// Called on the host.
   virtual CriterionDefaults defaults() const { return {}; }

@@ -143,11 +143,12 @@ struct AtSite {
 
 namespace lodestone::simd {
 
-/// Calls `body(const BasicSite<Real>&)` for Packs that cover `range`.
-template <class Real = double, class Body>
+/// Calls `body(const BasicSite<Real>&)` for Packs that cover `range`. `Properties` go to the Kokkos
+/// policy.
+template <class Real = double, class... Properties, class Body>
 void for_each_site(const char* label, const Lattice& lattice, const Range& range,
                    const Body& body) {
-  for_each_pack<Real>(label, range, detail::AtSite<Real, Body>{lattice, body});
+  for_each_pack<Real, Properties...>(label, range, detail::AtSite<Real, Body>{lattice, body});
 }
 
 /// The largest of `body(site) -> Pack`, for values that are not negative or NaN.

@@ -88,7 +88,7 @@ struct TileStorage {
 /// How a range is cut into tiles, and how their rows lie in scratch.
 struct Tiling {
   Index size;      ///< in cells; the last tile along an axis may be smaller
-  Index count;     ///< as the extent of a Range of tiles, over all blocks
+  Index count;     ///< in each block
   int pitch;       ///< the elements of a row of sites
   int wide_pitch;  ///< those of a row of a wide plane
 };
@@ -367,13 +367,13 @@ struct ForTile {
   Tiling tiling;
   Body body;
 
-  LODESTONE_INLINE void operator()(int team, void* scratch) const {
+  LODESTONE_INLINE void operator()(int team, int block, void* scratch) const {
     [[maybe_unused]] const std::conditional_t<simd::is_narrow<Real>, simd::FlushSubnormals, int>
         flush{};
-    const Index place = unflatten_blocks(static_cast<unsigned>(team), tiling.count);
+    const Index place = unflatten(static_cast<unsigned>(team), tiling.count);
     const Index& size = tiling.size;
     const Index begin =
-        range.begin + Index{place.x * size.x, place.y * size.y, place.z * size.z, place.block};
+        range.begin + Index{place.x * size.x, place.y * size.y, place.z * size.z, block};
     simd::Tile<Real, Body> tile(lattice, Range{begin, begin + size}.intersection(range), tiling,
                                 static_cast<Real*>(scratch));
     body(tile);
@@ -404,7 +404,7 @@ void sweep_tiles(const char* label, const Lattice& lattice, const Range& range, 
                            storage.teams * detail::team_hosts(),
                            range.blocks()});
   detail::launch_teams<storage.sites, storage.teams, storage.elements * sizeof(Real)>(
-      label, static_cast<int>(Range{{}, tiling.count}.size()),
+      label, static_cast<int>(Range{{}, tiling.count}.size()), range.blocks(),
       detail::ForTile<Real, Body>{lattice, range, tiling, body});
 }
 

@@ -1,6 +1,7 @@
 #include "grid/prolongation.hpp"
 
 #include "grid/block_exchange.hpp"
+#include "lodestone/child_slopes.hpp"
 
 namespace lodestone::detail {
 namespace {
@@ -47,40 +48,17 @@ struct ProlongCell {
     return !has(interpolated, {side(0), side(1), side(2)});
   }
 
-  /// A quarter of the slope along each axis but `skipped`. Limited slopes are monotonised central
-  /// ones, or minmod with a `steepest` of 1, and together take a child at most three quarters of
-  /// the way to the highest or lowest neighbour.
-  template <class Value>
-  LODESTONE_INLINE Vec3 quarter_slopes(Index centre, const Value& value, int skipped = -1,
-                                       double steepest = 2) const {
-    Vec3 slopes;
-    double rise = 0;
-    double fall = 0;
-    LODESTONE_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      if (axis != skipped && has_slope[axis]) {
-        const double below = value(centre) - value(centre - along(axis));
-        const double above = value(centre + along(axis)) - value(centre);
-        const double central = 0.5 * (below + above);
-        slopes[axis] = 0.25 * (limited ? simd::minmod(central, steepest * simd::min(below, above),
-                                                      steepest * simd::max(below, above))
-                                       : central);
-        rise = simd::max(rise, simd::max(above, -below));
-        fall = simd::max(fall, simd::max(below, -above));
-      }
-    }
-    const double reach = simd::abs(slopes.x) + simd::abs(slopes.y) + simd::abs(slopes.z);
-    const double room = 0.75 * simd::min(rise, fall);
-    return limited && reach > room ? room / reach * slopes : slopes;
+  LODESTONE_INLINE ChildSlopes slopes_of(int field, Index centre, Triple<bool> axes) const {
+    return {centre, axes, [&](Index cell) { return coarse(field, cell); }, limited ? 2.0 : 0.0};
   }
 
-  LODESTONE_INLINE static double offset_of(int n, Vec3 slopes) {
-    return sign_of(n, 0) * slopes.x + sign_of(n, 1) * slopes.y + sign_of(n, 2) * slopes.z;
+  LODESTONE_INLINE static double offset_of(int n, const ChildSlopes& slopes) {
+    return slopes(child_number(n));
   }
 
   /// The mean of `offset_of`, which the children must give back.
   template <class Weight>
-  LODESTONE_INLINE static double mean_offset(Vec3 slopes, const Weight& weight) {
+  LODESTONE_INLINE static double mean_offset(const ChildSlopes& slopes, const Weight& weight) {
     const double whole = sum_of_eight(weight);
     return whole != 0
                ? sum_of_eight([&](int n) { return weight(n) * offset_of(n, slopes); }) / whole
@@ -90,7 +68,7 @@ struct ProlongCell {
   LODESTONE_INLINE double volume(int n) const { return uniform ? 1 : metric.volume(child(n)); }
 
   LODESTONE_INLINE void fill_cells(int field) const {
-    const Vec3 slopes = quarter_slopes(at, [&](Index cell) { return coarse(field, cell); });
+    const ChildSlopes slopes = slopes_of(field, at, has_slope);
     const double excess = uniform ? 0 : mean_offset(slopes, [&](int n) { return volume(n); });
     const double own = coarse(field, at);
     each_child([&](int n) {
@@ -100,7 +78,7 @@ struct ProlongCell {
 
   LODESTONE_INLINE void fill_carried(int field, int density) const {
     const auto share = [&](Index cell) { return coarse(field, cell) / coarse(density, cell); };
-    const Vec3 slopes = quarter_slopes(at, share, -1, 1);
+    const ChildSlopes slopes(at, has_slope, share, 1);
     const double excess =
         mean_offset(slopes, [&](int n) { return volume(n) * fine(density, child(n)); });
     const double own = share(at);
@@ -118,15 +96,15 @@ struct ProlongCell {
 
   /// Sets the fine faces that lie on the cell's two faces across `axis`, and returns them.
   LODESTONE_INLINE Eight fill_outer_faces(int field, int axis) const {
+    Triple<bool> across = has_slope;
+    across[axis] = false;
     Eight values;
     LODESTONE_UNROLL
     for (int side = 0; side < 2; ++side) {
       const auto on_side = [&](int n) { return (n & ~(1 << axis)) | side << axis; };
       const bool given = is_given(along(axis, 2 * side - 1));
       const Index face = at + along(axis, side * active[axis]);
-      const Vec3 slopes =
-          given ? Vec3{}
-                : quarter_slopes(face, [&](Index other) { return coarse(field, other); }, axis);
+      const ChildSlopes slopes = given ? ChildSlopes() : slopes_of(field, face, across);
       const double excess = uniform ? 0 : mean_offset(slopes, [&](int n) {
         return area(axis, face_of(axis, on_side(n)));
       });
@@ -232,16 +210,6 @@ struct Prolong {
   Index half;
   const Directions* interpolated;
 
-  /// The coarse copy has nothing beyond a wall, so a cell beside one is level across it.
-  LODESTONE_INLINE Triple<bool> axes_with_slopes(Index at) const {
-    const Range& mesh = metric.placement(at).between_walls;
-    const auto inside = [&](int axis) {
-      return active[axis] != 0 && 2 * at[axis] > mesh.begin[axis] &&
-             2 * at[axis] + 2 < mesh.end[axis];
-    };
-    return {inside(0), inside(1), inside(2)};
-  }
-
   LODESTONE_FLATTEN KOKKOS_FUNCTION void operator()(Index at) const {
     const ProlongCell<Real> cell{coarse,
                                  fine,
@@ -251,7 +219,7 @@ struct Prolong {
                                  half,
                                  interpolated[at.block],
                                  at,
-                                 axes_with_slopes(at),
+                                 ChildSlopes::open_axes(metric, at),
                                  traits != nullptr};
     for (int field = 0; field < fine.count(); ++field) {
       const LevelTraits own = traits != nullptr ? traits[field] : LevelTraits{};

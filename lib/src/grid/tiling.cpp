@@ -13,10 +13,7 @@ int round_up(int count, int multiple) {
 
 Tiling tiling_of(const TilingProblem& problem, Index size) {
   const int pitch = round_up(size.x + 2 * problem.rim[0], problem.width);
-  Tiling tiling{size,
-                {.block = problem.blocks - 1},
-                pitch,
-                pitch + 2 * round_up(problem.reach[0], problem.width)};
+  Tiling tiling{size, {}, pitch, pitch + 2 * round_up(problem.reach[0], problem.width)};
   for (int axis = 0; axis < 3; ++axis) {
     tiling.count[axis] = static_cast<int>(divide_up(problem.extent.at(axis), size[axis]));
   }
@@ -41,7 +38,8 @@ int most_rows(const TilingProblem& problem, int cells) {
 double duration(const TilingProblem& problem, const Tiling& tiling) {
   const double plane = (tiling.pitch + problem.width) * (tiling.size.y + 2.0 * problem.rim[1]) +
                        (on_gpu ? problem.sites : 0);
-  const auto rounds = divide_up(Range{{}, tiling.count}.size(), problem.teams_at_once);
+  const auto rounds =
+      divide_up(Range{{}, tiling.count}.size() * problem.blocks, problem.teams_at_once);
   return static_cast<double>(rounds) * plane * (tiling.size.z + 2 * problem.rim[2]);
 }
 

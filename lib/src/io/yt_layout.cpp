@@ -1,9 +1,11 @@
 #include "io/yt_layout.hpp"
 
 #include <fmt/format.h>
+#include <hdf5_hl.h>
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "io/hdf5.hpp"
 #include "io/leaves.hpp"
@@ -174,6 +176,29 @@ Mesh root_of_leaves(const FileJob& job) {
   return root;
 }
 
+/// Names the dimensions of the grid tables. Without that, xarray would take the tables of snapshots
+/// with different numbers of blocks for different dimensions, and multiply them out.
+void name_table_dimensions(hid_t file, std::size_t grids) {
+  const auto scale_of = [&](const char* name, std::size_t size) {
+    std::vector<std::int64_t> numbers(size);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    h5::Handle scale = h5::write_dataset(file, name, {size}, numbers);
+    h5::check(H5DSset_scale(scale, name));
+    return scale;
+  };
+  const auto attach = [&](const h5::Handle& scale, unsigned dimension,
+                          const std::vector<const char*>& tables) {
+    for (const char* table : tables) {
+      h5::check(H5DSattach_scale(h5::Handle(H5Dopen2(file, table, H5P_DEFAULT)), scale, dimension));
+    }
+  };
+  attach(scale_of("grid_number", grids), 0,
+         {"grid_dimensions", "grid_left_index", "grid_level", "grid_parent_id",
+          "grid_particle_count"});
+  attach(scale_of("grid_axis", 3), 1, {"grid_dimensions", "grid_left_index"});
+  attach(scale_of("grid_particle_type", 1), 1, {"grid_particle_count"});
+}
+
 void write_leaf_grids(hid_t file, hid_t parameters, const StoredLeaves& blocks) {
   h5::write_attribute<std::int64_t>(parameters, "refine_by", 2);
   std::vector<std::int64_t> levels;
@@ -185,6 +210,7 @@ void write_leaf_grids(hid_t file, hid_t parameters, const StoredLeaves& blocks) 
     }
   }
   write_grid_table(file, blocks.cells, levels, left_indices);
+  name_table_dimensions(file, levels.size());
 }
 
 }  // namespace

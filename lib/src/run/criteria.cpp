@@ -36,7 +36,7 @@ class GradientCriterion final : public Criterion {
 
   CriterionDefaults defaults() const override { return {.refine_above = 0.1}; }
 
-  KOKKOS_FUNCTION double indicator(const Stencil& cell) const override {
+  KOKKOS_FUNCTION double indicator(Stencil cell) const override {
     return largest_ratio(cell, [](double below, double own, double above, double noise, double& top,
                                   double& bottom) {
       const double size = simd::max(simd::abs(own), 100 * noise);
@@ -56,7 +56,7 @@ class ValueCriterion final : public Criterion {
 
   CriterionDefaults defaults() const override { return {.coarsen_share = 0.5}; }
 
-  KOKKOS_FUNCTION double indicator(const Stencil& cell) const override {
+  KOKKOS_FUNCTION double indicator(Stencil cell) const override {
     double largest = 0;
     for (int n = 0; n < cell.count(); ++n) {
       double square = 0;
@@ -77,7 +77,7 @@ class CurvatureCriterion final : public Criterion {
 
   CriterionDefaults defaults() const override { return {.refine_above = 0.3}; }
 
-  KOKKOS_FUNCTION double indicator(const Stencil& cell) const override {
+  KOKKOS_FUNCTION double indicator(Stencil cell) const override {
     return largest_ratio(cell, [filter = filter_](double below, double own, double above,
                                                   double noise, double& top, double& bottom) {
       const double bend = (above + below) - 2 * own;

@@ -54,6 +54,14 @@ Index default_block(const Section& keys, const Mesh& mesh, int ghosts) {
 
 Index read_block(const Section& keys, const Mesh& mesh, int ghosts) {
   const Index block = keys.get("block", default_block(keys, mesh, ghosts), at_least(1));
+  keys.allow_change({"block"});  // a plain run may gain it, and read_tree refuses any other change
+  if (!keys.has("block") && std::max({block.x, block.y, block.z}) > 64) {
+    keys.input().warn(
+        fmt::format("mesh.cells has no smaller even divisors than a mesh.block of [{}, {}, {}], "
+                    "which is refined "
+                    "as a whole; choose multiples of 16",
+                    block.x, block.y, block.z));
+  }
   for (int axis = 0; axis < 3; ++axis) {
     if (!mesh.active(axis) && block[axis] != 1) {
       keys.reject("block", fmt::format("the mesh has one cell along {}, so give a block 1 there",
@@ -161,8 +169,9 @@ std::vector<ChosenCriterion> read_criteria(const Input& input, const Declaration
   std::ranges::copy_if(tables.tables(), std::back_inserter(names),
                        [&](const std::string& name) { return !solver.criteria.contains(name); });
   std::vector<ChosenCriterion> criteria;
-  for (const std::string& word :
-       keys.get("criteria", tables.tables().empty() ? solver.default_criteria : tables.tables())) {
+  const std::vector<std::string> usual =
+      tables.tables().empty() ? solver.default_criteria : tables.tables();
+  for (const std::string& word : keys.find<std::vector<std::string>>("criteria").value_or(usual)) {
     const std::string name = keys.match("criteria", word, names);
     const Section own = tables.section(name);
     const std::string module =

@@ -45,14 +45,23 @@ void restore(const Plan& plan, Domain& domain) {
   const CheckpointHeader& checkpoint = *plan.resumed;
   Solver& solver = *plan.solver;
   const InputFile file(checkpoint.path);
-  read_arrays(file, plan, saved_arrays(domain, true));
+  const bool gains_blocks = domain.has_tree() && !block_in(checkpoint);
+  if (gains_blocks) {
+    for (int field = 0; const FieldInfo& info : domain.saved()) {
+      domain.load(checkpoint.path, info.name, domain.state(), field++);
+    }
+  } else {
+    read_arrays(file, plan, saved_arrays(domain, true));
+  }
   for (const auto& [name, count] : checkpoint.counters) {
     solver.counters()[name] = count;
   }
   for (const auto& [name, value] : checkpoint.scalars) {
     solver.scalars()[name] = value;
   }
-  read_arrays(file, plan, solver.own_state(domain, checkpoint.stamp.time));
+  if (!gains_blocks) {
+    read_arrays(file, plan, solver.own_state(domain, checkpoint.stamp.time));
+  }
 }
 
 }  // namespace lodestone::detail

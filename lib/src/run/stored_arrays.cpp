@@ -1,5 +1,7 @@
 #include "run/stored_arrays.hpp"
 
+#include <fmt/format.h>
+
 #include "grid/block_mesh.hpp"
 #include "io/dataset_reader.hpp"
 #include "lodestone/loops.hpp"
@@ -71,12 +73,16 @@ OwnArray tree_array(const Domain& domain) {
 }
 
 Tree read_tree(const Plan& plan, const Tree& roots) {
-  const InputFile file(plan.resumed->path);
-  if (!file.has(tree_dataset)) {
-    plan.keys.section("mesh").reject("block",
-                                     "the checkpoint has one block on each rank; resume it without "
-                                     "refinement, or start a new run from a snapshot");
+  const std::optional<Index> before = block_in(*plan.resumed);
+  if (!before) {
+    return roots;
   }
+  if (*before != roots.block_cells()) {
+    plan.keys.section("mesh").reject(
+        "block", fmt::format("the checkpoint has blocks of [{}, {}, {}]; a restart needs the same",
+                             before->x, before->y, before->z));
+  }
+  const InputFile file(plan.resumed->path);
   const Index shape = file.shape_of(tree_dataset);
   std::vector<double> numbers(static_cast<std::size_t>(Range{{}, shape}.size()));
   DatasetReader(file, tree_dataset, {numbers_per_leaf, shape.y, 1})
@@ -89,9 +95,12 @@ Tree read_tree(const Plan& plan, const Tree& roots) {
   return roots.with(std::move(leaves));
 }
 
+std::optional<Index> block_in(const CheckpointHeader& checkpoint) {
+  return Input::from_text(checkpoint.stamp.input).section("mesh").find<Index>("block");
+}
+
 void refuse_lost_blocks(const Plan& plan) {
-  if (const Input before = Input::from_text(plan.resumed->stamp.input);
-      before.section("mesh").has("block")) {
+  if (block_in(*plan.resumed)) {
     plan.keys.section("mesh").reject(
         "block",
         "the checkpoint has many blocks; give mesh.block and [refinement] as its run did, "

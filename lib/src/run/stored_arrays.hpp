@@ -12,7 +12,9 @@ std::vector<OwnArray> saved_arrays(const Domain& domain, bool whole);
 
 /// The leaves of the tree, to be saved by the first rank.
 OwnArray tree_array(const Domain& domain);
-/// The tree of the plan's checkpoint, which has the mesh and the block shape of `roots`.
+/// Nothing for the checkpoint of a plain run.
+std::optional<Index> block_in(const CheckpointHeader& checkpoint);
+/// The tree of the plan's checkpoint, or `roots` if it has none.
 Tree read_tree(const Plan& plan, const Tree& roots);
 /// For a plan without blocks: throws an InputError if its checkpoint has them.
 void refuse_lost_blocks(const Plan& plan);

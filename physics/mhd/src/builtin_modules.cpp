@@ -31,7 +31,7 @@ class JeansCriterion final : public Criterion {
   /// A block that merges doubles its indicator.
   CriterionDefaults defaults() const override { return {{"density", "pressure"}, 1, 0.4}; }
 
-  KOKKOS_FUNCTION double indicator(const Stencil& cell) const override {
+  KOKKOS_FUNCTION double indicator(Stencil cell) const override {
     const double width = simd::max(cell.width(0), simd::max(cell.width(1), cell.width(2)));
     return cells_ * width * cell(0) * std::sqrt(constant_ / (0.5 * two_pi * cell(1)));
   }

@@ -84,7 +84,8 @@ class MhdSolver final : public Solver {
   }
   void mend_new_blocks(const Domain& domain, const LevelCrossing& cells,
                        const Fields& guide) override {
-    const double added = mend_new_cells(cells, guide, domain, settings_.layout);
+    const bool conserves = steps_ > 0;  // a start that is interpolated keeps its pressure
+    const double added = mend_new_cells(cells, guide, domain, settings_.layout, conserves);
     scalars()[floor_energy] += domain.communicator().reduce(added, Reduction::sum);
   }
 

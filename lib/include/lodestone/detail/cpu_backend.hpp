@@ -74,11 +74,12 @@ inline void* scratch_of_thread(std::size_t bytes) {
   return lines.data() + 1;
 }
 
-/// Calls `kernel(team, scratch)` for each of `count` teams.
+/// Calls `kernel(team, group, scratch)` for each of `count` teams in each of `groups`.
 template <int Threads, int Teams, int ScratchBytes, class Kernel>
-void launch_teams(const char* label, int count, const Kernel& kernel) {
-  Kokkos::parallel_for(label, Kokkos::RangePolicy<>(0, count),
-                       [&](int team) { kernel(team, scratch_of_thread(ScratchBytes)); });
+void launch_teams(const char* label, int count, int groups, const Kernel& kernel) {
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<>(0, count * groups), [&](int n) {
+    kernel(n % count, n / count, scratch_of_thread(ScratchBytes));
+  });
 }
 
 inline int gpu_count() { return 0; }

@@ -193,15 +193,16 @@ inline void check_cuda(cudaError_t error, const std::string& action) {
 }
 
 template <int Threads, int Teams, class Kernel>
-__global__ __launch_bounds__(Threads, Teams) void run_team(const __grid_constant__ Kernel kernel) {
+__global__ __launch_bounds__(Threads, Teams) void run_team(const __grid_constant__ Kernel kernel,
+                                                           int first_group) {
   extern __shared__ double team_scratch[];
-  kernel(static_cast<int>(blockIdx.x), team_scratch);
+  kernel(static_cast<int>(blockIdx.x), first_group + static_cast<int>(blockIdx.y), team_scratch);
 }
 
-/// Calls `kernel(team, scratch)` on every thread of `count` teams, `Teams` of which fit on a
-/// multiprocessor. Kokkos' own teams cannot have more than 48 KiB of scratch.
+/// Calls `kernel(team, group, scratch)` on every thread of `count` teams in each of `groups`.
+/// `Teams` fit on a multiprocessor. Kokkos' own teams cannot have more than 48 KiB of scratch.
 template <int Threads, int Teams, int ScratchBytes, class Kernel>
-void launch_teams(const char* label, int count, const Kernel& kernel) {
+void launch_teams(const char* label, int count, int groups, const Kernel& kernel) {
   [[maybe_unused]] static const bool reserved = [] {
     check_cuda(cudaFuncSetAttribute(run_team<Threads, Teams, Kernel>,
                                     cudaFuncAttributeMaxDynamicSharedMemorySize, ScratchBytes),
@@ -213,7 +214,12 @@ void launch_teams(const char* label, int count, const Kernel& kernel) {
     Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(Kokkos::Cuda()),
                                     &event);
   }
-  run_team<Threads, Teams><<<count, Threads, ScratchBytes, Kokkos::Cuda().cuda_stream()>>>(kernel);
+  constexpr int most_groups = 65535;
+  for (int first = 0; first < groups; first += most_groups) {
+    const dim3 grid(count, std::min(groups - first, most_groups));
+    run_team<Threads, Teams>
+        <<<grid, Threads, ScratchBytes, Kokkos::Cuda().cuda_stream()>>>(kernel, first);
+  }
   if (const cudaError_t error = cudaGetLastError(); error != cudaSuccess) {
     check_cuda(error, std::string("launch ") + label);
   }

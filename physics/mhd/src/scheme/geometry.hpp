@@ -26,10 +26,8 @@ struct MeshGeometry {
   /// Turns a difference along `axis` into a derivative at `place`; 0 on a collapsed axis.
   template <class Real>
   LODESTONE_INLINE Real per_length(int axis, Index at, Place place = Place::cell) const {
-    if (uniform) {
-      return simd::splat<Real>(part_along(axis, inverse_spacing));
-    }
-    return even_blocks ? per_width<Real>(axis, at) : metric.per_length<Real>(axis, at, place);
+    return uniform ? simd::splat<Real>(part_along(axis, inverse_spacing))
+                   : metric.per_length<Real>(axis, at, place);
   }
 
   /// The areas of a cell's two faces across `axis`, divided by its volume.

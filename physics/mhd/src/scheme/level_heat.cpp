@@ -1,14 +1,17 @@
 #include "scheme/level_heat.hpp"
 
+#include "lodestone/child_slopes.hpp"
 #include "lodestone/loops.hpp"
 
 namespace lodestone::mhd::detail {
 namespace {
 
-/// A child with less than this share of its parent's heat is mended.
-constexpr double least_child_share = 0.25;
-/// Below this share of it, conserving would cool the children too much.
-constexpr double least_mended_share = 0.05;
+/// Whether conserving may turn a cell's heat into this share of itself. A field that holds over ten
+/// times as much energy looks stronger on a finer mesh, by enough to take or give most of the heat.
+LODESTONE_INLINE bool is_bearable(double share, double heat, Vec3 field) {
+  const bool is_weak_gas = heat < 0.1 * 0.5 * square_norm(field);
+  return is_weak_gas ? share > 0.75 && share < 1 / 0.75 : share > 0.05;
+}
 
 template <class Real>
 struct MendChildren {
@@ -16,59 +19,75 @@ struct MendChildren {
   Metric metric;
   Layout layout;
   BasicFields<Real> u;
-  double* added_energy;  ///< null for ghosts
+  double* added_energy;  ///< null if the children need not conserve
 
+  /// Calls `visit(child, which)`, where each part of `which` is 0 or 1.
   template <class Visit>
   LODESTONE_INLINE void each_child(Index parent, const Visit& visit) const {
     const Vec3& active = metric.placement(parent).inverse_spacing;
     for (int z = 0; z < (active.z != 0 ? 2 : 1); ++z) {
       for (int y = 0; y < (active.y != 0 ? 2 : 1); ++y) {
         for (int x = 0; x < (active.x != 0 ? 2 : 1); ++x) {
-          visit(2 * parent + Index{x, y, z});
+          visit(2 * parent + Index{x, y, z}, Index{x, y, z});
         }
       }
     }
   }
 
-  /// Kinetic and magnetic, at this velocity.
-  LODESTONE_INLINE double other_energy(Index child, Vec3 velocity) const {
-    const double field = layout.magnetic ? square_norm(centre_field(u, u.offset(child))) : 0;
-    return 0.5 * (u(state::density, child) * square_norm(velocity) + field);
+  /// Kinetic and magnetic.
+  LODESTONE_INLINE double other_energy(Index child) const {
+    const Flow<double> flow = flow_at(u, child, layout);
+    return 0.5 * (flow.density * square_norm(flow.velocity) + square_norm(flow.field));
   }
 
-  /// The internal energy that the children of a new cell take.
-  LODESTONE_INLINE double conserving_heat(Index at, const Flow<double>& parent) const {
-    double volume = 0;
-    double other = 0;
-    each_child(at, [&](Index child) {
-      volume += metric.volume(child);
-      other += metric.volume(child) * other_energy(child, parent.velocity);
+  /// The children's heat as it is interpolated, and what conserving leaves for it.
+  struct Budget {
+    double interpolated = 0;
+    double left = 0;
+  };
+
+  LODESTONE_INLINE Budget budget(Index at, double heat, const ChildSlopes& slopes) const {
+    Budget sums;
+    each_child(at, [&](Index child, Index which) {
+      sums.interpolated += metric.volume(child) * (heat + slopes(which));
+      sums.left += metric.volume(child) * (coarse(state::energy, at) - other_energy(child));
     });
-    const double heat = coarse(state::energy, at) - other / volume;
-    if (heat > least_mended_share * parent.internal_energy) {
-      return heat;
+    return sums;
+  }
+
+  /// The factor on the interpolated heat. If their motions would take most of it, the children all
+  /// get their parent's velocity.
+  LODESTONE_INLINE double conserving_share(Index at, const Flow<double>& parent,
+                                           const ChildSlopes& slopes) const {
+    Budget sums = budget(at, parent.internal_energy, slopes);
+    if (sums.left < 0.75 * sums.interpolated) {
+      each_child(at, [&](Index child, Index /*which*/) {
+        for (int axis = 0; axis < 3; ++axis) {
+          u(state::momentum + axis, child) =
+              static_cast<Real>(u(state::density, child) * parent.velocity[axis]);
+        }
+      });
+      sums = budget(at, parent.internal_energy, slopes);
     }
-    Kokkos::atomic_add(added_energy, volume * (parent.internal_energy - heat));
-    return parent.internal_energy;
+    if (is_bearable(sums.left / sums.interpolated, parent.internal_energy, parent.field)) {
+      return sums.left / sums.interpolated;
+    }
+    Kokkos::atomic_add(added_energy, sums.interpolated - sums.left);
+    return 1;
   }
 
-  KOKKOS_FUNCTION void operator()(Index at) const {
+  LODESTONE_FLATTEN KOKKOS_FUNCTION void operator()(Index at) const {
     const Flow<double> parent = flow_at(coarse, at, layout);
-    double coldest = parent.internal_energy;
-    each_child(at, [&](Index child) {
-      coldest = simd::min(coldest, flow_at(u, child, layout).internal_energy);
-    });
-    if (coldest >= least_child_share * parent.internal_energy || !parent.physical()) {
+    if (!parent.physical()) {
       return;
     }
-    const double heat =
-        added_energy != nullptr ? conserving_heat(at, parent) : parent.internal_energy;
-    each_child(at, [&](Index child) {
-      for (int axis = 0; axis < 3; ++axis) {
-        u(state::momentum + axis, child) =
-            static_cast<Real>(u(state::density, child) * parent.velocity[axis]);
-      }
-      u(state::energy, child) = static_cast<Real>(heat + other_energy(child, parent.velocity));
+    const ChildSlopes slopes(at, ChildSlopes::open_axes(metric, at), [&](Index cell) {
+      return simd::max(flow_at(coarse, cell, layout).internal_energy, 0.0);
+    });
+    const double share = added_energy != nullptr ? conserving_share(at, parent, slopes) : 1;
+    each_child(at, [&](Index child, Index which) {
+      u(state::energy, child) =
+          static_cast<Real>(share * (parent.internal_energy + slopes(which)) + other_energy(child));
     });
   }
 };
@@ -87,7 +106,8 @@ struct MendRestricted {
     const Flow<double> flow = flow_at(u, at, layout);
     const bool is_ghost = earlier_heat.count() == 0;
     const double heat = is_ghost ? least_internal_energy<Real>(flow) : earlier_heat(0, at);
-    if (flow.internal_energy < least_mended_share * heat) {
+    if (is_ghost ? flow.internal_energy <= 0
+                 : !is_bearable(flow.internal_energy / heat, heat, flow.field)) {
       u(state::energy, at) += static_cast<Real>(heat - flow.internal_energy);
       if (!is_ghost) {
         Kokkos::atomic_add(added_energy, metric.volume(at) * (heat - flow.internal_energy));
@@ -136,9 +156,10 @@ Fields heat_of_cells(const Domain& domain, const Layout& layout) {
 }
 
 double mend_new_cells(const LevelCrossing& cells, const Fields& earlier_heat, const Domain& domain,
-                      const Layout& layout) {
+                      const Layout& layout, bool conserves) {
   const Kokkos::View<double> sum("lodestone::mhd::added_energy");
-  mend(cells, earlier_heat, domain.metric(), layout, domain.state(), sum.data());
+  mend(cells, earlier_heat, domain.metric(), layout, domain.state(),
+       conserves ? sum.data() : nullptr);
   double added = 0;
   Kokkos::deep_copy(added, sum);
   return added;

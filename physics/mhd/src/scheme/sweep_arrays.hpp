@@ -44,8 +44,11 @@ struct ChosenWalls {
 
   /// The faces and edges that lie on none of them, in the block of `at`.
   LODESTONE_INLINE Range between(const Metric& metric, Index at) const {
-    const Range& mesh = metric.placement(at).between_walls;
     Range places{{-far, -far, -far}, {far, far, far}};
+    if (!any) {
+      return places;
+    }
+    const Range& mesh = metric.placement(at).between_walls;
     each_axis([&](auto axis) {
       places.begin[axis] = lower[axis] ? mesh.begin[axis] + 1 : -far;
       places.end[axis] = upper[axis] ? mesh.end[axis] : +far;

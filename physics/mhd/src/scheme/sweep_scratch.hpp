@@ -68,7 +68,7 @@ struct SweepScratch {
             .wide_planes = cell_planes,
             .shared_planes = shared_planes,
             .own_values = own_values,
-            .in_registers = has_registers_to_spare ? cells_above : flux_below,
+            .in_registers = has_registers_to_spare ? cells_above - (has_field ? 1 : 0) : flux_below,
             .threads = has_field ? threads : 256,
             .teams = has_field ? 1 : (narrow ? 3 : 2)};
   }

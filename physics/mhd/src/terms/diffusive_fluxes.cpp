@@ -226,7 +226,8 @@ void DiffusionOperator::add_fluxes(const Stage<Real>& stage) const {
   DiffusionArrays arrays = arrays_;
   arrays.emfs = stage.strong_field ? Values() : arrays.emfs;
   const simd::Lattice& lattice = work_->geometry.lattice;
-  for_each_site(
+  // With a few more registers than these bounds allow, a GPU would hold a quarter fewer threads.
+  simd::for_each_site<double, Kokkos::LaunchBounds<128, 4>>(
       "lodestone::mhd::diffusive_fluxes", lattice, lattice.places(),
       AddDiffusiveFluxes<Real>{work_->geometry, arrays, stage, reflecting_walls(work_->domain),
                                work_->arrays.end_fluxes, work_->levels.fluxes()});
