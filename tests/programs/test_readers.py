@@ -380,7 +380,8 @@ def test_yt_and_xarray_on_levels(refined):
     yt, xarray = pytest.importorskip("yt"), pytest.importorskip("xarray")
     kind, result, leaves = refined
     with xarray.open_dataset(result.files()[0]) as data:
-        assert np.array_equal(data["density"], result.read(0)["density"]) and len(data["x"]) == 16
+        assert np.array_equal(data["density"], result.read(0)["density"])
+        assert len(data["x"]) == 16
     if kind == "stretched":
         return
     data = yt.load(result.files()[0].resolve())
@@ -426,5 +427,6 @@ def test_xarray_joins_snapshots_whose_blocks_differ(run, engine):
     options = {"phony_dims": "sort"} if engine == "h5netcdf" else {}
     files = [xarray.open_dataset(path, engine=engine, **options) for path in result.files()]
     joined = xarray.concat(files, "time")
-    assert max(len(values.dims) for values in joined.values()) == 4 and joined.nbytes < 1e5
+    assert max(len(values.dims) for values in joined.values()) == 4
+    assert joined.nbytes < 1e5
     assert np.array_equal(joined["density"][-1], result.read()["density"])

@@ -38,7 +38,8 @@ def test_three_moving_levels_conserve_and_keep_their_bits(run):
     ]
     whole = run(*blast, "time.max_steps=24")
     changes = np.diff(whole.history()["cells"])
-    assert changes.max() > 0 > changes.min() and checkpoint(whole)["blocks"][0, :, 0].max() == 2
+    assert changes.max() > 0 > changes.min()
+    assert checkpoint(whole)["blocks"][0, :, 0].max() == 2
     assert_conserved(whole, [*CONSERVED, "scalar_0_mass"])
     parts = run(*blast, "time.max_steps=11", ranks=3)
     parts.go("--restart", "auto", "time.max_steps=24", ranks=2)
@@ -71,13 +72,15 @@ def test_shared_faces_stay_bitwise_equal(run):
     pairs = [(n, places.get((level, x + 1, y))) for (level, x, y), n in places.items()]
     faces = stored["face_field_x"]
     differences = [faces[a, :, -1] - faces[b, :, 0] for a, b in pairs if b is not None]
-    assert len(differences) > 10 and not np.any(differences)
+    assert len(differences) > 10
+    assert not np.any(differences)
 
 
 def test_a_uniform_scalar_stays_uniform_and_a_jump_stays_in_range(run, tmp_path):
     blast = run(*PLANE_BLAST, "problem.inner_density=5", RESTLESS, "mhd.scalars=1", "time.end=0.03")
     marked = Leaves(blast)["scalar_0"]
-    assert -1e-12 < marked.min() and marked.max() < 1 + 1e-12
+    assert marked.min() > -1e-12
+    assert marked.max() < 1 + 1e-12
     start = tmp_path / "start.h5"
     write_initial_file(start, (16, 16, 1), face_field_z=0.3)
     with h5py.File(start, "a") as file:
@@ -100,11 +103,13 @@ def test_a_refined_corner_of_a_closed_box_conserves(run):
 def test_cold_fast_magnetised_gas_stays_positive(run):
     loop = ["problem={amplitude=3,velocity=[200,100,0]}", "time.max_steps=60", EVERY_STEP]
     result = run(*MOVING_LOOP, *loop, RESTLESS, "mhd.reconstruction=plm")
-    assert Leaves(result)["pressure"].min() > 0 and len(set(result.history()["cells"])) > 1
+    assert Leaves(result)["pressure"].min() > 0
+    assert len(set(result.history()["cells"])) > 1
     blast = run(*PLANE_BLAST, "problem.beta=1e-3", RESTLESS, "time.max_steps=100", EVERY_STEP)
     history = blast.history()
     kept = history["total_energy"] - history["floor_energy"]
-    assert np.ptp(kept) < 1e-13 * kept[0] and Leaves(blast)["pressure"].min() > 0
+    assert np.ptp(kept) < 1e-13 * kept[0]
+    assert Leaves(blast)["pressure"].min() > 0
 
 
 def test_a_symmetric_blast_keeps_a_symmetric_mesh(run):
@@ -121,7 +126,9 @@ def test_levels_alone_follow_a_weak_field_and_leave_the_rest(run):
     for leaves in (Leaves(result, 0), Leaves(result)):
         field = np.hypot(leaves["mag_field_x"], leaves["mag_field_y"])
         jumps = np.abs(np.diff(field, axis=3)).max(axis=(1, 2, 3)) > 0.2 * field.max()
-        assert jumps.any() and set(leaves.level[jumps]) == {2} and leaves.level.min() == 0
+        assert jumps.any()
+        assert set(leaves.level[jumps]) == {2}
+        assert leaves.level.min() == 0
     assert Leaves(result, 0).places() - Leaves(result).places()
 
 
@@ -146,7 +153,8 @@ def test_a_jump_near_a_face_of_the_root_has_no_divergence_in_a_deep_tree(run):
         "mesh.block=[8,8,1]",
     ]
     result = run(*tube, region([0.5, 0.5, 0], [0.502, 0.502, 1], 5), "time.max_steps=0")
-    assert Leaves(result).level.max() == 5 and result.history()["max_div_b"][0] < 1e-12
+    assert Leaves(result).level.max() == 5
+    assert result.history()["max_div_b"][0] < 1e-12
 
 
 def test_a_rank_without_blocks_takes_part_in_a_run_and_in_its_failure(run):
@@ -193,9 +201,11 @@ def test_too_many_blocks_end_with_a_checkpoint_and_the_remedy(run):
     blast = [*PLANE_BLAST, "refinement.levels=2", "time.end=0.05"]
     first = int(run(*blast, "time.max_steps=0").history()["cells"][0]) // 120
     result = run(*blast, f"refinement.max_blocks={first + 3}", status=1, ranks=2)
-    assert "lower refinement.levels" in result.log and "--restart auto" in result.log
+    assert "lower refinement.levels" in result.log
+    assert "--restart auto" in result.log
     result.go("--restart", "auto", "refinement.max_blocks=1000")
-    assert result.times()[-1] == 0.05 and drift(result, "mass") < 1e-13
+    assert result.times()[-1] == 0.05
+    assert drift(result, "mass") < 1e-13
     assert "at the start" in run(*blast, "refinement.max_blocks=20", status=2).log
 
 
@@ -205,7 +215,8 @@ def test_a_restart_may_change_the_levels_but_not_the_blocks(run):
         "--restart", result.files("checkpoint")[-1], "mesh.block=[8,8,1]", status=2
     )
     result.go("--restart", "auto", "refinement.levels=1", "time.max_steps=30")
-    assert Leaves(result).level.max() == 1 and drift(result, "total_energy") < 1e-13
+    assert Leaves(result).level.max() == 1
+    assert drift(result, "total_energy") < 1e-13
     Path("plain.toml").write_text("problem.name = 'blast'\nmesh.cells = [40, 48, 1]")
     assert "has many blocks" in result.go("plain.toml", "--restart", "auto", status=2).log
     result.go("--restart", "auto", "criterion.gradient.refine_above=1e-9", "time.max_steps=45")
@@ -220,7 +231,8 @@ def test_a_plain_run_gains_blocks_and_levels_at_a_restart(run):
     assert_identical(cut.read(), run(*blast, "time.max_steps=8").read())
     refined = run(*blast, "gravity.self=periodic", "time.max_steps=4")
     refined.go("--restart", "auto", "refinement.levels=2", "time.max_steps=12")
-    assert Leaves(refined).level.max() == 2 and drift(refined, "mass") < 1e-13
+    assert Leaves(refined).level.max() == 2
+    assert drift(refined, "mass") < 1e-13
 
 
 def test_splitting_keeps_the_pressure_of_gas_in_a_strong_smooth_field(run):
@@ -243,10 +255,8 @@ def test_splitting_keeps_the_pressure_of_gas_in_a_strong_smooth_field(run):
     at_once = run(*start, fine, "time.max_steps=0")
     assert Leaves(at_once)["pressure"] == pytest.approx(1e-3, rel=1e-9)
     later = run(*start, "time.max_steps=1").go("--restart", "auto", fine, "time.max_steps=3")
-    assert (
-        Leaves(later)["pressure"].min() > 0.75**2 * 1e-3
-        and drift(later, "total_energy", floors=True) < 1e-13
-    )
+    assert Leaves(later)["pressure"].min() > 0.75**2 * 1e-3
+    assert drift(later, "total_energy", floors=True) < 1e-13
 
 
 def test_check_counts_blocks_and_memory():
@@ -287,4 +297,5 @@ def test_check_counts_blocks_and_memory():
 )
 def test_bad_blocks_and_regions_are_refused(run, settings, words):
     result = run("problem.name=blast", "mesh.cells=[32,32,1]", *settings, status=2)
-    assert words in result.log and not result.files()
+    assert words in result.log
+    assert not result.files()

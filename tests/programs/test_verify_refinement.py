@@ -113,7 +113,8 @@ def test_each_feature_conserves_and_keeps_its_bits_while_levels_move(run, name):
         result = run(*case, first, "time.max_steps=4", ranks=ranks)
         before = checkpoint(result)["blocks"][0]
         results.append(result.go("--restart", "auto", second, "time.max_steps=8"))
-    assert set(before[:, 0]) == {0, 1} and checkpoint(result)["blocks"][0, 0, 0] == 0
+    assert set(before[:, 0]) == {0, 1}
+    assert checkpoint(result)["blocks"][0, 0, 0] == 0
     assert_identical(*map(checkpoint, results))
     if totals is not None:
         assert_conserved(result, totals, 1e-12, floors=name.startswith("strong_field"))
@@ -130,7 +131,8 @@ def test_a_strong_field_under_gravity_stays_physical_between_levels(run):
     result = run(
         *case, "mesh.boundary=outflow", region([0, 0, 0], [0.4, 1, 0.4], 1), "time.max_steps=30"
     )
-    assert Leaves(result)["pressure"].min() > 0 and result.history()["retaken_steps"][-1] == 0
+    assert Leaves(result)["pressure"].min() > 0
+    assert result.history()["retaken_steps"][-1] == 0
 
 
 def test_fluxes_between_levels_keep_a_disc_s_angular_momentum(run):
@@ -139,7 +141,7 @@ def test_fluxes_between_levels_keep_a_disc_s_angular_momentum(run):
 
 
 def wave_error(result):
-    """The root of the summed squares of the mean errors of the conserved fields, after a period."""
+    """The mean errors of the conserved fields after a period, added in quadrature."""
     first, last = result.read(0), result.read()
     return np.sqrt(sum(np.abs(last[name] - first[name]).mean() ** 2 for name in WAVE_FIELDS))
 
@@ -158,11 +160,12 @@ WAVE_OUTPUT = f"output.fields={WAVE_FIELDS}"
 
 def assert_converges(name, sizes, error_at, most_error, most_ratio):
     order, error = order_of(name, sizes, error_at)
-    assert error < most_error and 2**-order < most_ratio
+    assert error < most_error
+    assert 2**-order < most_ratio
 
 
-# The meshes and bounds are those of the regression tests of Athena++ and AthenaK. Their waves have a unit
-# eigenvector of the conserved fields, and `size` scales ours to that.
+# The meshes and bounds are those of the regression tests of Athena++ and AthenaK. Their waves have
+# a unit eigenvector of the conserved fields, and `size` scales ours to that.
 @LONG
 @pytest.mark.parametrize(
     ("wave", "size", "most_error"),
@@ -233,7 +236,8 @@ def test_a_fast_wave_carries_a_level_with_it(run, scheme, most_error, most_ratio
     error = error_at(128, 1e-3, 8)
     record(name, strong_wave_error=error)
     order, _ = order_of(name, [64, 128], lambda n: error_at(n, 1e-6, n // 8))
-    assert error < most_error and 2**-order < most_ratio
+    assert error < most_error
+    assert 2**-order < most_ratio
 
 
 @pytest.mark.parametrize("integrator", ["explicit", "rkl2"])
@@ -306,4 +310,5 @@ def test_an_adaptive_blast_matches_the_mesh_of_its_finest_level(run):
     half = run(*blast).read()["density"].repeat(2, 1).repeat(2, 2)
     errors = [np.abs(density - fine).mean() for density in (adapted.read()["density"], half)]
     record("adaptive blast", error=errors[0], half_resolution=errors[1])
-    assert errors[0] < 0.1 * errors[1] and adapted.history()["cells"].max() < 0.6 * 256**2
+    assert errors[0] < 0.1 * errors[1]
+    assert adapted.history()["cells"].max() < 0.6 * 256**2

@@ -76,7 +76,7 @@ double BlockMesh::bytes(const Block& block, int fields, bool has_levels, int ran
   // Of a heap of blocks, those on its surface have a side in each of two buffers.
   const double ghosts = static_cast<double>(block.with_ghosts().size() - block.interior().size());
   const double sent = ranks > 1 ? 2 * ghosts / std::cbrt(std::max(block.count, 1)) : 0;
-  return sizeof(double) * fields * (coarse + sent) +
+  return (coarse + sent) * sizeof(double) * fields +
          2.0 * direction_count * sizeof(Transfer) * block.count;
 }
 

@@ -41,7 +41,8 @@ Index default_block(const Section& keys, const Mesh& mesh, int ghosts) {
   const double wanted = typical < 48 ? 8 : std::clamp(typical / (three ? 4 : 16), 16.0, 32.0);
   Index block{1, 1, 1};
   for (int axis = 0; axis < 3; ++axis) {
-    if (mesh.active(axis) && (block[axis] = nearest_side(mesh.cells[axis], ghosts, wanted)) == 0) {
+    block[axis] = mesh.active(axis) ? nearest_side(mesh.cells[axis], ghosts, wanted) : 1;
+    if (block[axis] == 0) {
       keys.reject(
           "cells",
           fmt::format("a mesh of blocks needs an even number of cells along {}, and at least {}; "

@@ -77,7 +77,8 @@ inline void* scratch_of_thread(std::size_t bytes) {
 /// Calls `kernel(team, group, scratch)` for each of `count` teams in each of `groups`.
 template <int Threads, int Teams, int ScratchBytes, class Kernel>
 void launch_teams(const char* label, int count, int groups, const Kernel& kernel) {
-  Kokkos::parallel_for(label, Kokkos::RangePolicy<>(0, count * groups), [&](int n) {
+  const int teams = count * groups;
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<>(0, teams), [&](int n) {
     kernel(n % count, n / count, scratch_of_thread(ScratchBytes));
   });
 }
