@@ -147,7 +147,7 @@ def wave_error(result):
 
 
 def leaf_error(result):
-    """The same over the cells of a static mesh, which all count the same, as they do in Athena++."""
+    """The same on a static mesh, whose cells all count equally, as they do in Athena++."""
     first, last = Leaves(result, 0), Leaves(result)
     return np.sqrt(sum(np.abs(last[name] - first[name]).mean() ** 2 for name in WAVE_FIELDS))
 
