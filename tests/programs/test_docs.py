@@ -141,7 +141,7 @@ def test_the_manual_lists_exactly_the_refinement_keys():
     region = "refinement.region.name={lower=[0,0,0],upper=[1,1,1],level=1}"
     keys = keys_read(*plain, "refinement.levels=1", region) - keys_read(*plain)
     keys = {re.sub(r"(criterion|region)\.\w+", r"\1.NAME", key) for key in keys}
-    assert keys == keys_listed("refinement.md")
+    assert keys | {"refinement.levels"} == keys_listed("refinement.md")
 
 
 def test_the_manual_lists_exactly_the_solar_keys():
