@@ -83,6 +83,7 @@ Report mhd_static(const Options& options);
 Report mhd_adaptive(const Options& options);
 Report mhd_options(const Options& options);
 Report mhd_physics(const Options& options);
+Report mhd_formulas(const Options& options);
 Report halo(const Options& options);
 Report cloud(const Options& options);
 Report solar(const Options& options);

@@ -35,6 +35,7 @@ const std::vector<Entry> benchmarks{{"stream", bench::stream, Kind::kernel},
                                     {"dispatch", bench::dispatch, Kind::kernel},
                                     {"mhd-options", bench::mhd_options, Kind::study},
                                     {"mhd-physics", bench::mhd_physics, Kind::study},
+                                    {"mhd-formulas", bench::mhd_formulas, Kind::study},
                                     {"io", bench::io, Kind::study},
                                     {"halo", bench::halo, Kind::study},
                                     {"suite", suite, Kind::kernel}};

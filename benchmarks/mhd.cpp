@@ -222,4 +222,41 @@ Report mhd_physics(const Options& options) {
   return report;
 }
 
+/// The rate with each kind of formula, as a share of that without it. Each source has 20
+/// operations.
+Report mhd_formulas(const Options& options) {
+  const std::string open = "mesh.boundary=[periodic,periodic,outflow]";
+  const std::string nozzle = "mesh.boundary=[periodic,periodic,[nozzle,outflow]]";
+  const std::string inflow =
+      "boundary.nozzle={module='formula',where='hypot(x - 0.5, y - 0.5) < 0.2',density='2 + "
+      "sin(t)',"
+      "velocity=['0.5 - y','x - 0.5','0.5*exp(-x^2)']}";
+  const std::vector<std::tuple<std::string, Settings, Settings>> cases{
+      {"heating",
+       {},
+       {"source.a={module='formula',heating='0.02*density*exp(-((x - 0.5)^2 + (y - 0.5)^2)/0.1) - "
+        "0.01*density^2*sqrt(temperature)*(1 + 0.3*z)'}"}},
+      {"force",
+       {},
+       {"source.a={module='formula',force=['density*(0.1*sin(2*pi*y + t) - 0.3*velocity_x)',"
+        "'density*(0.1*x*z - 0.3*velocity_y)','-0.3*density*velocity_z*(1 + x*y + z^2)']}"}},
+      {"boundary", {open}, {nozzle, inflow}},
+      {"boundary_in_conductor", {open}, {nozzle, inflow, "boundary.nozzle.elsewhere=reflecting"}},
+      {"changing_potential",
+       {},
+       {"potential.a={module='formula',formula='0.1*sin(2*pi*(x - t))'}"}},
+      {"reset", {}, {"reset.a={module='formula',rate='max(z - 0.9, 0)',velocity=[0,0,0]}"}}};
+  const auto rate_with = [&](Settings settings) {
+    settings.insert(settings.end(), plm.begin(), plm.end());
+    return time_steps(options, settings).number("cell_steps_per_second");
+  };
+  Report report = time_steps(options, plm);
+  for (const auto& [name, without, settings] : cases) {
+    const double base =
+        without.empty() ? report.number("cell_steps_per_second") : rate_with(without);
+    report.add("with_" + name, rate_with(settings) / base);
+  }
+  return report;
+}
+
 }  // namespace bench

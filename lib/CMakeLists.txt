@@ -2,6 +2,8 @@
 add_library(lodestone_host OBJECT
   src/grid/communicator.cpp src/grid/decomposition.cpp src/grid/halo_plan.cpp src/grid/mesh.cpp
   src/grid/mesh_shape.cpp src/grid/transfer_plan.cpp src/grid/tree.cpp
+  src/formula/formula.cpp src/formula/functions.cpp src/formula/graph.cpp src/formula/parser.cpp
+  src/formula/reader.cpp src/formula/tokens.cpp
   src/input/conventions.cpp src/input/input.cpp src/input/section.cpp src/input/text_cells.cpp
   src/input/text_lines.cpp src/input/text_table.cpp src/input/text_table_heading.cpp
   src/input/text_table_line.cpp src/input/toml.cpp src/input/units.cpp src/input/words.cpp
@@ -31,7 +33,8 @@ lodestone_add_unit(lodestone_core blocks
   src/grid/axis_tables.cpp src/grid/block_mesh.cpp src/grid/box_list.cpp src/grid/flux_correction.cpp
   src/grid/prolongation.cpp
   src/run/criteria.cpp src/run/mesh_survey.cpp src/run/refinement_settings.cpp src/run/regridder.cpp
-  src/run/tree_snapshot.cpp)
+  src/run/tree_snapshot.cpp
+  src/formula/assembler.cpp src/formula/program.cpp src/run/formula_columns.cpp src/run/named_fields.cpp)
 lodestone_add_unit(lodestone_core linear
   src/linear/block_tridiagonal.cpp src/linear/fourier.cpp src/linear/krylov.cpp
   src/linear/multigrid.cpp src/linear/stencil_matrix.cpp src/linear/tree_laplacian.cpp)

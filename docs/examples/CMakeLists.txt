@@ -22,3 +22,6 @@ target_link_libraries(column_physics PRIVATE lodestone::cloud)
 
 add_executable(tile_sweep 06_tile_sweep.cpp)
 target_link_libraries(tile_sweep PRIVATE lodestone::core)
+
+add_executable(first_module 07_first_module.cpp)
+target_link_libraries(first_module PRIVATE lodestone::mhd)

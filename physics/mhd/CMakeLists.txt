@@ -21,6 +21,12 @@ lodestone_add_unit(lodestone_mhd terms
   src/terms/resistive_emfs.cpp src/terms/rotation.cpp src/terms/scalars.cpp
   src/terms/self_gravity.cpp src/terms/sources.cpp src/terms/super_steps.cpp
   src/terms/temperature_range.cpp src/terms/terms.cpp src/terms/thin_cooling.cpp)
+lodestone_add_unit(lodestone_mhd formulas
+  src/flow_fields.cpp src/boundaries/wall_edges.cpp
+  src/formulas/boundary.cpp src/formulas/modules.cpp src/formulas/problem.cpp src/formulas/source.cpp
+  src/formulas/vocabulary.cpp
+  src/terms/changing_gravity.cpp src/terms/formula_sources.cpp src/terms/mesh_sums.cpp
+  src/terms/resets.cpp src/terms/source_emfs.cpp)
 lodestone_configure(lodestone_mhd)
 target_include_directories(lodestone_mhd PRIVATE include src)
 target_link_libraries(lodestone_mhd PUBLIC lodestone::core lodestone::eos PRIVATE fmt::fmt)

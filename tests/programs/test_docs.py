@@ -108,6 +108,24 @@ def keys_listed(page):
     return set(re.findall(r"`(\w+\.[\w.]+)`", first_column(page)))
 
 
+MODULE_KEYS = {f"{kind}.NAME.module" for kind in ("source", "reset", "potential", "boundary")}
+
+
+def test_the_manual_lists_exactly_the_formula_keys():
+    plain = ["mesh.cells=[16,16,1]", "time.end=1", "refinement.levels=1"]
+    formulas = [
+        "problem.name=formula",
+        "mesh.boundary=name",
+        "boundary.name={module=formula,where=1}",
+        *(f"{kind}.name.module=formula" for kind in ("source", "reset", "potential", "criterion")),
+        *(f"{kind}.name.formula=1" for kind in ("potential", "criterion", "sum")),
+        *(f"output.{kind}.name.formula=1" for kind in ("derived", "column")),
+    ]
+    keys = {key.replace(".name.", ".NAME.") for key in keys_read(*plain, *formulas)}
+    keys = {key for key in keys if re.search(r"^problem\.(?!name)|\.NAME\.(?!module|.*(above|below))", key)}
+    assert keys | {"diffusion.ohmic.coefficient"} == keys_listed("formulas.md")
+
+
 def test_the_manual_lists_exactly_the_keys_that_the_code_reads():
     problems = re.search(r"^problem.name: (.*)", launch("--list-modules"), re.MULTILINE)[1].split(
         ", "
@@ -126,12 +144,13 @@ def test_the_manual_lists_exactly_the_keys_that_the_code_reads():
         ["gravity.potentials=[harmonic]", "potential.harmonic.frequency=[1,1,1]"],
     ]
     keys = {"problem.path"}  # from_file is run by the other tests
-    for problem in set(problems) - {"from_file"}:
+    for problem in set(problems) - {"from_file", "formula"}:
         keys |= keys_read(f"problem.name={problem}", *optional)
     for settings in more_physics:
         keys |= keys_read(*settings)
     keys = {re.sub(r"^diffusion\.\w+\.", "diffusion.ohmic.", key) for key in keys}
     keys.remove("refinement.levels")
+    keys = {key for key in keys if not key.endswith(".module")} | MODULE_KEYS
     assert set().union(*map(keys_listed, ["input.md", "mhd.md", "physics.md"])) == keys
     assert set(problems) <= set(re.findall(r"`(\w+)`", first_column("input.md")))
 

@@ -193,3 +193,11 @@ def test_tile_sweep(examples, run, cells):
     assert growth > 1.001
     assert np.abs(last - growth * first).max() < 1e-20
     assert_identical(result.read(), run(*case, app=examples / "tile_sweep", ranks=3).read())
+
+
+def test_the_first_module_does_what_its_formula_does(examples, run):
+    jet = [ROOT / "apps/mhd/inputs/jet.toml", "mesh.cells=[16,1,48]", "time.end=0.5"]
+    compiled = run(*jet, "source.free_free.strength=0.05", app=examples / "first_module").read()
+    typed = "source.cooling={module='formula',heating='-0.05*density^2*sqrt(temperature)'}"
+    assert compiled["pressure"] == pytest.approx(run(*jet, typed).read()["pressure"], rel=1e-10)
+    assert compiled["pressure"][-1, 0, -1] < 0.59

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <lodestone/mhd.hpp>
+#include <numbers>
 
 namespace test {
 
@@ -167,6 +168,56 @@ class LoneFailure : public mhd::Problem {
   }
 };
 
+/// Pushes all gas so that its mean velocity along x decays at unit rate, and lets scalar 0 decay
+/// into scalar 1 at the rate `decay`.
+class Steering : public mhd::Source {
+ public:
+  explicit Steering(const Section& keys)
+      : mean_velocity_(keys.input(), "drift"), decay_(keys.get("decay", 1.0)) {}
+
+  KOKKOS_FUNCTION mhd::Conserved rate(const mhd::Cell& cell) const override {
+    const double force = -cell.gas.density * mean_velocity_(cell);
+    return {.momentum = {force, 0, 0}, .energy = force * cell.gas.velocity.x};
+  }
+  KOKKOS_FUNCTION double scalar_rate(const mhd::Cell& cell, int index) const override {
+    return (index == 0 ? -decay_ : decay_) * cell.scalars[0];
+  }
+  KOKKOS_FUNCTION Vec3 electric_field(const mhd::Cell& cell) const override {
+    return {0, 0, 1e-6 * std::sin(2 * std::numbers::pi * cell.position.x)};
+  }
+
+ private:
+  mhd::MeshSum mean_velocity_;
+  double decay_;
+};
+
+class Drift : public mhd::Integrand {
+ public:
+  explicit Drift(const Section& /*keys*/) {}
+  KOKKOS_FUNCTION double value(const mhd::Cell& cell) const override { return cell.gas.velocity.x; }
+};
+
+/// A pull along x that grows with time.
+class Ramp : public mhd::ChangingPotential {
+ public:
+  explicit Ramp(const Section& /*keys*/) {}
+  KOKKOS_FUNCTION double value_at(Vec3 position, double time) const override {
+    return -time * position.x;
+  }
+};
+
+/// Holds the density below x = 0.25 at one half.
+class Sink : public mhd::Reset {
+ public:
+  explicit Sink(const Section& /*keys*/) {}
+  KOKKOS_FUNCTION bool covers(const mhd::Cell& cell) const override {
+    return cell.position.x < 0.25;
+  }
+  KOKKOS_FUNCTION mhd::Primitive state(const mhd::Cell& /*cell*/, double /*dt*/) const override {
+    return {0.5, 0.5};
+  }
+};
+
 }  // namespace test
 
 int main(int argc, char** argv) {
@@ -180,6 +231,10 @@ int main(int argc, char** argv) {
   modules.problems.add<test::SymmetricGauge>("symmetric_gauge");
   modules.potentials.add<test::Ripples>("ripples");
   modules.diffusivities.add<test::Thickening>("thickening");
+  modules.sources.add<test::Steering>("steering");
+  modules.integrands.add<test::Drift>("drift");
+  modules.potentials.add<test::Ramp>("ramp");
+  modules.resets.add<test::Sink>("sink");
   modules.criteria.add<test::LeftOf>("left_of");
   modules.problems.add<test::LoneFailure>("lone_failure");
   return lodestone::run_app(

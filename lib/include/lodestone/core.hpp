@@ -8,6 +8,7 @@
 #include "lodestone/domain.hpp"
 #include "lodestone/files.hpp"
 #include "lodestone/flux_correction.hpp"
+#include "lodestone/formula_program.hpp"
 #include "lodestone/loops.hpp"
 #include "lodestone/registry.hpp"
 #include "lodestone/runge_kutta.hpp"

@@ -45,6 +45,8 @@ struct Declaration {
   /// For a body-fitted grid: where the lower corner of a mesh cell lies, as the .xmf files show it.
   std::function<Vec3(Index)> corner{};
   ReaderInfo readers{};
+  /// Those of `boundaries` that are filled as reflecting, not as outflow, before the solver's hook.
+  std::vector<std::string> reflecting_boundaries{};
 };
 
 }  // namespace lodestone

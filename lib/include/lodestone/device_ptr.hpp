@@ -116,12 +116,16 @@ class DevicePtr {
 template <class Device, class T>
 DevicePtr<T> copy_for_device(const T& object) {
   DevicePtr<T> result;
-  result.host_ = std::make_shared<const T>(object);
+  const auto copy = std::make_shared<T>(object);
+  if constexpr (requires { note_overrides(*copy); }) {
+    note_overrides(*copy);  // a base class's one chance to see the derived type
+  }
+  result.host_ = copy;
   void* address =
       Kokkos::kokkos_malloc<typename Device::memory_space>("lodestone::module", sizeof(T));
   Kokkos::parallel_for("lodestone::copy_for_device",
                        Kokkos::RangePolicy<typename Device::execution_space>(0, 1),
-                       detail::ConstructInKernel<T>{object, address});
+                       detail::ConstructInKernel<T>{*copy, address});
   Kokkos::fence();
   result.allocation_ = {address, &detail::destroy_on_device<Device, T>};
   result.object_ = static_cast<const T*>(address);

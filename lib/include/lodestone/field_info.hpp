@@ -27,6 +27,8 @@ struct FieldInfo {
   /// For a density times a concentration, the position of that density among the saved fields,
   /// which is earlier. Refinement then interpolates the concentration, and keeps it in its range.
   int carried_by = -1;
+  /// For a derived field: true if snapshots hold it only when `output.fields` lists it.
+  bool on_request = false;
 };
 
 }  // namespace lodestone

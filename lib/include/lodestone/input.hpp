@@ -38,7 +38,8 @@ class Input;
 /// One table of the input. Each read checks the value and records it among the settings in force.
 /// `T` is bool, int, std::int64_t, double, std::string, Index, Vec3, a vector of doubles, a vector
 /// (of vectors) of strings, or std::filesystem::path. A path may begin with ~, and if it names a
-/// file, the file's content counts as part of the key's value. Keys ignore letter case.
+/// file, the file's content counts as part of the key's value. A number may be given as a formula
+/// of [constants]. Keys ignore letter case.
 class Section {
  public:
   template <class T>
@@ -94,12 +95,15 @@ class Section {
 
   Section section(std::string_view name) const;
   Input input() const;
+  /// The table's whole name, such as "output.slice".
+  const std::string& name() const { return prefix_; }
 
   /// Throws an InputError that gives the key's file, line and value, then `remedy`.
   [[noreturn]] void reject(std::string_view key, std::string_view remedy) const;
 
  private:
   friend class Input;
+  friend class detail::InputStore;
   Section(std::shared_ptr<detail::InputStore> store, std::string prefix);
   std::string full_key(std::string_view key) const;
 

@@ -20,6 +20,8 @@ struct Mesh {
   Geometry geometry = Geometry::cartesian;
   /// The coordinates of the faces on each stretched axis; none on a uniform one.
   std::array<std::vector<double>, 3> faces{};
+  /// The boundary names whose ghosts are filled as mirror images.
+  std::vector<std::string> reflecting_names{"reflecting"};
 
   bool active(int axis) const { return cells[axis] > 1; }
   bool periodic(int axis) const { return !active(axis) || boundary.at(axis)[0] == "periodic"; }
@@ -34,6 +36,8 @@ struct Mesh {
   }
   /// Whether this end of an axis has no area: it is the axis of symmetry or the origin.
   bool singular(int axis, int side) const;
+  /// Whether the ghosts beyond this end are mirror images.
+  bool reflects(int axis, int side) const;
 
   // Coordinates of a cell, which may be a ghost.
   double lower_face(int axis, int index) const;

@@ -1,11 +1,44 @@
 #pragma once
 
-#include <set>
+#include <algorithm>
 #include <vector>
 
 #include "lodestone/registry.hpp"
 
 namespace lodestone {
+
+/// The name of the module that the table `name` of `tables` sets up: that under its key `module`,
+/// or else its own. So one module can serve under several names.
+template <class Handle>
+std::string module_of_table(const Registry<Handle>& registry, const Section& tables,
+                            const std::string& name) {
+  const Section own = tables.section(name);
+  return own.find<std::string>("module") || !registry.contains(name)
+             ? own.one_of("module", registry.names())
+             : name;
+}
+
+/// The tables that `key` lists. By default they are all those that the user gave.
+template <class Handle>
+std::vector<std::string> listed_tables(const Section& keys, const std::string& key,
+                                       const Registry<Handle>& registry, const Section& tables) {
+  std::vector<std::string> known = registry.names();
+  std::ranges::copy_if(tables.tables(), std::back_inserter(known),
+                       [&](const std::string& name) { return !registry.contains(name); });
+  std::vector<std::string> names;
+  for (const std::string& word : keys.get(key, tables.tables())) {
+    if (tables.section(word).is_text("module")) {
+      known.push_back(word);  // a table of defaults is not among those that the user gave
+    }
+    names.push_back(keys.match(key, word, known));
+    if (std::ranges::count(names, names.back()) > 1) {
+      keys.reject(key,
+                  "list " + names.back() +
+                      " only once; to use a module twice, name it as `module` in a second table");
+    }
+  }
+  return names;
+}
 
 /// The device modules that a key lists, for one kernel to call in turn.
 template <class Module>
@@ -14,13 +47,9 @@ class ModuleList {
   /// Each is made from the table of its name in `tables`.
   ModuleList(const Section& keys, const std::string& key,
              const Registry<DevicePtr<Module>>& registry, const Section& tables) {
-    std::set<std::string> seen;
-    for (const std::string& word : keys.get<std::vector<std::string>>(key, {})) {
-      const std::string name = keys.match(key, word, registry.names());
-      if (!seen.insert(name).second) {
-        keys.reject(key, "list " + name + " only once");
-      }
-      modules_.push_back(registry.make(name, tables.section(name)));
+    for (const std::string& name : listed_tables(keys, key, registry, tables)) {
+      modules_.push_back(
+          registry.make(module_of_table(registry, tables, name), tables.section(name)));
     }
     on_device_ = Kokkos::View<DeviceRef<Module>*>("lodestone::module_list", modules_.size());
     const auto host = Kokkos::create_mirror_view(on_device_);

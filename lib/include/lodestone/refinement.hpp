@@ -70,7 +70,8 @@ class Stencil {
 struct CriterionDefaults {
   std::vector<std::string> fields{};  ///< if there are none, those that the solver watches
   double refine_above = 1;
-  double coarsen_share = 0.25;  ///< `coarsen_below`, over `refine_above`
+  double coarsen_share = 0.25;   ///< `coarsen_below`, over `refine_above`
+  bool watches_formula = false;  ///< whether its one quantity is the key `formula`, not `fields`
 };
 
 /// A device module, called for each cell at each check of the mesh.
@@ -88,7 +89,7 @@ class Criterion {
 
 using Criteria = Registry<DevicePtr<Criterion>>;
 
-/// "gradient" and "curvature".
+/// "gradient", "curvature", "value" and "formula".
 Criteria builtin_criteria();
 
 /// What a solver that can run on many blocks tells the run loop.

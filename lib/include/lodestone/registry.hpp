@@ -70,11 +70,7 @@ class Registry {
     if constexpr (std::is_constructible_v<Handle, std::unique_ptr<Module>>) {
       return std::make_unique<Module>(keys);
     } else {
-      Module module(keys);
-      if constexpr (requires { note_overrides(module); }) {
-        note_overrides(module);  // a base class's one chance to see the derived type
-      }
-      return copy_for_device(module);
+      return copy_for_device(Module(keys));
     }
   }
 

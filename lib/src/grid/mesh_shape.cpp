@@ -158,6 +158,11 @@ bool Mesh::singular(int axis, int side) const {
   return side == 0 ? lower[axis] == 0 : axis == 1 && upper.y == pi;
 }
 
+bool Mesh::reflects(int axis, int side) const {
+  return singular(axis, side) ||
+         std::ranges::count(reflecting_names, boundary.at(axis).at(side)) > 0;
+}
+
 double Mesh::width(int axis, int index) const {
   if (!stretched(axis)) {
     return spacing(axis);
@@ -170,7 +175,7 @@ double Mesh::width(int axis, int index) const {
     return width(axis, (index % count + count) % count);
   }
   const int side = index < 0 ? 0 : 1;
-  if (singular(axis, side) || boundary.at(axis).at(side) == "reflecting") {
+  if (reflects(axis, side)) {
     return width(axis, 2 * side * count - 1 - index);
   }
   const int last = side * (count - 1);  // an open end goes on stretching

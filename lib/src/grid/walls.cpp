@@ -38,9 +38,7 @@ void fill_wall(const Wall& wall, const Range& range, const BasicFields<Real>& fi
 }  // namespace
 
 Wall wall_at(const Mesh& mesh, int axis, int side, int face, const Range& cells) {
-  const bool reflecting =
-      mesh.boundary.at(axis).at(side) == "reflecting" || mesh.singular(axis, side);
-  return {axis, side, face, reflecting,
+  return {axis, side, face, mesh.reflects(axis, side),
           side == 0 ? cells.with(axis, cells.begin[axis], face)
                     : cells.with(axis, face, cells.end[axis])};
 }

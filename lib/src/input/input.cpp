@@ -8,6 +8,7 @@
 #include <set>
 #include <system_error>
 
+#include "formula/reader.hpp"
 #include "input/store.hpp"
 #include "input/words.hpp"
 
@@ -98,6 +99,7 @@ Input Input::from_text(std::string_view toml, std::string_view origin) {
 void Input::set(std::string_view assignment, std::string_view origin) {
   for (auto& [key, entry] : detail::parse_override(assignment)) {
     entry.origin = origin;
+    entry.overrides = true;
     store_->given.insert_or_assign(key, std::move(entry));
   }
 }
@@ -134,15 +136,20 @@ void Input::reject_unknown_keys() const {
     known.push_back(setting.first);
   }
   for (const auto& [key, entry] : store_->given) {
-    if (!store_->read.contains(key)) {
+    if (!store_->read.contains(key) && !key.starts_with(detail::constants_prefix)) {
       throw InputError(
           fmt::format("{}: unknown key {:.200}; {}", entry.origin, key, advice_for(key, known)));
     }
   }
+  detail::report_unused_constants(*this);
 }
 
 std::string Input::settings() const {
   std::string text;
+  // The keys that use constants hold them written out, so these are only for the reader.
+  for (const auto& [key, value] : store_->used_constants) {
+    text += fmt::format("# {} = {}\n", key, value);
+  }
   for (const auto& [key, value] : store_->read) {
     text += value ? fmt::format("{} = {}\n", key, *value) : fmt::format("# {} is not set\n", key);
   }

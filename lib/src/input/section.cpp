@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "formula/reader.hpp"
 #include "input/store.hpp"
 #include "input/words.hpp"
 #include "lodestone/input.hpp"
@@ -131,6 +132,29 @@ struct Type<Triple<T>> {
   }
 };
 
+template <class T>
+constexpr bool is_numeric = std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
+template <class T>
+constexpr bool is_numeric<Triple<T>> = is_numeric<T>;
+template <class T>
+constexpr bool is_numeric<std::vector<T>> = is_numeric<T>;
+
+/// For a key whose value is not accepted as it stands, but may be once its formulas are worked out.
+template <class T>
+T read_formulas_of_constants(const Section& keys, std::string_view key, const Value& given,
+                             Bounds bounds) {
+  const std::string expected = "expected " + Type<T>::name() + describe(bounds);
+  const Value numbers = detail::with_formulas_worked_out(
+      keys, key, given, expected + ", or a formula of constants; ");
+  if (const std::optional<T> value = Type<T>::read(numbers, bounds)) {
+    return *value;
+  }
+  const std::string result = detail::to_toml(numbers);
+  keys.reject(key, result == detail::to_toml(given)
+                       ? expected
+                       : fmt::format("{}, but this comes to {:.200}", expected, result));
+}
+
 }  // namespace
 
 Section::Section(std::shared_ptr<detail::InputStore> store, std::string prefix)
@@ -164,6 +188,8 @@ std::optional<T> Section::find(std::string_view key, Bounds bounds) const {
   std::optional<T> value = Type<T>::read(entry->value, bounds);
   if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, Path>) {
     value = value ? value : std::optional<T>(entry->typed);
+  } else if constexpr (is_numeric<T>) {
+    value = value ? *value : read_formulas_of_constants<T>(*this, key, entry->value, bounds);
   }
   if (!value) {
     reject(key, "expected " + Type<T>::name() + describe(bounds));

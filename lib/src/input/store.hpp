@@ -22,7 +22,12 @@ struct Entry {
   std::string origin;  ///< "file:line", or "command line"
   /// What was typed after `=` in an override: `directory=2024` is still a name.
   std::optional<std::string> typed{};
+  bool overrides = false;  ///< true if Input::set gave it
 };
+
+inline const std::string constants_prefix = "constants.";
+
+class FormulaWatch;
 
 /// By dotted key in lower case.
 using Entries = std::map<std::string, Entry, std::less<>>;
@@ -35,6 +40,9 @@ std::string to_toml(const Value& value);
 class InputStore {
  public:
   static InputStore& of(const Input& input) { return *input.store_; }
+  static std::string key_in(const Section& table, std::string_view key) {
+    return table.full_key(key);
+  }
 
   const Entry* find(std::string_view key) const;
   /// Whether a restart must refuse a change to `key`. The mark nearest to the key decides.
@@ -55,6 +63,9 @@ class InputStore {
   std::map<std::string, bool, std::less<>> marks;
   /// The paths that each key leads to, in the order in which they were read.
   std::map<std::string, std::vector<std::filesystem::path>> files;
+  /// The constants that formulas have used, with their values as TOML.
+  std::map<std::string, std::string> used_constants;
+  std::weak_ptr<FormulaWatch> formula_watch;
 };
 
 }  // namespace lodestone::detail

@@ -101,6 +101,25 @@ std::string quote_bare_words(const std::string& text) {
   return std::regex_replace(text, bare_word, "$1\"$2\"");
 }
 
+/// The same for a list of formulas, such as [2*pi, max(a, b), 1].
+std::string quote_bare_formulas(const std::string& text) {
+  std::string result;
+  std::string element;
+  int depth = 0;
+  for (const char letter : text) {
+    depth += letter == '(' ? 1 : (letter == ')' ? -1 : 0);
+    if (depth > 0 || std::string_view("[],").find(letter) == std::string_view::npos) {
+      element += letter;
+      continue;
+    }
+    const bool stands =
+        element.find_first_not_of(" \t") == std::string::npos || parse_value(element);
+    result += (stands ? element : "'" + element + "'") + letter;
+    element.clear();
+  }
+  return result + element;
+}
+
 std::string trimmed(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t");
   return first == std::string_view::npos
@@ -158,6 +177,9 @@ Entries parse_override(std::string_view assignment) {
   std::optional<toml::table> table = parse_value(text);
   if (!table && text.find_first_of("[{") == 0) {
     table = parse_value(quote_bare_words(text));
+  }
+  if (!table && text.starts_with('[') && text.find_first_of("\"'") == std::string::npos) {
+    table = parse_value(quote_bare_formulas(text));
   }
   if (!table) {
     return {{key, Entry{{text}, "command line"}}};

@@ -69,6 +69,18 @@ class ValueCriterion final : public Criterion {
   }
 };
 
+/// The value of a formula. The default limits suit a condition, which is 1 or 0.
+class FormulaCriterion final : public Criterion {
+ public:
+  explicit FormulaCriterion(const Section& /*keys*/) {}
+
+  CriterionDefaults defaults() const override {
+    return {.refine_above = 0.5, .coarsen_share = 0.5, .watches_formula = true};
+  }
+
+  KOKKOS_FUNCTION double indicator(Stencil cell) const override { return cell(0); }
+};
+
 /// The second difference over the first ones, with a filter against ripples (Löhner 1987).
 class CurvatureCriterion final : public Criterion {
  public:
@@ -99,6 +111,7 @@ Criteria builtin_criteria() {
   criteria.add<GradientCriterion>("gradient");
   criteria.add<CurvatureCriterion>("curvature");
   criteria.add<ValueCriterion>("value");
+  criteria.add<FormulaCriterion>("formula");
   criteria.allow_replacing();
   return criteria;
 }

@@ -94,6 +94,12 @@ void Loop::set_state() {
     }
     log_.line("at the start: " + describe_blocks(domain_.blocks().tree()));
   }
+  if (const std::string complaint = domain_.communicator().first_nonempty(
+          plan_->formula_watch->complaint(OnBadValue::fail, plan_->mesh));
+      !complaint.empty()) {
+    throw InputError(complaint);
+  }
+  plan_->columns.refuse_taken_names(domain_, solver);
   for (const std::string& remark : solver.remarks()) {
     log_.line(remark);
   }
@@ -244,7 +250,10 @@ void Loop::assess() {
       !std::isnan(dt) && (plan_->declaration.detects_faults || !find_non_finite(domain_));
   const auto& limit = plan_->time.wall_limit;
   const bool time_remains = !limit || started_.seconds() + longest_step_seconds_ < *limit;
-  const std::string breakdown = plan_->solver->breakdown(domain_);
+  std::string breakdown = plan_->solver->breakdown(domain_);
+  if (breakdown.empty()) {
+    breakdown = plan_->formula_watch->complaint(OnBadValue::fail, plan_->mesh);
+  }
   std::array<double, 5> votes{sound ? dt : 0, sound ? 1.0 : 0,
                               stop_requested_ && stop_requested_() ? 0 : 1.0,
                               time_remains ? 1.0 : 0, breakdown.empty() ? 1.0 : 0};
@@ -332,6 +341,11 @@ void Loop::finish() {
   const bool resumable = plan_->output.checkpoints != Checkpoints::never;
   if (unfinished && resumable) {
     log_.line("the run is unfinished; --restart auto resumes it");
+  }
+  if (const std::string complaint = domain_.communicator().first_nonempty(
+          plan_->formula_watch->complaint(OnBadValue::warn, plan_->mesh));
+      !complaint.empty()) {
+    log_.line("warning: " + complaint);
   }
   for (const std::string& doubt : plan_->solver->doubts(domain_)) {
     log_.line("warning: " + doubt);

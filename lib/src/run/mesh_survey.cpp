@@ -2,7 +2,6 @@
 
 #include "grid/block_mesh.hpp"
 #include "lodestone/loops.hpp"
-#include "run/stager.hpp"
 
 namespace lodestone::detail {
 namespace {
@@ -95,29 +94,30 @@ double MeshSurvey::bytes(const RefinementSettings& settings, const Block& block)
 }
 
 std::vector<Quantity> MeshSurvey::load(const ChosenCriterion& criterion, const Domain& domain,
-                                       const Solver& solver) const {
+                                       const NamedFields& fields) const {
   std::vector<Quantity> quantities;
   int next = 0;
   for (const auto& names : criterion.quantities) {
     const int first = next;
     for (const std::string& name : names) {
-      copy_field(domain, solver, name, Fields(values_.data(next++), 1, values_.range()));
+      fields.copy(domain, name, Fields(values_.data(next++), 1, values_.range()));
     }
     quantities.push_back({first, next - first, noise_of(domain, values_, first, next - first)});
   }
   return quantities;
 }
 
-std::vector<Requests> MeshSurvey::ask(const Domain& domain, Solver& solver, double time) const {
+std::vector<Requests> MeshSurvey::ask(const Domain& domain, NamedFields& fields,
+                                      double time) const {
   const Block& block = domain.block();
   const Tree& tree = domain.blocks().tree();
   const auto requests = Kokkos::create_mirror_view(requests_);
   std::fill_n(requests.data(), requests.size(), Requests{});
   Kokkos::deep_copy(requests_, requests);
   const auto quantities = Kokkos::create_mirror_view(quantities_);
-  solver.prepare_output(domain);
+  fields.prepare(domain, time);
   for (const ChosenCriterion& criterion : settings_->criteria) {
-    std::ranges::copy(load(criterion, domain, solver), quantities.data());
+    std::ranges::copy(load(criterion, domain, fields), quantities.data());
     Kokkos::deep_copy(quantities_, quantities);
     for_each(
         "lodestone::refinement::criterion", block.interior(),

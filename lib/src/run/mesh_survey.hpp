@@ -20,11 +20,11 @@ class MeshSurvey {
   static double bytes(const RefinementSettings& settings, const Block& block);
 
   /// Collective. The requests of all leaves of the tree. The ghosts of the state are filled.
-  std::vector<Requests> ask(const Domain& domain, Solver& solver, double time) const;
+  std::vector<Requests> ask(const Domain& domain, NamedFields& fields, double time) const;
 
  private:
   std::vector<Quantity> load(const ChosenCriterion& criterion, const Domain& domain,
-                             const Solver& solver) const;
+                             const NamedFields& fields) const;
 
   const RefinementSettings* settings_;
   Fields values_;

@@ -20,7 +20,8 @@ constexpr double most_snapshots = 1e6;
 Names cell_fields(const std::vector<FieldInfo>& fields, bool with_hidden) {
   Names names;
   for (const FieldInfo& field : fields) {
-    if (field.place == Place::cell && (with_hidden || field.role != Role::hidden)) {
+    if (field.place == Place::cell &&
+        (with_hidden || (field.role != Role::hidden && !field.on_request))) {
       names.push_back(field.name);
     }
   }
@@ -249,7 +250,7 @@ OutputSettings read_output_settings(const Input& input, const RunOutline& run) {
 Series dump_of(const Mesh& mesh, const std::vector<FieldInfo>& fields, bool with_blocks) {
   Series series{.name = dump_series, .region = {{}, mesh.cells}, .with_blocks = with_blocks};
   for (const FieldInfo& field : fields) {
-    if (field.place == Place::cell) {
+    if (field.place == Place::cell && !field.on_request) {
       series.fields.push_back(
           {.name = field.name, .unit = field.unit, .standard_name = field.standard_name});
     }

@@ -126,6 +126,7 @@ void Outputs::write_history(const Clock& clock) {
   for (const auto& [name, count] : plan_->solver->counters()) {
     columns.emplace_back(name, static_cast<double>(count));
   }
+  std::ranges::move(plan_->columns.measure(*domain_, clock.time), std::back_inserter(columns));
   if (ranks.rank() == 0) {
     append_history(plan_->output.directory / history_name, clock.time, clock.step, columns);
   }

@@ -78,6 +78,13 @@ std::vector<OwnFile> checked(std::vector<OwnFile> files, const OutputSettings& o
   return files;
 }
 
+Mesh read_declared_mesh(const Input& input, const Declaration& declaration) {
+  Mesh mesh = declaration.any_mesh ? read_any_mesh(input, declaration.boundaries)
+                                   : read_mesh(input, declaration.boundaries);
+  std::ranges::copy(declaration.reflecting_boundaries, std::back_inserter(mesh.reflecting_names));
+  return mesh;
+}
+
 std::string name_of_case(const Declaration& declaration) {
   std::vector<std::string> fields;
   std::ranges::transform(declaration.fields, std::back_inserter(fields), &FieldInfo::name);
@@ -91,11 +98,14 @@ Plan::Plan(const Input& input, const SolverFactory& make_solver, const std::stri
            const Communicator& world, bool only_checked)
     : resumed(open_restart(restart, input, world, warnings)),
       automatic_restart(restart == "auto"),
+      formula_watch(FormulaWatch::over(input)),
       solver(make_with_fixed_problem(make_solver, input)),
       declaration(checked(solver->declare())),
-      mesh(declaration.any_mesh ? read_any_mesh(input, declaration.boundaries)
-                                : read_mesh(input, declaration.boundaries)),
-      refinement(read_refinement(input, mesh, declaration, *solver)),
+      case_name(name_of_case(declaration)),
+      mesh(read_declared_mesh(input, declaration)),
+      fields(std::make_unique<NamedFields>(input, mesh, *solver, declaration)),
+      columns(input, *fields),
+      refinement(read_refinement(input, mesh, declaration, *solver, *fields)),
       time(read_time(input, declaration)),
       output(read_output_settings(input,
                                   {mesh, declaration, time.end, time.max_steps || time.wall_limit,
@@ -103,8 +113,7 @@ Plan::Plan(const Input& input, const SolverFactory& make_solver, const std::stri
       compute_ranks(world.size() - output.io_ranks),
       device_pointers(read_device_pointers(input)),
       keys(input),
-      settings(input.settings()),
-      case_name(name_of_case(declaration)) {
+      settings(input.settings()) {
   input.reject_unknown_keys();
   warnings.insert(warnings.end(), input.warnings().begin(), input.warnings().end());
   if (output.io_ranks > compute_ranks) {

@@ -5,10 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "formula/watch.hpp"
 #include "io/checkpoint_header.hpp"
 #include "io/run_files.hpp"
 #include "lodestone/solver.hpp"
 #include "run/changes.hpp"
+#include "run/formula_columns.hpp"
 #include "run/output_settings.hpp"
 #include "run/refinement_settings.hpp"
 
@@ -46,9 +48,13 @@ struct Plan {
   std::vector<std::string> notes;  ///< for the log: changes that leave the physics alone
   std::optional<CheckpointHeader> resumed;
   bool automatic_restart;
+  std::shared_ptr<const FormulaWatch> formula_watch;
   std::unique_ptr<Solver> solver;
-  Declaration declaration;
+  Declaration declaration;  ///< with the fields of [output.derived]
+  std::string case_name;
   Mesh mesh;
+  std::unique_ptr<NamedFields> fields;
+  FormulaColumns columns;
   /// Null if each rank has one block.
   std::unique_ptr<const RefinementSettings> refinement;
   /// With that, the checkpoint's blocks, or else those that the regions ask for.
@@ -60,7 +66,6 @@ struct Plan {
   Input keys;
   std::string settings;
   std::vector<OwnFile> own_files;
-  std::string case_name;
   std::string file_digests;
   std::string changes;  ///< that restarts have made, this one included
   /// Those that the user asks of this restart, and not a default that differs between releases.

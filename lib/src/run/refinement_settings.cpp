@@ -135,10 +135,10 @@ std::map<std::string, std::vector<std::string>> known_quantities(const Declarati
   return known;
 }
 
-ChosenCriterion read_criterion(const Section& keys, const std::string& module,
-                               const Declaration& declaration, const Refinable& solver) {
-  ChosenCriterion chosen{solver.criteria.make(module, keys), {}, 0, 0};
-  const CriterionDefaults defaults = chosen.module.host().defaults();
+std::vector<std::vector<std::string>> read_quantities(const Section& keys,
+                                                      const CriterionDefaults& defaults,
+                                                      const Declaration& declaration,
+                                                      const Refinable& solver) {
   const auto known = known_quantities(declaration);
   std::vector<std::string> names;
   std::ranges::transform(known, std::back_inserter(names),
@@ -149,8 +149,23 @@ ChosenCriterion read_criterion(const Section& keys, const std::string& module,
     keys.reject("fields",
                 fmt::format("name the fields to watch, such as {}", fmt::join(usual, ", ")));
   }
+  std::vector<std::vector<std::string>> quantities;
+  quantities.reserve(fields.size());
   for (const std::string& word : fields) {
-    chosen.quantities.push_back(known.at(keys.match("fields", word, names)));
+    quantities.push_back(known.at(keys.match("fields", word, names)));
+  }
+  return quantities;
+}
+
+ChosenCriterion read_criterion(const Section& keys, const std::string& module,
+                               const Declaration& declaration, const Refinable& solver,
+                               NamedFields& fields) {
+  ChosenCriterion chosen{solver.criteria.make(module, keys), {}, 0, 0};
+  const CriterionDefaults defaults = chosen.module.host().defaults();
+  if (defaults.watches_formula) {
+    chosen.quantities.emplace_back(1, fields.add_formula(keys, OnBadValue::fail));
+  } else {
+    chosen.quantities = read_quantities(keys, defaults, declaration, solver);
   }
   chosen.refine_above = keys.get("refine_above", defaults.refine_above, positive);
   chosen.coarsen_below =
@@ -163,7 +178,7 @@ ChosenCriterion read_criterion(const Section& keys, const std::string& module,
 
 /// Each is made from the table [criterion.NAME], which may name another module.
 std::vector<ChosenCriterion> read_criteria(const Input& input, const Declaration& declaration,
-                                           const Refinable& solver) {
+                                           const Refinable& solver, NamedFields& fields) {
   const Section keys = input.section("refinement");
   const Section tables = input.section("criterion");
   std::vector<std::string> names = solver.criteria.names();
@@ -177,7 +192,7 @@ std::vector<ChosenCriterion> read_criteria(const Input& input, const Declaration
     const Section own = tables.section(name);
     const std::string module =
         own.one_of("module", solver.criteria.names(), solver.criteria.contains(name) ? name : "");
-    criteria.push_back(read_criterion(own, module, declaration, solver));
+    criteria.push_back(read_criterion(own, module, declaration, solver, fields));
   }
   if (criteria.empty()) {
     keys.reject("criteria",
@@ -189,7 +204,8 @@ std::vector<ChosenCriterion> read_criteria(const Input& input, const Declaration
 }  // namespace
 
 RefinementSettings::RefinementSettings(const Input& input, const Mesh& root,
-                                       const Declaration& declaration, const Refinable& solver)
+                                       const Declaration& declaration, const Refinable& solver,
+                                       NamedFields& fields)
     : mesh(root),
       block(read_block(input.section("mesh"), root, declaration.ghosts)),
       most_blocks(input.section("refinement")
@@ -205,7 +221,7 @@ RefinementSettings::RefinementSettings(const Input& input, const Mesh& root,
     keys.reject("levels", "a criterion needs refinement.levels, the most levels that it may add");
   }
   if (adaptive) {
-    criteria = read_criteria(input, declaration, solver);
+    criteria = read_criteria(input, declaration, solver, fields);
     interval = keys.get("interval", 5, at_least(1));
     margin = keys.get("margin", 2, between(0, 1000));
     patience = keys.get("patience", 3, between(1, 1e6));
@@ -251,12 +267,12 @@ Tree RefinementSettings::with_regions(Tree tree) const {
 
 std::unique_ptr<RefinementSettings> read_refinement(const Input& input, const Mesh& mesh,
                                                     const Declaration& declaration,
-                                                    const Solver& solver) {
+                                                    const Solver& solver, NamedFields& fields) {
   const std::optional<Refinable> refinable = solver.refinable();
   if (!refinable || !asks_for_blocks(input)) {
     return nullptr;
   }
-  return std::make_unique<RefinementSettings>(input, mesh, declaration, *refinable);
+  return std::make_unique<RefinementSettings>(input, mesh, declaration, *refinable, fields);
 }
 
 }  // namespace lodestone::detail

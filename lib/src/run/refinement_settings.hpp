@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "grid/tree.hpp"
-#include "lodestone/solver.hpp"
+#include "run/named_fields.hpp"
 
 namespace lodestone::detail {
 
@@ -25,7 +25,7 @@ struct ChosenCriterion {
 /// `mesh.block` and [refinement].
 struct RefinementSettings {
   RefinementSettings(const Input& input, const Mesh& root, const Declaration& declaration,
-                     const Refinable& solver);
+                     const Refinable& solver, NamedFields& fields);
 
   /// The level that the regions ask of a leaf.
   int least_level(const Tree& tree, const Leaf& leaf) const;
@@ -46,6 +46,6 @@ struct RefinementSettings {
 /// Null if the run has one block on each rank.
 std::unique_ptr<RefinementSettings> read_refinement(const Input& input, const Mesh& mesh,
                                                     const Declaration& declaration,
-                                                    const Solver& solver);
+                                                    const Solver& solver, NamedFields& fields);
 
 }  // namespace lodestone::detail

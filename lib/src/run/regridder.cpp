@@ -47,7 +47,7 @@ std::vector<Leaf> Regridder::next_leaves(Tree& tree, double time, bool may_merge
       survey_.emplace(*settings_, *domain_);
     }
     levels =
-        levels_requested(tree, survey_->ask(*domain_, *plan_->solver, time), settings_->levels);
+        levels_requested(tree, survey_->ask(*domain_, *plan_->fields, time), settings_->levels);
   }
   std::vector<Wish> wishes;
   for (int leaf = 0; leaf < tree.size(); ++leaf) {

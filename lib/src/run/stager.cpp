@@ -12,18 +12,6 @@ namespace {
 
 std::int64_t volume(Index extent) { return Range{{}, extent}.size(); }
 
-void copy_saved(const Fields& state, int field, const Fields& out) {
-  for_each(
-      "lodestone::output::copy", out.range(),
-      KOKKOS_LAMBDA(Index at) { out(0, at) = state(field, at); });
-}
-
-void copy_volumes(const Metric& metric, const Fields& out) {
-  for_each(
-      "lodestone::output::volumes", out.range(),
-      KOKKOS_LAMBDA(Index at) { out(0, at) = metric.volume(at); });
-}
-
 /// Unless the mean is `weighted` by `volumes`, all cells count the same.
 void average(const Fields& fine, bool weighted, const Fields& volumes, Index factor,
              const Fields& coarse) {
@@ -106,17 +94,6 @@ void Stager::provide_fitted_corners() {
   }
 }
 
-void copy_field(const Domain& domain, const Solver& solver, const std::string& name,
-                const Fields& out) {
-  const std::vector<FieldInfo>& saved = domain.saved();
-  const auto field = std::ranges::find(saved, name, &FieldInfo::name);
-  if (field == saved.end()) {
-    solver.derive(domain, name, out);
-  } else {
-    copy_saved(domain.state(), static_cast<int>(field - saved.begin()), out);
-  }
-}
-
 void Stager::copy_means(const CellSource& source, const Range& cells, Index factor,
                         const Fields& out) const {
   if (volume(factor) == 1) {
@@ -124,10 +101,9 @@ void Stager::copy_means(const CellSource& source, const Range& cells, Index fact
     return;
   }
   const Fields volumes = volumes_.reshaped(cells);
-  bool weighted = plan_->declaration.corner && plan_->solver->cell_volumes(volumes);
-  if (!weighted && !plan_->mesh.uniform_cartesian()) {
-    copy_volumes(domain_->metric(), volumes);
-    weighted = true;
+  const bool weighted = plan_->declaration.corner || !plan_->mesh.uniform_cartesian();
+  if (weighted) {
+    plan_->fields->copy_volumes(*domain_, volumes);
   }
   source(fine_.reshaped(cells));
   average(fine_.reshaped(cells), weighted, volumes, factor, out);
@@ -158,10 +134,10 @@ FileJob Stager::describe_snapshot(const Series& series, const Range& own_cells) 
 
 void Stager::write_snapshot(Writer& writer, const Series& series, FileKind kind, std::int64_t index,
                             const Stamp& stamp) const {
-  plan_->solver->prepare_output(*domain_);
+  plan_->fields->prepare(*domain_, stamp.time);
   const Index offset = domain_->block().offset;
   const auto tree = domain_->has_tree()
-                        ? std::make_unique<TreeSnapshot>(*domain_, *plan_->solver, series)
+                        ? std::make_unique<TreeSnapshot>(*domain_, *plan_->fields, series)
                         : nullptr;
   FileJob job = describe_snapshot(
       series, tree ? tree->own_cells() : domain_->block().interior().shifted(offset));
@@ -177,8 +153,8 @@ void Stager::write_snapshot(Writer& writer, const Series& series, FileKind kind,
         Range{times(piece.box.begin, series.coarsen), times(piece.box.end, series.coarsen)}.shifted(
             series.region.begin - offset);
     const auto source = [&](const Fields& out) {
-      tree ? copy_saved(tree->uniform(piece.dataset), 0, out)
-           : copy_field(*domain_, *plan_->solver, name, out);
+      tree ? copy_stored(tree->uniform(piece.dataset), 0, out)
+           : plan_->fields->copy(*domain_, name, out);
     };
     if (piece.dataset < series.fields.size()) {
       copy_means(source, cells, series.coarsen, Fields(values.data(), 1, piece.box));

@@ -7,10 +7,6 @@
 
 namespace lodestone::detail {
 
-/// Fills field 0 of `out` over its range, from a field that is saved or derived.
-void copy_field(const Domain& domain, const Solver& solver, const std::string& name,
-                const Fields& out);
-
 /// Describes this rank's part of each file, and copies its pieces out of the solver.
 class Stager {
  public:

@@ -2,7 +2,6 @@
 
 #include "grid/block_mesh.hpp"
 #include "io/leaves.hpp"
-#include "run/stager.hpp"
 
 namespace lodestone::detail {
 namespace {
@@ -73,14 +72,14 @@ class Flattener {
 
 }  // namespace
 
-TreeSnapshot::TreeSnapshot(const Domain& domain, const Solver& solver, const Series& series)
-    : domain_(&domain), solver_(&solver), series_(&series) {
+TreeSnapshot::TreeSnapshot(const Domain& domain, const NamedFields& fields, const Series& series)
+    : domain_(&domain), fields_(&fields), series_(&series) {
   const std::vector<Range> slabs = slabs_of(series, domain.communicator());
   uniform_ = Fields("lodestone::output::uniform", static_cast<int>(series.fields.size()),
                     slabs[domain.communicator().rank()]);
   Flattener flattener(domain, series.level, slabs);
   for (std::size_t field = 0; field < series.fields.size(); ++field) {
-    copy_field(domain, solver, series.fields[field].name, flattener.input());
+    fields.copy(domain, series.fields[field].name, flattener.input());
     flattener.flatten(uniform(field));
   }
 }
@@ -146,7 +145,7 @@ void TreeSnapshot::copy_blocks(const std::string& name, const Range& box, double
     if (!sliced && cells.extent().z == planes) {  // whole blocks, which follow each other in memory
       cells.end.block += (box.end.z - z) / planes - 1;
     }
-    copy_field(*domain_, *solver_, field, Fields(values, 1, cells));
+    fields_->copy(*domain_, field, Fields(values, 1, cells));
     values += cells.size();
     z += cells.extent().z * cells.blocks();
   }

@@ -10,7 +10,7 @@ namespace lodestone::detail {
 class TreeSnapshot {
  public:
   /// Collective. Gathers the uniform mesh.
-  TreeSnapshot(const Domain& domain, const Solver& solver, const Series& series);
+  TreeSnapshot(const Domain& domain, const NamedFields& fields, const Series& series);
 
   /// The memory that it takes on a rank with this many blocks, about.
   static double bytes(const Series& series, const Block& block, int ranks);
@@ -31,7 +31,7 @@ class TreeSnapshot {
   Range stored_cells(const Leaf& leaf) const;
 
   const Domain* domain_;
-  const Solver* solver_;
+  const NamedFields* fields_;
   const Series* series_;
   Fields uniform_;
   int first_stored_ = 0;           ///< the number in the file of this rank's first block

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "formulas/vocabulary.hpp"
 #include "lodestone/eos/tabulated_gas.hpp"
 #include "problems/problems.hpp"
 #include "terms/thin_cooling.hpp"
@@ -153,6 +154,10 @@ Modules builtin_modules() {
   modules.diffusivities.add<detail::ConstantDiffusivity>("constant");
   modules.diffusivities.add<detail::PowerLawDiffusivity>("power_law");
   modules.criteria.add<detail::JeansCriterion>("jeans");
+  detail::add_formula_modules(modules);
+  modules.boundaries.allow_replacing();
+  modules.resets.allow_replacing();
+  modules.integrands.allow_replacing();
   modules.criteria.allow_replacing();
   modules.problems.allow_replacing();
   modules.equations_of_state.allow_replacing();

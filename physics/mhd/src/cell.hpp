@@ -113,6 +113,18 @@ LODESTONE_INLINE Real fast_modulus(Real stiffness, Real normal, Real transverse)
          simd::sqrt(simd::mul_add(difference, difference, 4 * stiffness * transverse));
 }
 
+/// What all cells share when modules are asked about them.
+struct Moment {
+  double time;
+  const double* sums;  ///< on the device
+};
+
+template <class Stored>
+LODESTONE_INLINE Concentrations concentrations_at(const BasicFields<Stored>& u, std::int64_t offset,
+                                                  const Layout& layout, double density) {
+  return {u.data(layout.first_scalar()) + offset, u.data(1) - u.data(0), density};
+}
+
 /// An equation of state as light kernels use it: inline if it is the ideal gas.
 struct GasLaw {
   double gamma;  ///< 0 for any other
@@ -139,6 +151,18 @@ struct GasLaw {
   }
   KOKKOS_FUNCTION Primitive primitive(const Flow<double>& gas) const {
     return {gas.density, pressure(gas), gas.velocity, gas.field};
+  }
+
+  /// What a module is told of the cell `at`, whose gas is physical.
+  template <class Stored>
+  KOKKOS_FUNCTION Cell cell(const Flow<double>& gas, const BasicFields<Stored>& u, Index at,
+                            Vec3 position, Moment now) const {
+    return {position,
+            now.time,
+            primitive(gas),
+            gas.internal_energy,
+            concentrations_at(u, u.offset(at), layout, gas.density),
+            now.sums};
   }
 
   /// Sets the cell of `u` from `primitives`, which may be `u`. Its faces must be set already.

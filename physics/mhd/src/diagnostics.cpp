@@ -124,10 +124,11 @@ double angular_momentum(const Domain& domain, const LeverArm& lever, double rota
       });
 }
 
-double potential_energy(const Domain& domain, const Settings& settings, const Fields& own) {
+double potential_energy(const Domain& domain, const Settings& settings, const Fields& own,
+                        double time) {
   const Metric metric = domain.metric();
   const Fields u = domain.state();
-  const ExternalPotential external = settings.gravity.external();
+  const ExternalPotential external = settings.gravity.external().at(time);
   const double tide = settings.frame.tide();
   return sum_over(
       "lodestone::mhd::potential_energy", domain.block().interior(), KOKKOS_LAMBDA(Index at) {
@@ -206,7 +207,7 @@ void derive_field(const std::string& name, const Settings& settings, const Field
 }
 
 std::vector<Diagnostic> measure(const Settings& settings, const Domain& domain,
-                                const Fields& potential) {
+                                const Fields& potential, double time) {
   const Layout& layout = settings.layout;
   const Totals sums = find_totals(domain, layout.magnetic);
   std::vector<Diagnostic> columns{{"mass", sums.mass},
@@ -222,7 +223,7 @@ std::vector<Diagnostic> measure(const Settings& settings, const Domain& domain,
                        angular_momentum(domain, LeverArm(settings), settings.frame.rotation)});
   }
   if (settings.has_potential_energy()) {
-    columns.push_back({"potential_energy", potential_energy(domain, settings, potential)});
+    columns.push_back({"potential_energy", potential_energy(domain, settings, potential, time)});
   }
   for (int field = layout.first_scalar(); field < layout.count(); ++field) {
     columns.push_back({primitive_name(layout, field) + "_mass", integral_of(domain, field)});

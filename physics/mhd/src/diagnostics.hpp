@@ -24,7 +24,7 @@ void derive_field(const std::string& name, const Settings& settings, const Field
 
 /// Volume integrals, and the largest divergence of the field. `potential` is that of self-gravity.
 std::vector<Diagnostic> measure(const Settings& settings, const Domain& domain,
-                                const Fields& potential);
+                                const Fields& potential, double time = 0);
 
 KOKKOS_INLINE_FUNCTION double field_divergence(const Fields& u, const Metric& metric, Index at) {
   double sum = 0;

@@ -1,6 +1,7 @@
 #include "settings.hpp"
 
 #include "boundaries/axis.hpp"
+#include "formulas/vocabulary.hpp"
 
 namespace lodestone::mhd::detail {
 namespace {
@@ -34,6 +35,52 @@ const ThinCooling* as_cooling(const DevicePtr<Source>& source) {
   return dynamic_cast<const ThinCooling*>(&source.host());
 }
 
+/// The tables of [boundary] that set up a module under a name of their own.
+std::vector<std::string> renamed_boundaries(const Input& input, const Modules& modules) {
+  const Section tables = input.section("boundary");
+  std::vector<std::string> names = tables.tables();
+  for (const std::string& word : boundary_words(input)) {
+    if (tables.section(word).is_text("module") && std::ranges::count(names, word) == 0) {
+      names.push_back(word);  // a table of defaults is not among those that the user gave
+    }
+  }
+  std::vector<std::string> taken = names_of_boundaries(modules);
+  taken.insert(taken.end(), {"periodic", "outflow", "reflecting", "axis"});
+  std::erase_if(names,
+                [&](const std::string& name) { return std::ranges::count(taken, name) > 0; });
+  return names;
+}
+
+std::vector<std::string> all_boundary_names(const Input& input, const Modules& modules) {
+  std::vector<std::string> names = names_of_boundaries(modules);
+  std::ranges::copy(renamed_boundaries(input, modules), std::back_inserter(names));
+  return names;
+}
+
+std::map<std::string, DevicePtr<Boundary>> read_boundary_modules(const Input& input,
+                                                                 const Modules& modules,
+                                                                 const Mesh& mesh) {
+  const Section tables = input.section("boundary");
+  const std::vector<std::string> renamed = renamed_boundaries(input, modules);
+  std::map<std::string, DevicePtr<Boundary>> made;
+  for (const auto& ends : mesh.boundary) {
+    for (const std::string& name : ends) {
+      if ((modules.boundaries.contains(name) || std::ranges::count(renamed, name) > 0) &&
+          !made.contains(name)) {
+        made[name] = modules.boundaries.make(module_of_table(modules.boundaries, tables, name),
+                                             tables.section(name));
+      }
+    }
+  }
+  for (const std::string& name : renamed) {
+    if (!made.contains(name)) {
+      tables.section(name).reject("module", "no end of the mesh has this boundary; name " + name +
+                                                " in mesh.boundary, or remove the table");
+    }
+  }
+  return made;
+}
+
 }  // namespace
 
 std::vector<std::string> names_of_boundaries(const Modules& modules) {
@@ -57,7 +104,7 @@ Settings::Settings(const Input& input, const Modules& modules)
     : problem_keys(input.section("problem")),
       problem_name(problem_keys.one_of("name", modules.problems.names())),
       problem(modules.problems.make(problem_name, problem_keys)),
-      boundary_names(names_of_boundaries(modules)),
+      boundary_names(all_boundary_names(input, modules)),
       mesh(read_any_mesh(input, boundary_names)),
       many_blocks(asks_for_blocks(input)),
       levels(levels_asked_for(input)),
@@ -68,18 +115,18 @@ Settings::Settings(const Input& input, const Modules& modules)
       layout(read_layout(input.section("mhd"), equation_of_state.host())),
       scheme(read_scheme(input.section("mhd"), layout.magnetic)),
       floors(input.section("mhd"), layout),
+      sums(read_sums(input, modules)),
       sources(input.section("mhd"), "sources", modules.sources, input.section("source")),
+      resets(input.section("mhd"), "resets", modules.resets, input.section("reset")),
       frame(input, modules, mesh),
       gravity(input, modules, mesh, frame),
       self_gravity(input, mesh, frame),
       diffusion(input, modules),
-      driving(read_driving(input, mesh)) {
-  for (const auto& ends : mesh.boundary) {
-    for (const std::string& name : ends) {
-      if (modules.boundaries.contains(name) && boundaries.count(name) == 0) {
-        boundaries[name] = modules.boundaries.make(name, input.section("boundary").section(name));
-      }
-    }
+      driving(read_driving(input, mesh)),
+      boundaries(read_boundary_modules(input, modules, mesh)) {
+  if (std::ranges::count_if(sources, as_cooling) > 1) {
+    input.section("mhd").reject(
+        "sources", "thin_cooling can serve only once; add the rates of its tables together");
   }
   refuse_unsupported(*this, input);
 }
@@ -100,11 +147,36 @@ WallKind Settings::wall_kind(int axis, int side) const {
                                                      {"mirror", WallKind::mirror},
                                                      {"diode", WallKind::diode},
                                                      {fixed_boundary, WallKind::fixed}};
-  const std::string& name = mesh.boundary.at(axis).at(side);
-  if (mesh.active(axis) && boundaries.contains(name)) {
-    return WallKind::module;
+  if (const DevicePtr<Boundary>* module = boundary_module(axis, side)) {
+    if (!module->host().parts().cover) {
+      return WallKind::module;
+    }
+    const std::string base = module->host().elsewhere();
+    if (!kinds.contains(base) || base == fixed_boundary) {
+      throw std::invalid_argument("Boundary::elsewhere gives '" + base +
+                                  "': choose outflow, diode, reflecting or mirror");
+    }
+    return kinds.at(base);
   }
+  const std::string& name = mesh.boundary.at(axis).at(side);
   return mesh.active(axis) && kinds.contains(name) ? kinds.at(name) : WallKind::joined;
+}
+
+const DevicePtr<Boundary>* Settings::boundary_module(int axis, int side) const {
+  const auto found = boundaries.find(mesh.boundary.at(axis).at(side));
+  return mesh.active(axis) && found != boundaries.end() ? &found->second : nullptr;
+}
+
+bool Settings::sets_wall_edges(int axis, int side) const {
+  const DevicePtr<Boundary>* module = boundary_module(axis, side);
+  return layout.magnetic && module != nullptr &&
+         (module->host().parts().electric_field || wall_kind(axis, side) == WallKind::reflecting);
+}
+
+bool Settings::sets_wall_edges() const {
+  return std::ranges::any_of(std::array{0, 1, 2}, [this](int axis) {
+    return sets_wall_edges(axis, 0) || sets_wall_edges(axis, 1);
+  });
 }
 
 double Settings::stable_courant_sum() const {

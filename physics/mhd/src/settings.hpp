@@ -12,6 +12,8 @@
 #include "terms/driving.hpp"
 #include "terms/floors.hpp"
 #include "terms/gravity.hpp"
+#include "terms/mesh_sums.hpp"
+#include "terms/resets.hpp"
 #include "terms/rotation.hpp"
 #include "terms/self_gravity.hpp"
 #include "terms/thin_cooling.hpp"
@@ -31,7 +33,13 @@ struct Settings {
   GasLaw gas_law() const;
   /// Null in a run without it.
   const ThinCooling* cooling() const;
+  /// Of a module that covers only a part of the end, the kind that lies elsewhere.
   WallKind wall_kind(int axis, int side) const;
+  /// The module at an end. Null if it has none.
+  const DevicePtr<Boundary>* boundary_module(int axis, int side) const;
+  /// Whether that module has a say in the electric field along the end.
+  bool sets_wall_edges(int axis, int side) const;
+  bool sets_wall_edges() const;
   int dimensions() const { return mesh.active(0) + mesh.active(1) + mesh.active(2); }
   /// The layers of ghosts that a stage reads.
   int ghosts() const;
@@ -62,7 +70,9 @@ struct Settings {
   Layout layout;
   Scheme scheme;
   Floors floors;
+  std::vector<SumSettings> sums;
   ModuleList<Source> sources;
+  ModuleList<Reset> resets;
   FrameSettings frame;
   GravitySettings gravity;
   SelfGravitySettings self_gravity;

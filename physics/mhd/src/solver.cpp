@@ -1,5 +1,6 @@
 #include "diagnostics.hpp"
 #include "doubts.hpp"
+#include "flow_fields.hpp"
 #include "lodestone/mhd.hpp"
 #include "scheme/level_heat.hpp"
 #include "scheme/strong_field.hpp"
@@ -27,6 +28,9 @@ class MhdSolver final : public Solver {
       : settings_(input, modules), criteria_(modules.criteria) {
     counters() = {{first_order_counter, 0}, {floor_counter, 0}, {retaken_counter, 0}};
     scalars() = {{floor_mass, 0}, {floor_energy, 0}};
+    if (!settings_.resets.empty()) {
+      scalars().insert({{reset_mass, 0}, {reset_energy, 0}});
+    }
     if (attracts_itself()) {
       counters()[gravity_counter] = 0;
     }
@@ -40,9 +44,11 @@ class MhdSolver final : public Solver {
     }
     // Readers work the sound speed out from gamma, if the gas has one.
     const double gamma = settings_.layout.isothermal > 0 ? 1 : settings_.gas_law().gamma;
-    if (gamma == 0) {
-      fields.push_back({sound_speed_field, "code_length/code_time", Place::cell, Role::derived});
-    }
+    fields.push_back({.name = sound_speed_field,
+                      .unit = "code_length/code_time",
+                      .role = Role::derived,
+                      .on_request = gamma != 0});
+    std::ranges::copy(flow_fields(settings_.layout), std::back_inserter(fields));
     return {.fields = fields,
             .ghosts = settings_.ghosts(),
             .boundaries = settings_.boundary_names,
@@ -50,7 +56,8 @@ class MhdSolver final : public Solver {
             .own_values_per_cell = attracts_itself() ? 1 : 0,
             .any_mesh = true,
             .case_name = "mhd " + settings_.problem_name,
-            .readers = {.gamma = gamma}};
+            .readers = {.gamma = gamma},
+            .reflecting_boundaries = reflecting_modules()};
   }
 
   double work_bytes(const Block& block) const override { return stepper_bytes(settings_, block); }
@@ -58,6 +65,7 @@ class MhdSolver final : public Solver {
   void allocate(Domain& domain) override { stepper_ = make_stepper(settings_, domain); }
   void initialize(Domain& domain) override {
     start_problem(settings_, domain);
+    stepper_->reset_start();
     Tallies updated = tallies();
     settings_.floors.apply(domain.state(), settings_.gas_law(), domain, updated);
     watch_for_strong_field(settings_, domain, domain.state(), updated);
@@ -120,10 +128,12 @@ class MhdSolver final : public Solver {
 
   std::optional<double> shorter_step() const override { return shorter_step_; }
 
+  void prepare_output(const Domain& /*domain*/) override { stepper_->provide_ghosts(time_); }
+
   void derive(const Domain& domain, const std::string& name, const Fields& out) const override {
     if (name == potential_field) {
       copy_potential(stepper_->potential(), out);
-    } else {
+    } else if (!derive_flow_field(name, settings_.gas_law(), domain, out)) {
       derive_field(name, settings_, domain.state(), out);
     }
   }
@@ -138,10 +148,13 @@ class MhdSolver final : public Solver {
   }
 
   std::vector<Diagnostic> diagnose(const Domain& domain) const override {
-    std::vector<Diagnostic> columns = measure(settings_, domain, stepper_->potential());
-    for (const std::string& name : {floor_mass, floor_energy}) {
-      columns.push_back({name, scalars().at(name), Reduction::max});
+    std::vector<Diagnostic> columns = measure(settings_, domain, stepper_->potential(), time_);
+    for (const std::string& name : {floor_mass, floor_energy, reset_mass, reset_energy}) {
+      if (scalars().contains(name)) {
+        columns.push_back({name, scalars().at(name), Reduction::max});
+      }
     }
+    std::ranges::copy(stepper_->sums(), std::back_inserter(columns));
     return columns;
   }
 
@@ -166,6 +179,17 @@ class MhdSolver final : public Solver {
 
  private:
   bool attracts_itself() const { return settings_.self_gravity.acts(); }
+
+  /// The boundary modules that cover a part of a reflecting wall.
+  std::vector<std::string> reflecting_modules() const {
+    std::vector<std::string> names;
+    for (const auto& [name, module] : settings_.boundaries) {
+      if (module.host().parts().cover && module.host().elsewhere() == "reflecting") {
+        names.push_back(name);
+      }
+    }
+    return names;
+  }
 
   Tallies tallies() const { return {counters(), scalars()}; }
   void keep(Tallies updated) {
@@ -222,6 +246,8 @@ App app(const std::string& name, const std::string& default_problem, const Modul
                       {"mesh.boundary", boundaries},
                       {"mhd.eos", modules.equations_of_state.names()},
                       {"mhd.sources", modules.sources.names()},
+                      {"mhd.resets", modules.resets.names()},
+                      {"sum.NAME.module", modules.integrands.names()},
                       {"mhd.reconstruction", {"plm", "ppm", "wenoz", "mp5"}},
                       {"mhd.riemann", {"hlld", "hllc", "roe", "hll", "llf"}},
                       {"mhd.emf", {"contact", "uct_hlld"}},

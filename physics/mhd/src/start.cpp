@@ -13,13 +13,26 @@ namespace {
 constexpr double divergence_tolerance = 1e-5;
 
 void refuse_if_found(const Settings& settings, const Domain& domain, const Peak& peak, double limit,
-                     const std::string& fault, const std::string& remedy) {
+                     const std::string& fault, const std::string& remedy,
+                     const std::string& key = "name") {
   const std::string place =
       domain.communicator().first_nonempty(peak.value > limit ? domain.describe(peak.at) : "");
   if (!place.empty()) {
-    settings.problem_keys.reject(settings.problem_keys.has("path") ? "path" : "name",
-                                 fmt::format("the initial {} in {}; {}", fault, place, remedy));
+    const Section& keys = settings.problem_keys;
+    keys.reject(keys.has("path") ? "path" : (keys.has(key) ? key : "name"),
+                fmt::format("the initial {} in {}; {}", fault, place, remedy));
   }
+}
+
+/// The key of a problem that gives a position of the state, if the problem has such keys.
+std::string key_of_field(const Settings& settings, int field) {
+  if (field >= settings.layout.first_scalar()) {
+    return "scalars";
+  }
+  if (field >= state::face_field) {
+    return settings.problem_keys.has("vector_potential") ? "vector_potential" : "field";
+  }
+  return field == state::density ? "density" : (field == state::energy ? "pressure" : "velocity");
 }
 
 void check_values(const Settings& settings, const Domain& domain, const Fields& w) {
@@ -33,7 +46,7 @@ void check_values(const Settings& settings, const Domain& domain, const Fields& 
     refuse_if_found(settings, domain, bad, 0,
                     primitive_name(settings.layout, field) +
                         (positive ? " is not a positive number" : " is not finite"),
-                    "correct it");
+                    "correct it", key_of_field(settings, field));
   }
 }
 
@@ -68,7 +81,8 @@ void check_divergence(const Settings& settings, const Domain& domain, const Fiel
   refuse_if_found(settings, domain, worst, divergence_tolerance * scale,
                   "magnetic field has a divergence",
                   "make its normal component continuous, across periodic boundaries too, or take "
-                  "it from a vector potential");
+                  "it from a vector potential",
+                  settings.problem_keys.has("field") ? "field" : "vector_potential");
 }
 
 }  // namespace

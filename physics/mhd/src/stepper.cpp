@@ -53,6 +53,7 @@ class StepperIn final : public Stepper {
   double adopt_state(double time, Tallies& tallies) override {
     registers_.adopt();
     if (!fills_ghosts_first_) {
+      work_.sums.update(registers_.start(), time);
       work_.fill_ghosts(registers_.start(), time);
     }
     prepared_.reset();
@@ -87,6 +88,23 @@ class StepperIn final : public Stepper {
     registers_.publish();
   }
 
+  void reset_start() override {
+    if (!settings_.resets.empty()) {
+      work_.sums.update(work_.domain.state(), 0);
+      apply_resets(settings_.resets, settings_.gas_law(), work_.domain, work_.domain.state(),
+                   work_.sums.at(0), 0);
+    }
+  }
+
+  void provide_ghosts(double time) override {
+    if (!fills_ghosts_first_) {
+      work_.fill_ghosts(registers_.start(), time);
+      registers_.publish();
+    }
+  }
+
+  std::vector<Diagnostic> sums() const override { return work_.sums.columns(); }
+
   Fault find_fault(double time) override {
     const State& u = registers_.start();
     return limiting_cell(work_, terms_, u, time, registers_.spare(0, u));
@@ -104,6 +122,9 @@ class StepperIn final : public Stepper {
   /// Moves `u` to the register that holds the result, or the stage that could not be mended, and
   /// returns the longest step from there.
   double try_step(State& u, double time, double dt, Tallies& tallies) {
+    if (settings_.diffusion.super_steps) {
+      work_.sums.update(u, time);  // a failed try leaves those of another state
+    }
     if (!(take_half_steps(u, time, dt, tallies) && take_stages(u, time, dt, tallies) &&
           take_half_steps(u, time + dt, dt, tallies))) {
       Kokkos::deep_copy(flow_.alarm(), 0);
@@ -145,8 +166,21 @@ class StepperIn final : public Stepper {
       if (is_careful() && !mend(stage, settings_.share_kept_of(n), tallies)) {
         return false;
       }
+      reset_cells(stage, n, time + (n + 1 < count ? settings_.stages[n + 1].start : 1) * dt,
+                  tallies);
     }
     return true;
+  }
+
+  /// `time` is the one that the result of stage `n` stands for.
+  void reset_cells(const Stage<Real>& stage, std::size_t n, double time, Tallies& tallies) const {
+    if (settings_.resets.empty()) {
+      return;
+    }
+    const auto [mass, energy] = apply_resets(settings_.resets, settings_.gas_law(), work_.domain,
+                                             stage.out, work_.sums.at(time), stage.span());
+    tallies.amounts[reset_mass] += settings_.share_kept_of(n) * mass;
+    tallies.amounts[reset_energy] += settings_.share_kept_of(n) * energy;
   }
 
   void take_stage(const Stage<Real>& stage, Tallies& tallies) {
@@ -190,6 +224,7 @@ class StepperIn final : public Stepper {
     if (prepared_ == std::pair{u.data(0), time}) {
       return;
     }
+    work_.sums.update(u, time);
     if (fills_ghosts_first_) {
       work_.fill_ghosts(u, time);
     }

@@ -19,6 +19,13 @@ class Stepper {
   /// Puts back the state from before the last `advance`. `adopt_state` must follow.
   virtual void undo() = 0;
 
+  /// Lets the resets act on the domain's state, at the start of a new run.
+  virtual void reset_start() = 0;
+  /// Collective. Makes sure that the domain's state has its ghosts.
+  virtual void provide_ghosts(double time) = 0;
+  /// The sums over the mesh, of that state.
+  virtual std::vector<Diagnostic> sums() const = 0;
+
   /// The cell of this rank that is not physical, or else the one that allows the shortest step.
   virtual Fault find_fault(double time) = 0;
   /// That of self-gravity. No fields if there is none.

@@ -37,7 +37,8 @@ class Workspace {
 
   const Settings& settings;
   Domain& domain;
-  Boundaries boundaries;  ///< first, so that the memory it borrows is free again for the rest
+  MeshSums sums;
+  Boundaries boundaries;  ///< early, so that the memory it borrows is free again for the rest
   MeshGeometry geometry;
   Thermodynamics gas;
   FluxCorrection levels;

@@ -8,7 +8,32 @@
 namespace lodestone::mhd::detail {
 namespace {
 
-bool has_own_values(WallKind kind) { return kind == WallKind::fixed || kind == WallKind::module; }
+/// The fields that an end holds beyond its wall.
+int held_fields(const Settings& settings, int axis, int side) {
+  if (settings.boundary_module(axis, side) != nullptr) {
+    return settings.layout.count() + 1;
+  }
+  return settings.wall_kind(axis, side) == WallKind::fixed ? settings.layout.count() : 0;
+}
+
+/// A boundary module at one wall.
+struct WallModule {
+  DeviceRef<Boundary> module;
+  bool covers_part;
+  int axis;
+  double coordinate;  ///< of the wall
+
+  WallModule(const Settings& settings, const Wall& wall)
+      : module(settings.boundary_module(wall.axis, wall.side)->device()),
+        covers_part(settings.boundary_module(wall.axis, wall.side)->host().parts().cover),
+        axis(wall.axis),
+        coordinate((wall.side == 0 ? settings.mesh.lower : settings.mesh.upper)[wall.axis]) {}
+
+  KOKKOS_FUNCTION bool covers(Vec3 ghost, double time) const {
+    ghost[axis] = coordinate;
+    return !covers_part || module->covers(ghost, time);
+  }
+};
 
 /// The ghost cells of a wall and all their faces, as if every block touched it.
 Range with_faces(const Wall& wall, const Block& block) {
@@ -40,13 +65,19 @@ struct AskModule {
   Metric metric;
   AxisTable centres;
   GasLaw gas_law;
-  DeviceRef<Boundary> module;
+  WallModule boundary;
   BasicFields<Real> u;
   Fields held;
-  double time;
+  Moment now;
 
   KOKKOS_FUNCTION void operator()(Index at) const {
     if (!known_ghosts(wall, metric, at).contains(at)) {
+      return;
+    }
+    const Layout& layout = gas_law.layout;
+    const bool covered = boundary.covers(centres(at), now.time);
+    held(layout.count(), at) = covered ? 1 : 0;
+    if (!covered) {
       return;
     }
     const Flow<double> adjacent = gas_law.flow(u, wall.adjacent(at));
@@ -56,27 +87,30 @@ struct AskModule {
       store_gas(held, at, {1, 1});
       return;
     }
-    const GhostCell ghost{centres(at),
-                          time,
-                          wall.axis,
-                          wall.side,
-                          gas_law.primitive(adjacent),
-                          gas_law.primitive(mirror)};
-    const Primitive gas = module->state(ghost);
-    const Layout& layout = gas_law.layout;
+    const GhostCell ghost{
+        centres(at),
+        now.time,
+        wall.axis,
+        wall.side,
+        gas_law.primitive(adjacent),
+        gas_law.primitive(mirror),
+        concentrations_at(u, u.offset(wall.adjacent(at)), layout, adjacent.density),
+        now.sums};
+    const Primitive gas = boundary.module->state(ghost);
     store_gas(held, at, gas);
     for (int axis = 0; axis < 3 && layout.magnetic; ++axis) {
       held(state::face_field + axis, at) = gas.field[axis];
     }
     for (int index = 0; index < layout.scalars; ++index) {
       const int field = layout.first_scalar() + index;
-      held(field, at) = module->scalar(ghost, index, adjacent.volume * u(field, wall.adjacent(at)));
+      held(field, at) =
+          boundary.module->scalar(ghost, index, adjacent.volume * u(field, wall.adjacent(at)));
     }
   }
 };
 
-/// Sets every face beyond the wall. `held` has the field on faces, or else at the centres of the
-/// known ghosts.
+/// Sets the faces beyond the wall. `held` has the field on all faces, or else at the centres of the
+/// known ghosts that a module covers, and then a face needs such a ghost on either side.
 template <class Real>
 void set_faces(const Wall& wall, const Metric& metric, const Fields& held, bool on_faces,
                const BasicFields<Real>& u) {
@@ -88,11 +122,12 @@ void set_faces(const Wall& wall, const Metric& metric, const Fields& held, bool 
           const int field = state::face_field + axis;
           const bool beyond = axis == wall.axis ? at[axis] != wall.face
                                                 : at[wall.axis] < wall.ghosts.end[wall.axis];
-          if (beyond) {
-            u(field, at) =
-                static_cast<Real>(on_faces ? held(field, at)
-                                           : 0.5 * (held(field, centres.nearest(at - along(axis))) +
-                                                    held(field, centres.nearest(at))));
+          const Index below = centres.nearest(at - along(axis));
+          const Index above = centres.nearest(at);
+          if (beyond && on_faces) {
+            u(field, at) = static_cast<Real>(held(field, at));
+          } else if (beyond && held(u.count(), below) * held(u.count(), above) != 0) {
+            u(field, at) = static_cast<Real>(0.5 * (held(field, below) + held(field, above)));
           }
         }
       });
@@ -103,7 +138,8 @@ void set_cells(const Wall& wall, const Metric& metric, const GasLaw& gas_law, co
                const BasicFields<Real>& u) {
   for_each(
       "lodestone::mhd::boundary_cells", wall.ghosts, KOKKOS_LAMBDA(Index at) {
-        if (known_ghosts(wall, metric, at).contains(at)) {
+        if (known_ghosts(wall, metric, at).contains(at) &&
+            (held.count() == u.count() || held(u.count(), at) != 0)) {
           gas_law.conserve(held, u, at);
         }
       });
@@ -156,25 +192,29 @@ double largest_fixed_rate(const GhostRate& rate, const Range& ghosts, const Fiel
 
 template <class Real>
 double largest_module_rate(const GhostRate& rate, const Range& ghosts, const AxisTable& centres,
-                           DeviceRef<Boundary> boundary, const BasicFields<Real>& u, double time) {
+                           const WallModule& boundary, const BasicFields<Real>& u, Moment now) {
   return max_over(
       "lodestone::mhd::boundary_time_step", ghosts, KOKKOS_LAMBDA(Index at) {
-        const Flow<double> flow = rate.gas_law.flow(u, rate.wall.adjacent(at));
-        if (!flow.physical()) {
+        const Index beside = rate.wall.adjacent(at);
+        const Flow<double> flow = rate.gas_law.flow(u, beside);
+        if (!flow.physical() || !boundary.covers(centres(at), now.time)) {
           return 0.0;
         }
         const Primitive inside = rate.gas_law.primitive(flow);
-        return rate.of(
-            boundary->state({centres(at), time, rate.wall.axis, rate.wall.side, inside, inside}),
-            at);
+        const Concentrations scalars =
+            concentrations_at(u, u.offset(beside), rate.gas_law.layout, flow.density);
+        return rate.of(boundary.module->state({centres(at), now.time, rate.wall.axis,
+                                               rate.wall.side, inside, inside, scalars, now.sums}),
+                       at);
       });
 }
 
 }  // namespace
 
-Boundaries::Boundaries(const Settings& settings, Domain& domain)
+Boundaries::Boundaries(const Settings& settings, Domain& domain, const MeshSums& sums)
     : settings_(&settings),
       domain_(&domain),
+      sums_(&sums),
       block_(domain.block()),
       metric_(domain.metric()),
       walls_(domain.walls()),
@@ -189,8 +229,8 @@ Boundaries::Boundaries(const Settings& settings, Domain& domain)
   for (const Wall& wall : domain.walls()) {
     const WallKind kind = settings.wall_kind(wall.axis, wall.side);
     Fields& held = held_.at(wall.axis).at(wall.side);
-    if (has_own_values(kind)) {
-      held = Fields("lodestone::mhd::boundary", settings.layout.count(), with_faces(wall, block_));
+    if (const int count = held_fields(settings, wall.axis, wall.side); count > 0) {
+      held = Fields("lodestone::mhd::boundary", count, with_faces(wall, block_));
     }
     if (kind == WallKind::fixed) {
       copy_all(initial, held);
@@ -205,10 +245,8 @@ double Boundaries::bytes(const Settings& settings, const Block& block) {
   std::int64_t values = 0;
   for (int axis = 0; axis < 3; ++axis) {
     for (int side = 0; side < 2; ++side) {
-      if (has_own_values(settings.wall_kind(axis, side))) {
-        values += settings.layout.count() *
-                  block.allocated().with(axis, 0, block.ghosts[axis] + 1).size();
-      }
+      values += held_fields(settings, axis, side) *
+                block.allocated().with(axis, 0, block.ghosts[axis] + 1).size();
     }
   }
   const bool shears = settings.frame.shearing_box;
@@ -225,15 +263,18 @@ void Boundaries::complete(const Wall& wall, const BasicFields<Real>& u, double t
   const Fields& held = held_.at(wall.axis).at(wall.side);
   const bool magnetic = settings_->layout.magnetic;
   const WallKind kind = settings_->wall_kind(wall.axis, wall.side);
-  if (!has_own_values(kind)) {
+  const bool fixed = kind == WallKind::fixed;
+  if (!fixed && kind != WallKind::module) {
     complete_wall(kind, wall, magnetic, u);
+  }
+  if (held.count() == 0) {
     return;
   }
   const GasLaw gas_law = settings_->gas_law();
-  const bool fixed = kind == WallKind::fixed;
   if (!fixed) {
     for_each("lodestone::mhd::boundary_module", wall.ghosts,
-             AskModule<Real>{wall, metric_, centres_, gas_law, module_of(wall), u, held, time});
+             AskModule<Real>{
+                 wall, metric_, centres_, gas_law, {*settings_, wall}, u, held, sums_->at(time)});
   }
   if (magnetic) {
     set_faces(wall, metric_, held, fixed, u);
@@ -245,17 +286,13 @@ template <class Real>
 double Boundaries::crossing_rate_beyond(const BasicFields<Real>& u, double time) const {
   double largest = fixed_rate_;
   for (const Wall& wall : walls_) {
-    if (settings_->wall_kind(wall.axis, wall.side) == WallKind::module) {
+    if (settings_->boundary_module(wall.axis, wall.side) != nullptr) {
       const GhostRate rate{wall, metric_, settings_->gas_law(), sum_weight(*settings_)};
       largest = std::max(largest, largest_module_rate(rate, first_layer(wall, block_), centres_,
-                                                      module_of(wall), u, time));
+                                                      {*settings_, wall}, u, sums_->at(time)));
     }
   }
   return largest;
-}
-
-DeviceRef<Boundary> Boundaries::module_of(const Wall& wall) const {
-  return settings_->boundaries.at(settings_->mesh.boundary.at(wall.axis).at(wall.side)).device();
 }
 
 template double Boundaries::crossing_rate_beyond(const BasicFields<float>&, double) const;

@@ -15,7 +15,7 @@ namespace lodestone::mhd::detail {
 class Boundaries {
  public:
   /// Collective. Fixed boundaries take their values from the problem, on a restart too.
-  Boundaries(const Settings& settings, Domain& domain);
+  Boundaries(const Settings& settings, Domain& domain, const MeshSums& sums);
 
   static double bytes(const Settings& settings, const Block& block);
 
@@ -54,15 +54,15 @@ class Boundaries {
   template <class Real>
   void complete(const Wall& wall, const BasicFields<Real>& u, double time) const;
 
-  DeviceRef<Boundary> module_of(const Wall& wall) const;
-
   const Settings* settings_;
   Domain* domain_;
+  const MeshSums* sums_;
   Block block_;
   Metric metric_;
   std::vector<Wall> walls_;
   AxisTable centres_;
-  /// Primitive values beyond each wall that has its own. Fixed ones keep the field on faces.
+  /// Primitive values beyond each wall that has its own. Fixed ones keep the field on faces, and
+  /// those of a module have one more field, which is 1 in the ghosts that it covers.
   std::array<std::array<Fields, 2>, 3> held_;
   double fixed_rate_ = 0;
   SymmetryAxis axis_;

@@ -107,7 +107,8 @@ template void complete_wall(WallKind, const Wall&, bool, const Fields&);
 ChosenWalls find_conductors(const Settings& settings, const Domain& domain) {
   ChosenWalls conductors;
   for (const Wall& wall : domain.walls()) {
-    if (settings.wall_kind(wall.axis, wall.side) == WallKind::reflecting) {
+    if (settings.wall_kind(wall.axis, wall.side) == WallKind::reflecting &&
+        settings.boundary_module(wall.axis, wall.side) == nullptr) {
       conductors.add(wall.axis, wall.side);
     }
   }

@@ -8,7 +8,8 @@ namespace {
 
 /// Whether the electric field passes through memory, to be changed on its way.
 bool keeps_edges(const Settings& settings) {
-  return settings.layout.magnetic && (settings.scheme.uct_hlld || settings.has_seams());
+  return settings.layout.magnetic &&
+         (settings.scheme.uct_hlld || settings.has_seams() || settings.sets_wall_edges());
 }
 
 /// The planes that one sweep takes. The weights of upwind edges cover only so many, but each cut
@@ -42,6 +43,9 @@ IdealFlow<Real>::IdealFlow(Workspace& work)
   if (keeps_edges(work.settings)) {
     work.arrays.edge_emfs = work.allocate("lodestone::mhd::edge_emfs", 3);
     work.arrays.surface_edges = {};
+  }
+  if (work.settings.sets_wall_edges()) {
+    wall_edges_.emplace(work);
   }
 }
 
@@ -80,6 +84,9 @@ template <class Real>
 void IdealFlow<Real>::finish(const Stage<Real>& stage) const {
   work_->boundaries.shear().match_gas_fluxes(stage, work_->arrays.mass_fluxes.x);
   if (const Values edges = work_->arrays.edge_emfs) {
+    if (wall_edges_) {
+      wall_edges_->set(stage, edges);
+    }
     work_->boundaries.join_edges(edges, stage.time);
     work_->levels.match_edges(edges);
     transport_field(work_->geometry, stage, edges);

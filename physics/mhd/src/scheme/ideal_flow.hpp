@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "boundaries/wall_edges.hpp"
 #include "scheme/sweep.hpp"
 #include "workspace.hpp"
 
@@ -26,6 +29,7 @@ class IdealFlow {
   Workspace* work_;
   Fields uct_weights_;
   Kokkos::View<int> alarm_;
+  std::optional<WallEdges> wall_edges_;
 };
 
 }  // namespace lodestone::mhd::detail

@@ -71,15 +71,18 @@ LODESTONE_INLINE Cell cell_in_lane(const Flow<Real>& flow, Real pressure, int la
 
 /// Calls `visit(cell, lane)` for the lanes of a site whose gas is physical. A module never sees
 /// another. `position(at)` gives the centre of a cell.
-template <class Stored, class Position, class Visit>
-LODESTONE_INLINE void visit_cells(const simd::BasicSite<Stored>& site, const Thermodynamics& gas,
-                                  const Flow<simd::PackOf<Stored>>& flow, double time,
+template <class Real, class Stored, class Position, class Visit>
+LODESTONE_INLINE void visit_cells(const simd::BasicSite<Real>& site, const Thermodynamics& gas,
+                                  const Flow<simd::PackOf<Real>>& flow,
+                                  const BasicFields<Stored>& u, Moment now,
                                   const Position& position, const Visit& visit) {
   const auto pressure = gas.pressure(site, flow);
-  for (int lane = 0; lane < simd::width_of<Stored>; ++lane) {
+  for (int lane = 0; lane < simd::width_of<Real>; ++lane) {
     if (site.lanes().has(lane)) {
-      const Cell cell =
-          cell_in_lane(flow, pressure, lane, position(site.at() + along(0, lane)), time);
+      Cell cell =
+          cell_in_lane(flow, pressure, lane, position(site.at() + along(0, lane)), now.time);
+      cell.scalars = concentrations_at(u, site.offset() + lane, gas.layout, cell.gas.density);
+      cell.sums = now.sums;
       if (cell.gas.density > 0 && cell.internal_energy > 0) {
         visit(cell, lane);
       }

@@ -48,7 +48,7 @@ struct AskModules {
   Thermodynamics gas;
   BasicFields<Real> u;
   AxisTable centres;
-  double time;
+  Moment now;
   DiffusionArrays arrays;
   std::array<DeviceRef<Diffusivity>, kinds> laws;
 
@@ -64,7 +64,7 @@ struct AskModules {
                                                  arrays.ambipolar,  arrays.hall,
                                                  arrays.conduction, arrays.aligned_conduction};
     std::array<std::array<double, simd::width>, kinds> values{};
-    visit_cells(site, gas, flow, time, centres, [&](const Cell& cell, int lane) {
+    visit_cells(site, gas, flow, u, now, centres, [&](const Cell& cell, int lane) {
       LODESTONE_UNROLL
       for (int kind = 0; kind < kinds; ++kind) {
         if (coefficients[kind]) {
@@ -176,7 +176,7 @@ int DiffusionOperator::field_count(const DiffusionSettings& settings, bool super
 
 template <class Real>
 void DiffusionOperator::prepare(const BasicFields<Real>& u, double time) const {
-  AskModules<Real> ask{work_->gas, u, centres_, time, arrays_, {}};
+  AskModules<Real> ask{work_->gas, u, centres_, work_->sums.at(time), arrays_, {}};
   std::ranges::transform(work_->settings.diffusion.laws, ask.laws.begin(), [](const auto& law) {
     return law ? law.device() : DeviceRef<Diffusivity>();
   });

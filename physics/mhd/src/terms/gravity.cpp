@@ -9,15 +9,9 @@
 namespace lodestone::mhd::detail {
 namespace {
 
-Values sample_potential(Workspace& work) {
+Values steady_potential(Workspace& work) {
   const Values potential = work.allocate("lodestone::mhd::potential", 1);
-  const ExternalPotential external = work.settings.gravity.external();
-  const simd::Lattice lattice = work.geometry.lattice;
-  const Metric metric = work.geometry.metric;
-  for_each(
-      "lodestone::mhd::potential", lattice.places(Place::cell, {1, 1, 1}), KOKKOS_LAMBDA(Index at) {
-        potential[0][lattice.offset(at)] = external(metric.position(at));
-      });
+  sample_potential(work.geometry, work.settings.gravity.external().steady_part(), potential);
   return potential;
 }
 
@@ -39,7 +33,7 @@ class Gravity final : public Term<Real> {
  public:
   explicit Gravity(Workspace& work)
       : work_(&work),
-        rises_{work.geometry.lattice, sample_potential(work)},
+        rises_{work.geometry.lattice, steady_potential(work)},
         fall_rate_(highest_fall_rate(work, rises_, {})) {
     for (int axis = 0; axis < 3; ++axis) {
       pulls_[axis] = work.geometry.lattice.active(axis) && pulls_along(work, rises_, axis);
@@ -52,7 +46,10 @@ class Gravity final : public Term<Real> {
     }
   }
 
-  static bool is_chosen(const Settings& settings) { return settings.gravity.has_potential(); }
+  static bool is_chosen(const Settings& settings) {
+    return settings.gravity.potentials.size() > settings.gravity.count_changing() ||
+           settings.gravity.spin != 0;
+  }
   static double bytes(const Settings& settings, const Block& block) {
     const int balancing = HydrostaticBalance::field_count(settings.dimensions());
     return bytes_of_fields(1 + (settings.gravity.well_balanced ? balancing : 0), block);
@@ -89,6 +86,19 @@ class Gravity final : public Term<Real> {
 };
 
 }  // namespace
+
+void sample_potential(const MeshGeometry& geometry, const ExternalPotential& external, Values out) {
+  const simd::Lattice lattice = geometry.lattice;
+  const Metric metric = geometry.metric;
+  for_each(
+      "lodestone::mhd::potential", lattice.places(Place::cell, {1, 1, 1}),
+      KOKKOS_LAMBDA(Index at) { out[0][lattice.offset(at)] = external(metric.position(at)); });
+}
+
+int GravitySettings::count_changing() const {
+  return static_cast<int>(std::ranges::count_if(
+      potentials, [](const auto& one) { return one.host().changes_with_time(); }));
+}
 
 GravitySettings::GravitySettings(const Input& input, const Modules& modules, const Mesh& mesh,
                                  const FrameSettings& frame)

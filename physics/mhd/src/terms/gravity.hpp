@@ -12,6 +12,8 @@ struct GravitySettings {
                   const FrameSettings& frame);
 
   bool has_potential() const { return !potentials.empty() || spin != 0; }
+  /// The potentials that depend on time.
+  int count_changing() const;
   ExternalPotential external() const {
     return {potentials.device(), potentials.size(), geometry, spin};
   }

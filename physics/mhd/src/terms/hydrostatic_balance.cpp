@@ -25,7 +25,7 @@ double source_centre(const Settings& settings, const Mesh& mesh, int axis, int i
 /// of a periodic axis meet is seen once from each `end`.
 void add_half_rises(const Workspace& work, int axis, int end, Values rises) {
   const Settings& settings = work.settings;
-  const ExternalPotential external = settings.gravity.external();
+  const ExternalPotential external = settings.gravity.external().steady_part();
   const auto table = [&](int seam, int shift) {
     return AxisTable(work.domain, [&](const Mesh& mesh, int own_axis, int index) {
       const bool moves = own_axis == axis;

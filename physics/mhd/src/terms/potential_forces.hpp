@@ -65,6 +65,9 @@ void add_potential_forces(const Workspace& work, const Stage<Real>& stage, Tripl
       PotentialForces<Real, Rises, Weigh>{work.geometry, stage, mass_fluxes, rises, weigh});
 }
 
+/// Sets field 0 of `out` in the cells and in one layer of ghosts.
+void sample_potential(const MeshGeometry& geometry, const ExternalPotential& external, Values out);
+
 /// The `rises` of a potential in memory, which has one layer of ghosts.
 struct StoredRises {
   simd::Lattice lattice;

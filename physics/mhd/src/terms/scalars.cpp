@@ -208,7 +208,8 @@ class PassiveScalars final : public Term<Real> {
     known_in_range_ = nullptr;
     if (!tallies.amounts.contains(limited_tally) && !stage.falls_back() &&
         !on_any_rank(carry_all(stage, {}, tallies))) {
-      const bool is_final = work_->settings.sources.empty() && !work_->settings.floors.any();
+      const bool is_final = work_->settings.sources.empty() && work_->settings.resets.empty() &&
+                            !work_->settings.floors.any();
       known_in_range_ = is_final ? stage.out.data(0) : nullptr;
       return;
     }

@@ -1,35 +1,24 @@
-// The source modules that `mhd.sources` lists. Thin cooling is one of them, but steps apart.
+// The source modules that `mhd.sources` lists. Thin cooling steps apart, and the gas's share of a
+// formula has a kernel of its own.
 
+#include "formulas/source.hpp"
 #include "scheme/time_step.hpp"
+#include "terms/source_list.hpp"
 #include "terms/term.hpp"
 
 namespace lodestone::mhd::detail {
 namespace {
 
-using SourceList = Kokkos::View<DeviceRef<Source>*>;
-
-template <class Chosen>
-SourceList list_on_device(const ModuleList<Source>& sources, const Chosen& is_chosen) {
-  std::vector<DeviceRef<Source>> kept;
-  for (const auto& source : sources) {
-    if (is_chosen(source.host())) {
-      kept.push_back(source.device());
-    }
-  }
-  const SourceList on_device("lodestone::mhd::sources", kept.size());
-  const auto host = Kokkos::create_mirror_view(on_device);
-  std::ranges::copy(kept, host.data());
-  Kokkos::deep_copy(on_device, host);
-  return on_device;
-}
-
 bool acts_in_stages(const Source& source) {
-  return dynamic_cast<const ThinCooling*>(&source) == nullptr;
+  return dynamic_cast<const ThinCooling*>(&source) == nullptr &&
+         dynamic_cast<const FormulaSource*>(&source) == nullptr;
 }
+
+bool changes_scalars(const Source& source) { return source.parts().scalars; }
 
 bool limits_step(const Source& source) {
   const auto* cooling = dynamic_cast<const ThinCooling*>(&source);
-  return cooling != nullptr ? cooling->limits_step() : may_limit_step(source);
+  return cooling != nullptr ? cooling->limits_step() : source.parts().step_limit;
 }
 
 /// Some sources, and the state that they are asked about.
@@ -39,13 +28,13 @@ struct SourceCalls {
   Thermodynamics gas;
   Metric metric;
   BasicFields<Real> u;
-  double time;
+  Moment now;
 
   /// Calls `visit(source, cell, lane)`.
   template <class Visit>
   LODESTONE_INLINE void each(const simd::BasicSite<Real>& site, const Visit& visit) const {
     visit_cells(
-        site, gas, gas.flow(site, u), time, [&](Index at) { return metric.position(at); },
+        site, gas, gas.flow(site, u), u, now, [&](Index at) { return metric.position(at); },
         [&](const Cell& cell, int lane) {
           for (std::size_t n = 0; n < modules.size(); ++n) {
             visit(*modules(n), cell, lane);
@@ -89,6 +78,22 @@ struct AddSources {
 };
 
 template <class Real>
+struct AddScalarSources {
+  SourceCalls<Real> calls;
+  Stage<Real> stage;
+
+  LODESTONE_INLINE void operator()(const simd::BasicSite<Real>& site) const {
+    const Layout& layout = calls.gas.layout;
+    calls.each(site, [&](const Source& source, const Cell& cell, int lane) {
+      for (int index = 0; index < layout.scalars; ++index) {
+        stage.out.data(layout.first_scalar() + index)[site.offset() + lane] +=
+            static_cast<Real>(stage.span() * cell.gas.density * source.scalar_rate(cell, index));
+      }
+    });
+  }
+};
+
+template <class Real>
 struct SourceRate {
   SourceCalls<Real> calls;
 
@@ -108,6 +113,7 @@ class Sources final : public Term<Real> {
   explicit Sources(Workspace& work)
       : work_(&work),
         staged_(list_on_device(work.settings.sources, acts_in_stages)),
+        reacting_(list_on_device(work.settings.sources, changes_scalars)),
         limiting_(list_on_device(work.settings.sources, limits_step)) {}
 
   static bool is_chosen(const Settings& settings) { return !settings.sources.empty(); }
@@ -121,6 +127,11 @@ class Sources final : public Term<Real> {
       simd::for_each_site<Real>("lodestone::mhd::sources", lattice, lattice.places(),
                                 AddSources<Real>{calls(staged_, stage.in, stage.time), stage});
     }
+    if (reacting_.size() > 0) {
+      simd::for_each_site<Real>(
+          "lodestone::mhd::scalar_sources", lattice, lattice.places(),
+          AddScalarSources<Real>{calls(reacting_, stage.in, stage.time), stage});
+    }
   }
 
   double step_rate(const BasicFields<Real>& u, double time, Values each_cell) const override {
@@ -132,11 +143,12 @@ class Sources final : public Term<Real> {
  private:
   SourceCalls<Real> calls(const SourceList& modules, const BasicFields<Real>& u,
                           double time) const {
-    return {modules, work_->gas, work_->geometry.metric, u, time};
+    return {modules, work_->gas, work_->geometry.metric, u, work_->sums.at(time)};
   }
 
   const Workspace* work_;
   SourceList staged_;
+  SourceList reacting_;
   SourceList limiting_;
 };
 

@@ -7,17 +7,21 @@ TermKind diffusion_term();
 TermKind super_steps_term();
 TermKind scalars_term();
 TermKind gravity_term();
+TermKind changing_gravity_term();
 TermKind self_gravity_term();
 TermKind rotation_term();
 TermKind driving_term();
 TermKind sources_term();
+TermKind formula_sources_term();
+TermKind source_emfs_term();
 
 namespace {
 
 std::vector<TermKind> chosen_terms(const Settings& settings) {
-  std::vector<TermKind> terms{diffusion_term(), super_steps_term(),  scalars_term(),
-                              gravity_term(),   self_gravity_term(), rotation_term(),
-                              driving_term(),   sources_term()};
+  std::vector<TermKind> terms{diffusion_term(),       super_steps_term(),      scalars_term(),
+                              gravity_term(),         changing_gravity_term(), self_gravity_term(),
+                              rotation_term(),        driving_term(),          sources_term(),
+                              formula_sources_term(), source_emfs_term()};
   std::erase_if(terms, [&](const TermKind& term) { return !term.is_chosen(settings); });
   return terms;
 }

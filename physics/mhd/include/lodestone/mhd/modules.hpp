@@ -3,8 +3,10 @@
 #include <concepts>
 #include <limits>
 #include <memory>
+#include <string>
 
 #include "lodestone/eos/equation_of_state.hpp"
+#include "lodestone/mhd/cell.hpp"
 #include "lodestone/mhd/initial_state.hpp"
 #include "lodestone/mhd/potential.hpp"
 #include "lodestone/mhd/variables.hpp"
@@ -12,13 +14,6 @@
 #include "lodestone/registry.hpp"
 
 namespace lodestone::mhd {
-
-struct Cell {
-  Vec3 position;  ///< in the mesh's coordinates, along whose axes all vectors have their components
-  double time;
-  Primitive gas;
-  double internal_energy;  ///< per unit volume
-};
 
 /// A device module, called for each cell in each stage.
 class Source {
@@ -33,18 +28,67 @@ class Source {
     return std::numeric_limits<double>::infinity();
   }
 
+  /// The rate at which the concentration of a passive scalar changes.
+  KOKKOS_FUNCTION virtual double scalar_rate(const Cell& /*cell*/, int /*index*/) const {
+    return 0;
+  }
+
+  /// An electric field whose curl takes from the magnetic field. It leaves the heat as it is. The
+  /// ghost cells beside the mesh are asked too.
+  KOKKOS_FUNCTION virtual Vec3 electric_field(const Cell& /*cell*/) const { return {}; }
+
+  /// The functions that are worth calling. Those that a module does not override are left out.
+  struct Parts {
+    bool step_limit = true;
+    bool scalars = true;
+    bool electric_field = true;
+  };
+  const Parts& parts() const { return parts_; }
+
+ protected:
+  void use_only(Parts parts) { parts_ = parts; }
+
  private:
   template <class Module>
   friend void note_overrides(Module& source)
     requires std::is_base_of_v<Source, Module>
   {
-    static_cast<Source&>(source).may_limit_step_ = !requires {
+    Parts& own = static_cast<Source&>(source).parts_;
+    own.step_limit &= !requires {
       { &Module::max_time_step } -> std::same_as<double (Source::*)(const Cell&) const>;
     };
+    own.scalars &= !requires {
+      { &Module::scalar_rate } -> std::same_as<double (Source::*)(const Cell&, int) const>;
+    };
+    own.electric_field &= !requires {
+      { &Module::electric_field } -> std::same_as<Vec3 (Source::*)(const Cell&) const>;
+    };
   }
-  friend bool may_limit_step(const Source& source) { return source.may_limit_step_; }
 
-  bool may_limit_step_ = true;  ///< false spares a virtual call for each cell
+  Parts parts_;
+};
+
+/// A device module that sets the gas of some cells after each stage, and once at the start: a sink,
+/// an obstacle or a damping zone. The magnetic field stays as it is.
+class Reset {
+ public:
+  KOKKOS_FUNCTION virtual ~Reset() {}  // NOLINT(*-equals-default): nvcc needs a body
+
+  KOKKOS_FUNCTION virtual bool covers(const Cell& cell) const = 0;
+  /// The new gas of a cell that it covers. A gradual change takes `dt` as the time that has passed.
+  KOKKOS_FUNCTION virtual Primitive state(const Cell& cell, double dt) const = 0;
+  /// The new concentration of a passive scalar.
+  KOKKOS_FUNCTION virtual double scalar(const Cell& cell, int index, double /*dt*/) const {
+    return cell.scalars[index];
+  }
+};
+
+/// A device module: what a table [sum.NAME] adds up over the cells. It cannot read a MeshSum.
+class Integrand {
+ public:
+  KOKKOS_FUNCTION virtual ~Integrand() {}  // NOLINT(*-equals-default): nvcc needs a body
+
+  KOKKOS_FUNCTION virtual double value(const Cell& cell) const = 0;
 };
 
 /// A device module: a transport coefficient, called for each cell in each stage.
@@ -55,15 +99,6 @@ class Diffusivity {
   /// A length squared over a time. For conduction, the heat flux over the gradient of
   /// pressure / density. Only the Hall term's may be negative.
   KOKKOS_FUNCTION virtual double value(const Cell& cell) const = 0;
-};
-
-struct GhostCell {
-  Vec3 position;
-  double time;
-  int axis;
-  int side;            ///< 0 at the lower end of the axis, 1 at the upper
-  Primitive adjacent;  ///< the cell inside that touches the boundary
-  Primitive mirror;    ///< the cell as far inside as this one is outside
 };
 
 /// A device module, called for each ghost cell in each stage. The normal field on the boundary
@@ -79,6 +114,45 @@ class Boundary {
                                         double adjacent) const {
     return adjacent;
   }
+
+  /// Whether the module sets the ghosts behind this point of the boundary.
+  KOKKOS_FUNCTION virtual bool covers(Vec3 /*position*/, double /*time*/) const { return true; }
+  /// On the host: the boundary where it does not, which is outflow, diode, reflecting or mirror.
+  virtual std::string elsewhere() const { return "outflow"; }
+
+  /// The electric field along an edge in the boundary, given the solver's `own`. Where it is 0, or
+  /// a difference between the edge's ends over its length, the normal field stays as it is.
+  KOKKOS_FUNCTION virtual double electric_field(const WallEdge& /*edge*/, double own) const {
+    return own;
+  }
+
+  /// The functions that are worth calling. Those that a module does not override are left out.
+  struct Parts {
+    bool cover = true;
+    bool electric_field = true;
+  };
+  const Parts& parts() const { return parts_; }
+
+ protected:
+  void use_only(Parts parts) { parts_ = parts; }
+
+ private:
+  template <class Module>
+  friend void note_overrides(Module& boundary)
+    requires std::is_base_of_v<Boundary, Module>
+  {
+    Parts& own = static_cast<Boundary&>(boundary).parts_;
+    own.cover &= !requires {
+      { &Module::covers } -> std::same_as<bool (Boundary::*)(Vec3, double) const>;
+    };
+    own.electric_field &= !requires {
+      {
+        &Module::electric_field
+      } -> std::same_as<double (Boundary::*)(const WallEdge&, double) const>;
+    };
+  }
+
+  Parts parts_;
 };
 
 /// A host module. Its constructor may give defaults for any key through `keys.input()`.
@@ -101,6 +175,8 @@ struct Modules {
   Registry<DevicePtr<Potential>> potentials{};       ///< gravity.potentials, [potential.NAME]
   Registry<DevicePtr<Diffusivity>> diffusivities{};  ///< diffusion.TERM.law, [diffusion.TERM]
   Criteria criteria = builtin_criteria();            ///< refinement.criteria, [criterion.NAME]
+  Registry<DevicePtr<Reset>> resets{};               ///< mhd.resets, [reset.NAME]
+  Registry<DevicePtr<Integrand>> integrands{};       ///< [sum.NAME]
 };
 
 Modules builtin_modules();

@@ -8,13 +8,34 @@ namespace lodestone::mhd {
 /// A device module: a gravitational potential that does not change.
 class Potential {
  public:
+  Potential() = default;
   KOKKOS_FUNCTION virtual ~Potential() {}  // NOLINT(*-equals-default): nvcc needs a body
 
   /// `position` is Cartesian, on any mesh.
   KOKKOS_FUNCTION virtual double value(Vec3 position) const = 0;
+  KOKKOS_FUNCTION virtual double value_at(Vec3 position, double /*time*/) const {
+    return value(position);
+  }
+
+  KOKKOS_FUNCTION bool changes_with_time() const { return changes_with_time_; }
+
+ protected:
+  explicit Potential(bool changes) : changes_with_time_(changes) {}
+
+ private:
+  bool changes_with_time_ = false;
 };
 
-/// For kernels: the sum of a run's potentials, and the centrifugal one of its frame.
+/// A device module: a gravitational potential that depends on time. It is asked in each stage.
+class ChangingPotential : public Potential {
+ public:
+  ChangingPotential() : Potential(true) {}
+
+  KOKKOS_FUNCTION double value(Vec3 position) const final { return value_at(position, 0); }
+  KOKKOS_FUNCTION double value_at(Vec3 position, double time) const override = 0;
+};
+
+/// For kernels: the sum of a run's potentials, and the centrifugal one of its frame, at time 0.
 class ExternalPotential {
  public:
   ExternalPotential() = default;
@@ -27,9 +48,31 @@ class ExternalPotential {
     const Vec3 r = to_cartesian(geometry_, position);
     double sum = -0.5 * rotation_ * rotation_ * (r.x * r.x + r.y * r.y);
     for (int module = 0; module < count_; ++module) {
-      sum += modules_[module]->value(r);
+      const Potential& part = *modules_[module];
+      if (part.changes_with_time() ? with_changing_ : with_steady_) {
+        sum += part.changes_with_time() ? part.value_at(r, time_) : part.value(r);
+      }
     }
     return sum;
+  }
+
+  /// The same at another time.
+  ExternalPotential at(double time) const {
+    ExternalPotential later = *this;
+    later.time_ = time;
+    return later;
+  }
+  /// The parts that do not change with time, and the others.
+  ExternalPotential steady_part() const {
+    ExternalPotential part = *this;
+    part.with_changing_ = false;
+    return part;
+  }
+  ExternalPotential changing_part() const {
+    ExternalPotential part = *this;
+    part.with_steady_ = false;
+    part.rotation_ = 0;
+    return part;
   }
 
  private:
@@ -37,6 +80,9 @@ class ExternalPotential {
   int count_ = 0;
   Geometry geometry_ = Geometry::cartesian;
   double rotation_ = 0;
+  double time_ = 0;
+  bool with_steady_ = true;
+  bool with_changing_ = true;
 };
 
 }  // namespace lodestone::mhd
