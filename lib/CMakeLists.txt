@@ -17,6 +17,9 @@ add_library(lodestone_host OBJECT
   src/io/leaf_picture.cpp src/io/leaves.cpp src/io/seal.cpp src/io/write_file.cpp src/io/write_values.cpp src/io/xdmf.cpp
   src/run/changes.cpp src/run/command_line.cpp src/run/file_digests.cpp src/run/output_settings.cpp
   src/run/resume.cpp src/run/schedule.cpp)
+lodestone_add_unit(lodestone_host remap
+  src/remap/axis_map.cpp src/remap/remap.cpp src/remap/remap_faces.cpp src/remap/slopes.cpp
+  src/remap/start_source.cpp src/remap/stored_state.cpp)
 target_include_directories(lodestone_host SYSTEM PRIVATE
   ${LODESTONE_TOML_INCLUDE_DIR} ${LODESTONE_CLI11_INCLUDE_DIR} ${LODESTONE_STB_INCLUDE_DIR})
 
@@ -35,6 +38,7 @@ lodestone_add_unit(lodestone_core blocks
   src/run/criteria.cpp src/run/mesh_survey.cpp src/run/refinement_settings.cpp src/run/regridder.cpp
   src/run/tree_snapshot.cpp
   src/formula/assembler.cpp src/formula/program.cpp src/run/formula_columns.cpp src/run/named_fields.cpp)
+lodestone_add_unit(lodestone_core start src/remap/divergence.cpp src/remap/load_start.cpp)
 lodestone_add_unit(lodestone_core linear
   src/linear/block_tridiagonal.cpp src/linear/fourier.cpp src/linear/krylov.cpp
   src/linear/multigrid.cpp src/linear/stencil_matrix.cpp src/linear/tree_laplacian.cpp)

@@ -37,8 +37,7 @@ def test_contradictions_are_refused_but_not_repetitions(run):
     launch(*start, "mesh={geometry='Cylindrical',stretch.x=4}", "eos.isothermal.sound_speed=0.1")
     for setting in [
         "mesh.geometry=cartesian",
-        "mesh.stretch.x=2",
-        "mesh.stretch.y=2",
+        "mesh.upper=[3,6.2832,1]",
         "mhd.eos=ideal",
         "eos.isothermal.sound_speed=0.2",
         "frame.rotation=1",

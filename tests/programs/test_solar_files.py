@@ -40,7 +40,6 @@ def test_contradicting_the_file_is_refused(run):
     path = run(*SMALL_CORONA, "time.end=0", app="solar").files()[0]
     for setting in [
         "mesh.upper=[2e8,1.6e8,6e8]",
-        "mesh.cells=[10,8,48]",
         "corona.enabled=false",
         "solar.gravity=1e4",
     ]:

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lodestone/input.hpp"
+#include "lodestone/mesh.hpp"
 
 namespace lodestone {
 
@@ -23,15 +24,27 @@ class EarlierRun {
   /// The value of a key, as TOML.
   std::optional<std::string> setting(const std::string& key) const;
 
+  /// The run's own mesh, which is the root level if it was refined.
+  std::optional<Mesh> root_mesh() const;
+  /// The mesh of the datasets, which in a snapshot may be coarser or finer than that.
+  std::optional<Mesh> stored_mesh() const;
+  /// The axis across which the file is a slice, if it is one.
+  std::optional<int> sliced_axis() const;
+
   /// Gives `input` the earlier mesh and `keys`, bar those in `except`, beneath the user's own.
+  /// Listed faces are fitted to the cells and the box that the user asks for.
   void pass_on(const Input& input, std::vector<std::string> keys,
                const std::vector<std::string>& except = {}) const;
 
-  /// Throws an InputError if the input, once read, has another grid or changes one of `keys`.
+  /// Throws an InputError if the input, once read, changes one of `keys`.
+  void require_unchanged(const Input& input, const std::vector<std::string>& keys) const;
+  /// Likewise, and also if it has another grid.
   void require_same(const Input& input, const std::vector<std::string>& keys) const;
 
  private:
   struct Settings;
+
+  [[noreturn]] void refuse_change(const Input& input, const std::string& key) const;
 
   std::filesystem::path file_;
   std::shared_ptr<const Settings> settings_;

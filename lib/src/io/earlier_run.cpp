@@ -19,6 +19,7 @@ using detail::Value;
 
 /// Numbers that were typed to five figures count as the same.
 constexpr double typed_precision = 1e-4;
+constexpr int most_listed_faces = 10'000'000;
 
 bool is_among(const std::string& key, const std::vector<std::string>& keys) {
   return std::ranges::any_of(keys, [&](const std::string& one) {
@@ -46,41 +47,116 @@ bool nearly_same(const Value& a, const Value& b) {
                          : to_toml(a) == to_toml(b);
 }
 
-/// The attribute `input`, with `mesh.cells` taken from the shape of `field`.
-Entries read_earlier_settings(const std::filesystem::path& path, const std::string& field) {
+Entries read_earlier_settings(const std::filesystem::path& path) {
   namespace h5 = detail::h5;
   detail::wait_for_hdf5_jobs();
   const h5::Quiet quiet;
-  const h5::Handle file = h5::open_for_reading(path);
-  Entries entries = detail::parse_toml(h5::read_attribute<std::string>(file, "input"),
-                                       path.string() + " (its input)");
-  const h5::Handle space(H5Dget_space(h5::Handle(H5Dopen2(file, field.c_str(), H5P_DEFAULT))));
-  if (std::array<hsize_t, 3> shape{}; H5Sget_simple_extent_ndims(space) == 3) {
-    h5::check(H5Sget_simple_extent_dims(space, shape.data(), nullptr));
-    entries.insert_or_assign(
-        "mesh.cells",
-        detail::parse_toml(fmt::format("cells = [{}, {}, {}]", shape[2], shape[1], shape[0]),
-                           path.string() + " (its fields)")
-            .at("cells"));
-  }
-  return entries;
+  return detail::parse_toml(h5::read_attribute<std::string>(h5::open_for_reading(path), "input"),
+                            path.string() + " (its input)");
 }
 
-/// A sliced axis is no longer stretched, and a coarsened one keeps only some of its listed faces.
-void fit_stretching_to_snapshot(const std::filesystem::path& path, Entries& entries) {
-  for (const std::string axis : {"x", "y", "z"}) {
-    if (!has_dataset(path, axis + "_faces")) {
-      continue;
+/// An input of its own, so that reading it leaves no trace among the new run's settings.
+Input input_of(Entries entries) {
+  Input input;
+  detail::InputStore::of(input).given = std::move(entries);
+  return input;
+}
+
+Mesh read_earlier_mesh(const Entries& entries) {
+  const Input input = input_of(entries);
+  using Words = std::vector<std::string>;
+  Words boundaries;
+  for (const Words& ends : input.section("mesh").get<std::vector<Words>>("boundary", {})) {
+    boundaries.insert(boundaries.end(), ends.begin(), ends.end());
+  }
+  return read_any_mesh(input, boundaries);
+}
+
+/// A snapshot that is coarsened or sliced, or holds a finer level, has other cells than its run.
+Mesh read_stored_mesh(const std::filesystem::path& path, const std::string& field, Mesh mesh) {
+  if (has_dataset(path, "next_index") || !has_dataset(path, field)) {
+    return mesh;
+  }
+  if (const DatasetInfo info = describe_dataset(path, field); info.dimensions.size() == 3) {
+    mesh.cells = AxisOrder(info.dimensions).shape();
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<double>& faces = mesh.faces.at(axis);
+    if (const std::string name = fmt::format("{}_faces", "xyz"[axis]);
+        mesh.stretched(axis) && has_dataset(path, name)) {
+      faces = read_list(path, name);
     }
-    const std::vector<double> faces = read_list(path, axis + "_faces");
-    if (faces.size() == 2) {
-      for (const char* table : {"mesh.stretch.", "mesh.focus.", "mesh.faces."}) {
-        entries.erase(table + axis);
-      }
-    } else if (const auto listed = entries.find("mesh.faces." + axis); listed != entries.end()) {
-      std::vector<Value> kept(faces.size());
-      std::ranges::transform(faces, kept.begin(), [](double face) { return Value{face}; });
-      listed->second.value = {std::move(kept)};
+    if (!mesh.active(axis) || std::ssize(faces) != mesh.cells[axis] + 1) {
+      faces.clear();
+    }
+  }
+  return mesh;
+}
+
+template <class Number>
+Value list_of(const std::vector<Number>& numbers) {
+  std::vector<Value> list(numbers.size());
+  std::ranges::transform(numbers, list.begin(), [](Number number) { return Value{number}; });
+  return {std::move(list)};
+}
+
+void forget_stretching(Entries& entries, const std::string& axis) {
+  for (const char* table : {"mesh.stretch.", "mesh.focus.", "mesh.faces."}) {
+    entries.erase(table + axis);
+  }
+}
+
+/// Makes the keys of [mesh] describe the mesh of the datasets.
+void describe_stored_mesh(const Mesh& root, const Mesh& stored, const std::string& origin,
+                          Entries& entries) {
+  const Index cells = stored.cells;
+  entries["mesh.cells"] = {list_of<std::int64_t>({cells.x, cells.y, cells.z}), origin};
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string name(1, "xyz"[axis]);
+    // A finer level halves its cells, and so no longer follows the formula of the stretching.
+    const bool listed = entries.contains("mesh.faces." + name) || cells[axis] > root.cells[axis];
+    if (listed || !stored.stretched(axis)) {
+      forget_stretching(entries, name);
+    }
+    if (listed && stored.stretched(axis)) {
+      entries["mesh.faces." + name] = {list_of(stored.faces.at(axis)), origin};
+    }
+  }
+}
+
+/// Faces for `cells` from `lower` to `upper`, which are spaced in the same way as `faces`.
+std::vector<double> resampled(const std::vector<double>& faces, int cells, double lower,
+                              double upper) {
+  const std::int64_t before = std::ssize(faces) - 1;
+  const bool same_ends = lower == faces.front() && upper == faces.back();
+  std::vector<double> result;
+  for (std::int64_t n = 0; n <= cells; ++n) {
+    const std::int64_t cell = std::min(n * before / cells, before - 1);
+    const double face = std::lerp(faces[cell], faces[cell + 1],
+                                  static_cast<double>(n * before - cell * cells) / cells);
+    const double share = (face - faces.front()) / (faces.back() - faces.front());
+    result.push_back(same_ends ? face : std::lerp(lower, upper, share));
+  }
+  return result;
+}
+
+/// Drops or refits the stretching in `entries` where the user's own keys of [mesh] contradict it.
+void fit_stretching_to_user(const Mesh& stored, const Input& input, Entries& entries) {
+  const Section own = input_of(detail::InputStore::of(input).given).section("mesh");
+  const Index cells = own.find<Index>("cells").value_or(stored.cells);
+  const Vec3 lower = own.find<Vec3>("lower").value_or(stored.lower);
+  const Vec3 upper = own.find<Vec3>("upper").value_or(stored.upper);
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string name(1, "xyz"[axis]);
+    const std::optional<double> ratio = own.section("stretch").find<double>(name);
+    const auto listed = entries.find("mesh.faces." + name);
+    const bool sound = cells[axis] > 1 && cells[axis] <= most_listed_faces;
+    if (!sound || own.section("faces").has(name) ||
+        (ratio && (*ratio <= 1 || listed != entries.end()))) {
+      forget_stretching(entries, name);
+    } else if (listed != entries.end()) {
+      listed->second.value =
+          list_of(resampled(stored.faces.at(axis), cells[axis], lower[axis], upper[axis]));
     }
   }
 }
@@ -89,6 +165,8 @@ void fit_stretching_to_snapshot(const std::filesystem::path& path, Entries& entr
 
 struct EarlierRun::Settings {
   Entries entries;
+  std::optional<Mesh> root;
+  std::optional<Mesh> stored;
 };
 
 EarlierRun::EarlierRun(const std::filesystem::path& file, const std::string& signature,
@@ -96,15 +174,34 @@ EarlierRun::EarlierRun(const std::filesystem::path& file, const std::string& sig
     : file_(file), settings_(std::make_shared<Settings>()) {
   Entries entries;
   try {
-    entries = read_earlier_settings(file, field);
+    entries = read_earlier_settings(file);
   } catch (const std::runtime_error&) {
     return;  // The check of the datasets names a file that cannot be read, and a restart needs
              // none.
   }
   if (entries.contains(signature)) {
-    fit_stretching_to_snapshot(file, entries);
-    settings_ = std::make_shared<Settings>(Settings{std::move(entries)});
+    const Mesh root = read_earlier_mesh(entries);
+    const Mesh stored = read_stored_mesh(file, field, root);
+    describe_stored_mesh(root, stored, file.string() + " (its fields)", entries);
+    settings_ = std::make_shared<Settings>(Settings{std::move(entries), root, stored});
   }
+}
+
+std::optional<Mesh> EarlierRun::root_mesh() const { return settings_->root; }
+std::optional<Mesh> EarlierRun::stored_mesh() const { return settings_->stored; }
+
+std::optional<int> EarlierRun::sliced_axis() const {
+  for (int axis = 0; axis < 3 && settings_->root; ++axis) {
+    const auto slices = [&](const auto& entry) {
+      return entry.first.starts_with("output.") &&
+             entry.first.ends_with(fmt::format(".slice.{}", "xyz"[axis]));
+    };
+    if (settings_->root->active(axis) && !settings_->stored->active(axis) &&
+        std::ranges::any_of(settings_->entries, slices)) {
+      return axis;
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> EarlierRun::setting(const std::string& key) const {
@@ -116,30 +213,42 @@ std::optional<std::string> EarlierRun::setting(const std::string& key) const {
 void EarlierRun::pass_on(const Input& input, std::vector<std::string> keys,
                          const std::vector<std::string>& except) const {
   keys.emplace_back("mesh.");  // but not its blocks, since the new run may have none
-  for (const auto& [key, entry] : settings_->entries) {
+  Entries entries = settings_->entries;
+  if (settings_->stored) {
+    fit_stretching_to_user(*settings_->stored, input, entries);
+  }
+  for (const auto& [key, entry] : entries) {
     if (is_among(key, keys) && !is_among(key, except) && key != "mesh.block") {
       detail::InputStore::of(input).carried.emplace(key, entry);
     }
   }
 }
 
-void EarlierRun::require_same(const Input& input, const std::vector<std::string>& keys) const {
+void EarlierRun::refuse_change(const Input& input, const std::string& key) const {
+  input.section("").reject(
+      key, fmt::format("the run that wrote {} had {:.200}; leave the key out, or start from a "
+                       "copy of the file without its attribute 'input'",
+                       file_.string(), setting(key).value_or("no such setting")));
+}
+
+void EarlierRun::require_unchanged(const Input& input, const std::vector<std::string>& keys) const {
   const Entries& before = settings_->entries;
-  if (before.empty()) {
-    return;
-  }
-  const std::vector<std::string> grid{"mesh.geometry", "mesh.cells",  "mesh.lower", "mesh.upper",
-                                      "mesh.stretch.", "mesh.focus.", "mesh.faces."};
   for (const auto& [key, entry] : detail::parse_toml(input.settings(), "settings")) {
     const auto was = before.find(key);
-    const bool differs = was == before.end() ? is_among(key, grid)
-                                             : (is_among(key, grid) || is_among(key, keys)) &&
-                                                   !nearly_same(was->second.value, entry.value);
-    if (differs) {
-      input.section("").reject(
-          key, fmt::format("the run that wrote {} had {:.200}; leave the key out, or start from a "
-                           "copy of the file without its attribute 'input'",
-                           file_.string(), setting(key).value_or("no such setting")));
+    if (was != before.end() && is_among(key, keys) && !nearly_same(was->second.value, entry.value)) {
+      refuse_change(input, key);
+    }
+  }
+}
+
+void EarlierRun::require_same(const Input& input, const std::vector<std::string>& keys) const {
+  const std::vector<std::string> grid{"mesh.geometry", "mesh.cells",  "mesh.lower", "mesh.upper",
+                                      "mesh.stretch.", "mesh.focus.", "mesh.faces."};
+  require_unchanged(input, grid);
+  require_unchanged(input, keys);
+  for (const auto& entry : detail::parse_toml(input.settings(), "settings")) {
+    if (settings_->root && is_among(entry.first, grid) && !setting(entry.first)) {
+      refuse_change(input, entry.first);
     }
   }
 }

@@ -5,6 +5,7 @@
 #include "boundaries/axis.hpp"
 #include "diagnostics.hpp"
 #include "lodestone/loops.hpp"
+#include "problems/from_file.hpp"
 
 namespace lodestone::mhd::detail {
 namespace {
@@ -117,6 +118,7 @@ void start_problem(const Settings& settings, Domain& domain) {
   refuse_if_found(settings, domain, lost, 0,
                   "internal energy is not positive, or is lost in the round-off of the total,",
                   narrow ? "raise the pressure, or set mhd.precision = 64" : "raise the pressure");
+  restore_checkpoint_bits(*settings.problem, settings.layout, domain);
 }
 
 }  // namespace lodestone::mhd::detail

@@ -119,6 +119,7 @@ ShearingEnds::ShearingEnds(const Domain& domain, const Settings& settings)
       layout_(settings.layout),
       slip_speed_(settings.frame.shear * settings.frame.rotation *
                   (settings.mesh.upper.x - settings.mesh.lower.x)),
+      slid_time_(settings.frame.slid_time),
       length_(settings.mesh.upper.y - settings.mesh.lower.y) {
   if (settings.frame.shearing_box) {
     strips_.emplace(domain, 0, 1, layout_.count());
@@ -132,7 +133,7 @@ ShearingEnds::ShearingEnds(const Domain& domain, const Settings& settings)
 
 Slip ShearingEnds::slip_at(const Wall& wall, double time) const {
   const double speed = wall.side == 0 ? slip_speed_ : -slip_speed_;
-  const double shift = std::fmod(-speed * time, length_) / block_.spacing.y;
+  const double shift = std::fmod(-speed * (time + slid_time_), length_) / block_.spacing.y;
   return {speed, static_cast<int>(std::floor(shift)), shift - std::floor(shift)};
 }
 

@@ -54,6 +54,7 @@ class ShearingEnds {
   Block block_;
   Layout layout_;
   double slip_speed_;  ///< of the lower end past the upper
+  double slid_time_;   ///< before time 0
   double length_;      ///< along y
   std::optional<Strips> strips_;
   EndFluxes end_fluxes_;

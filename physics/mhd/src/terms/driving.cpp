@@ -4,7 +4,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "exact_sum.hpp"
+#include "lodestone/exact_sum.hpp"
 #include "terms/term.hpp"
 
 namespace lodestone::mhd::detail {

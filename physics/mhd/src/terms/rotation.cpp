@@ -29,6 +29,12 @@ bool read_shearing_box(const Section& keys, const Mesh& mesh, double shear) {
   return named;
 }
 
+double read_slid_time(const Section& keys) {
+  keys.fix({"slid_time"});
+  keys.input().add_defaults("new_run.frame.slid_time = 0.0");
+  return keys.get("slid_time", 0.0);
+}
+
 /// The `rises` of the tidal potential, for potential_forces.hpp.
 struct TidalRises {
   Metric metric;
@@ -169,7 +175,8 @@ FrameSettings::FrameSettings(const Input& input, const Modules& modules, const M
     : rotation(input.section("frame").get("rotation", 0.0)),
       shear(input.section("frame").get("shear", 0.0)),
       shearing_box(!modules.boundaries.contains(shearing_boundary) &&
-                   read_shearing_box(input.section("mesh"), mesh, shear)) {
+                   read_shearing_box(input.section("mesh"), mesh, shear)),
+      slid_time(shearing_box ? read_slid_time(input.section("frame")) : 0) {
   if (shear != 0 && (rotation == 0 || mesh.curved())) {
     input.section("frame").reject("shear",
                                   "it needs frame.rotation, and mesh.geometry = \"cartesian\"");

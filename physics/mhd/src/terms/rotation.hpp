@@ -16,6 +16,7 @@ struct FrameSettings {
   double rotation;
   double shear;
   bool shearing_box;  ///< whether the ends of x slide past each other
+  double slid_time;   ///< for how long they have already slid at time 0
 };
 
 }  // namespace lodestone::mhd::detail

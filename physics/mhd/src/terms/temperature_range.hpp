@@ -1,6 +1,6 @@
 #pragma once
 
-#include "exact_sum.hpp"
+#include "lodestone/exact_sum.hpp"
 #include "workspace.hpp"
 
 namespace lodestone::mhd::detail {

@@ -1,23 +1,27 @@
-#include "lodestone/earlier_run.hpp"
-#include "lodestone/loops.hpp"
-#include "lodestone/read_dataset.hpp"
+#include "lodestone/start_file.hpp"
 #include "problems/problems.hpp"
 #include "work.hpp"
 
 namespace lodestone::solar::detail {
 namespace {
 
-/// Turns the state that a checkpoint holds into the values that a problem gives.
-void to_start_values(const Range& cells, const Fields& u) {
-  for_each(
-      "lodestone::solar::from_checkpoint", cells, KOKKOS_LAMBDA(Index at) {
-        const auto cell = ConservedOf<double>::from(u, u.offset(at));
-        u(Start::internal_energy, at) = cell.internal_energy(1 / cell.density);
-        for (int axis = 0; axis < 3; ++axis) {
-          u(Start::velocity + axis, at) = cell.momentum[axis] / cell.density;
-          u(Start::field + axis, at) = gauss_per_unit * cell.field[axis];
-        }
-      });
+/// For each field of the state, whether a file holds it as a checkpoint does.
+using AsConserved = std::array<bool, mhd_count>;
+
+/// Turns those fields into the values that a problem gives.
+void to_start_values(const AsConserved& conserved, std::span<double> cell) {
+  const double density = cell[Start::density];
+  Vec3 momentum;
+  for (int axis = 0; axis < 3; ++axis) {
+    double& velocity = cell[Start::velocity + axis];
+    const bool is_momentum = conserved.at(Start::velocity + axis);
+    momentum[axis] = is_momentum ? velocity : density * velocity;
+    velocity /= is_momentum ? density : 1;
+    cell[Start::field + axis] *= conserved.at(Start::field + axis) ? gauss_per_unit : 1;
+  }
+  if (double& energy = cell[Start::internal_energy]; conserved[Start::internal_energy]) {
+    energy = ConservedOf<double>{density, momentum, energy, {}}.internal_energy(1 / density);
+  }
 }
 
 /// An HDF5 file with the names and units of a snapshot or of a checkpoint.
@@ -25,15 +29,14 @@ class FromFile final : public Problem {
  public:
   explicit FromFile(const Section& keys)
       : keys_(keys),
-        path_(keys.require<std::filesystem::path>("path")),
-        earlier_(path_, "solar.eos", "density") {
+        file_(keys.require<std::filesystem::path>("path"), "solar.eos") {
     std::vector<std::string> except{"eos.saha.cache"};
     if (!had_corona() && keys.input().section("corona").get("enabled", false)) {
       // A corona that is added now brings its own defaults for these.
       except.insert(except.end(),
                     {"limits.energy_cap", "limits.speed_cap", "solar.alfven_limit", "top.field"});
     }
-    earlier_.pass_on(keys.input(),
+    file_.earlier().pass_on(keys.input(),
                      {"solar.", "eos.", "radiation.", "opacity.", "corona.", "losses.", "limits.",
                       "bottom.", "top.", "time.cfl"},
                      except);
@@ -44,30 +47,19 @@ class FromFile final : public Problem {
     if (had_corona()) {
       binding.emplace_back("corona.enabled");
     }
-    earlier_.require_same(keys_.input(), binding);
-    try {
-      for (const char* name : is_checkpoint() ? checkpoint_names : snapshot_names) {
-        check_dataset(path_, name, mesh, Place::cell);
-      }
-    } catch (const InputError& error) {
-      keys_.reject("path", error.what());
-    }
+    file_.earlier().require_unchanged(keys_.input(), binding);
+    file_.require_readable(keys_);
+    file_.validate(keys_, mesh, fields());
+    file_.refuse_new_joins(keys_.input(), mesh, {"periodic"});
   }
 
   void initialize(const Start& start) const override {
     const Domain& domain = *start.domain;
-    const bool checkpoint = is_checkpoint();
-    for (int field = 0; field < mhd_count; ++field) {
-      domain.load(path_, (checkpoint ? checkpoint_names : snapshot_names).at(field), start.values,
-                  field);
+    StartFields wanted = fields();
+    if (domain.saved().at(state::heat_flux).name == heat_flux_name && file_.has(heat_flux_name)) {
+      wanted.list.push_back({.dataset = heat_flux_name, .field = state::heat_flux});
     }
-    if (checkpoint) {
-      to_start_values(domain.block().interior(), start.values);
-    }
-    if (domain.saved().at(state::heat_flux).name == heat_flux_name &&
-        has_dataset(path_, heat_flux_name)) {
-      domain.load(path_, heat_flux_name, start.values, state::heat_flux);
-    }
+    file_.load(domain, wanted, start.values);
   }
 
  private:
@@ -78,14 +70,24 @@ class FromFile final : public Problem {
                                                "momentum_z",     "gas_energy",    "scaled_field_x",
                                                "scaled_field_y", "scaled_field_z"};
 
-  bool had_corona() const { return earlier_.setting("corona.enabled") == "true"; }
-  bool is_checkpoint() const {
-    return has_dataset(path_, "gas_energy") && !has_dataset(path_, "internal_energy");
+  bool had_corona() const { return file_.earlier().setting("corona.enabled") == "true"; }
+
+  StartFields fields() const {
+    StartFields result;
+    AsConserved conserved{};
+    for (int field = 0; field < mhd_count; ++field) {
+      conserved.at(field) = !file_.has(snapshot_names.at(field)) && file_.has(checkpoint_names.at(field));
+      result.list.push_back({.dataset = (conserved.at(field) ? checkpoint_names : snapshot_names).at(field),
+                             .field = field,
+                             .per_mass = field >= Start::velocity && field < Start::velocity + 3,
+                             .positive = field == Start::density || field == Start::internal_energy});
+    }
+    result.convert = [conserved](std::span<double> cell) { to_start_values(conserved, cell); };
+    return result;
   }
 
   Section keys_;
-  std::filesystem::path path_;
-  EarlierRun earlier_;
+  StartFile file_;
 };
 
 }  // namespace

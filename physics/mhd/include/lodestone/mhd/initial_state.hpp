@@ -60,7 +60,7 @@ class InitialState {
              detail::SampleScalars<Concentration>{sampling_, concentration});
   }
 
-  /// Sets everything from an HDF5 file, as the problem `from_file` does.
+  /// Sets everything from an HDF5 file, as the problem `from_file` does. It is collective.
   void load(const std::filesystem::path& file) const;
 
  private:

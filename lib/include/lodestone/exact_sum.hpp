@@ -6,8 +6,9 @@
 
 #include "lodestone/domain.hpp"
 #include "lodestone/loops.hpp"
+#include "lodestone/pack.hpp"
 
-namespace lodestone::mhd::detail {
+namespace lodestone {
 
 /// Sums over the mesh that have the same bits on any ranks and threads, for results that act back
 /// on the state. The terms are rounded to integers on one scale, which the largest of them sets.
@@ -90,4 +91,4 @@ class ExactSum {
   int exponent_ = 0;
 };
 
-}  // namespace lodestone::mhd::detail
+}  // namespace lodestone
