@@ -16,14 +16,14 @@ add_library(lodestone_host OBJECT
   src/io/quantize.cpp src/io/read_back.cpp src/io/read_dataset.cpp src/io/run_files.cpp
   src/io/leaf_picture.cpp src/io/leaves.cpp src/io/seal.cpp src/io/write_file.cpp src/io/write_values.cpp src/io/xdmf.cpp
   src/run/changes.cpp src/run/command_line.cpp src/run/file_digests.cpp src/run/output_settings.cpp
-  src/run/resume.cpp src/run/schedule.cpp)
-lodestone_add_unit(lodestone_host remap
+  src/run/resume.cpp src/run/schedule.cpp src/summaries/summary_settings.cpp)
+add_library(lodestone_remap OBJECT
   src/remap/axis_map.cpp src/remap/remap.cpp src/remap/remap_faces.cpp src/remap/slopes.cpp
-  src/remap/start_source.cpp src/remap/stored_state.cpp)
+  src/remap/start_source.cpp src/remap/stored_state.cpp src/remap/wall_field.cpp)
 target_include_directories(lodestone_host SYSTEM PRIVATE
   ${LODESTONE_TOML_INCLUDE_DIR} ${LODESTONE_CLI11_INCLUDE_DIR} ${LODESTONE_STB_INCLUDE_DIR})
 
-add_library(lodestone_core STATIC $<TARGET_OBJECTS:lodestone_host>)
+add_library(lodestone_core STATIC $<TARGET_OBJECTS:lodestone_host> $<TARGET_OBJECTS:lodestone_remap>)
 lodestone_add_unit(lodestone_core run
   src/grid/device_pointers.cpp src/run/cores.cpp src/run/launch_needs.cpp src/run/threads.cpp
   src/grid/domain.cpp src/grid/field_adder.cpp src/grid/fields.cpp src/grid/halo_exchange.cpp
@@ -39,12 +39,15 @@ lodestone_add_unit(lodestone_core blocks
   src/run/tree_snapshot.cpp
   src/formula/assembler.cpp src/formula/program.cpp src/run/formula_columns.cpp src/run/named_fields.cpp)
 lodestone_add_unit(lodestone_core start src/remap/divergence.cpp src/remap/load_start.cpp)
+lodestone_add_unit(lodestone_core summaries
+  src/summaries/pencils.cpp src/summaries/profile.cpp src/summaries/spectrum.cpp
+  src/summaries/summaries.cpp src/summaries/sums.cpp)
 lodestone_add_unit(lodestone_core linear
   src/linear/block_tridiagonal.cpp src/linear/fourier.cpp src/linear/krylov.cpp
   src/linear/multigrid.cpp src/linear/stencil_matrix.cpp src/linear/tree_laplacian.cpp)
 target_link_libraries(lodestone_core PUBLIC Kokkos::kokkos PRIVATE Kokkos::kokkoskernels)
 
-foreach(target lodestone_host lodestone_core)
+foreach(target lodestone_host lodestone_remap lodestone_core)
   lodestone_configure(${target})
   target_include_directories(${target} PRIVATE include src)
   target_compile_definitions(${target}
@@ -58,6 +61,7 @@ endforeach()
 # A compiler fuses multiplications and additions differently in a loop's body and its remainder, so
 # a cell's result would depend on where its block begins.
 target_compile_options(lodestone_core PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+target_compile_options(lodestone_remap PRIVATE -ffp-contract=off)
 if(lodestone_backend STREQUAL CUDA AND NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   target_compile_options(lodestone_core PUBLIC
     $<$<COMPILE_LANGUAGE:CXX>:--expt-relaxed-constexpr --expt-extended-lambda>)

@@ -101,6 +101,7 @@ def keys_read(*settings, app="mhd"):
 def first_column(page):
     text = (ROOT / "docs" / page).read_text().replace("field.NAME", "field.density")
     text = text.replace(".TERM.", ".ohmic.")
+    text = re.sub(r"(profile|spectrum)\.NAME", r"\1.name", text)
     return "".join(re.findall(r"^\|([^|]*)\|", text, re.MULTILINE))
 
 
@@ -142,6 +143,7 @@ def test_the_manual_lists_exactly_the_keys_that_the_code_reads():
             "diffusion={integrator='rkl2',ohmic={law='power_law',coefficient=1}}",
         ],
         ["gravity.potentials=[harmonic]", "potential.harmonic.frequency=[1,1,1]"],
+        ["output.profile.name.axis=x", "output.spectrum.name.fields=[density]"],
     ]
     keys = {"problem.path"}  # from_file is run by the other tests
     for problem in set(problems) - {"from_file", "formula"}:

@@ -154,6 +154,18 @@ def test_a_uniform_field_along_a_cylinder_stays_uniform(run, earlier):
     assert found["mag_field_x"] == pytest.approx(0, abs=1e-13)
 
 
+@pytest.mark.parametrize("crossing", [0, 0.02])
+def test_a_wall_is_crossed_by_the_field_only_if_it_was(run, earlier, crossing):
+    blast = f"problem={{name='blast',radius=0.3,field=[1,{crossing},0]}}"
+    walls = "mesh={cells=[24,16,1],boundary=['periodic','reflecting','periodic']}"
+    first = earlier(blast, walls, "output.precision=32", steps=30)
+    second = run(*from_file(first, "snapshot"), cells(30, 24, 1))
+    assert_no_divergence(second)
+    on_walls = checkpoint(second)["face_field_y"][0, [0, -1]]
+    assert on_walls.mean() == pytest.approx(crossing, rel=1e-5, abs=0)
+    assert on_walls.any() == bool(crossing)
+
+
 REFINED = ["mesh.block=[8,8,1]", region([0.3, 0.3, 0], [0.45, 0.45, 1], 2)]
 
 
@@ -237,7 +249,9 @@ def test_the_solar_program_refines_and_tiles(run, earlier, series):
 
 
 def test_what_has_no_answer_is_refused_by_name(earlier):
-    series = ["output.series={cut.slice.y=0.1,few.fields=['pressure'],gas.fields=" + f"{FIELDS[:5]}}}"]
+    series = [
+        "output.series={cut.slice.y=0.1,few.fields=['pressure'],gas.fields=" + f"{FIELDS[:5]}}}"
+    ]
     first = earlier(*BLAST, "mesh.boundary=[outflow,periodic,periodic]", *series)
     for name, setting, words in [
         ("cut", [], ["problem.path", "slice across y"]),

@@ -235,7 +235,8 @@ void EarlierRun::require_unchanged(const Input& input, const std::vector<std::st
   const Entries& before = settings_->entries;
   for (const auto& [key, entry] : detail::parse_toml(input.settings(), "settings")) {
     const auto was = before.find(key);
-    if (was != before.end() && is_among(key, keys) && !nearly_same(was->second.value, entry.value)) {
+    if (was != before.end() && is_among(key, keys) &&
+        !nearly_same(was->second.value, entry.value)) {
       refuse_change(input, key);
     }
   }

@@ -80,19 +80,27 @@ std::string widened_rows(std::string_view text, std::size_t count) {
 
 void append_history(const std::filesystem::path& path, double time, std::int64_t step,
                     const HistoryColumns& columns) {
+  append_rows(path, time, step, {columns});
+}
+
+void append_rows(const std::filesystem::path& path, double time, std::int64_t step,
+                 const std::vector<HistoryColumns>& rows) {
   const bool exists = std::filesystem::exists(path);
   Cells header = exists ? read_header(path) : Cells{"time", "step"};
   const std::size_t old_width = header.size();
-  Cells cells = arranged(columns, header);
-  cells.at(0) = fmt::format("{}", time);
-  cells.at(1) = fmt::format("{}", step);
-  const std::string row = fmt::format("{}\n", fmt::join(cells, ","));
+  std::string added;
+  for (const HistoryColumns& columns : rows) {
+    Cells cells = arranged(columns, header);
+    cells.at(0) = fmt::format("{}", time);
+    cells.at(1) = fmt::format("{}", step);
+    added += fmt::format("{}\n", fmt::join(cells, ","));
+  }
   if (exists && header.size() == old_width) {
-    append_to_file(path, row);
+    append_to_file(path, added);
     return;
   }
-  const std::string rows = exists ? widened_rows(read_text(path), header.size() - old_width) : "";
-  write_atomically(path, fmt::format("{}\n{}{}", fmt::join(header, ","), rows, row));
+  const std::string kept = exists ? widened_rows(read_text(path), header.size() - old_width) : "";
+  write_atomically(path, fmt::format("{}\n{}{}", fmt::join(header, ","), kept, added));
 }
 
 std::string history_until(std::string_view text, std::int64_t step) {

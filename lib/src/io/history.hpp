@@ -16,6 +16,9 @@ using HistoryColumns = std::vector<std::pair<std::string, double>>;
 /// Columns that the file lacks are added at its right, and a value that a row lacks is "nan".
 void append_history(const std::filesystem::path& path, double time, std::int64_t step,
                     const HistoryColumns& columns);
+/// Likewise for several rows of one time, which all have the same columns, in a single write.
+void append_rows(const std::filesystem::path& path, double time, std::int64_t step,
+                 const std::vector<HistoryColumns>& rows);
 
 /// The header and the whole rows of `text` up to and including `step`, without the marks that an
 /// editor on Windows leaves. Empty if `text` is not a history.

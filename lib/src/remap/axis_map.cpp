@@ -50,8 +50,8 @@ std::optional<AxisFit> fit_axis(const Mesh& source, const Mesh& target, int axis
     return std::abs(end - nearest) <= slack ? nearest : end;
   };
   const double lower = snapped(target.lower[axis], source.lower[axis]);
-  const double upper =
-      snapped(snapped(target.upper[axis], source.lower[axis]), source.periodic(axis) ? lower : source.lower[axis]);
+  const double upper = snapped(snapped(target.upper[axis], source.lower[axis]),
+                               source.periodic(axis) ? lower : source.lower[axis]);
   const double first = (lower - source.lower[axis]) / length;
   const double count = (upper - lower) / length;
   constexpr double round_off = 1e-12;
@@ -71,10 +71,9 @@ AxisMap::AxisMap(const Mesh& source, const Mesh& target, int axis, const Range& 
     source_.upper[axis] = fit.upper;
   }
   const double scale = (fit.upper - fit.lower) / (target.upper[axis] - target.lower[axis]);
-  const double round_off =
-      64 * std::numeric_limits<double>::epsilon() *
-      std::max({std::abs(fit.lower), std::abs(fit.upper), std::abs(source_.lower[axis]),
-                std::abs(source_.upper[axis])});
+  const double round_off = 64 * std::numeric_limits<double>::epsilon() *
+                           std::max({std::abs(fit.lower), std::abs(fit.upper),
+                                     std::abs(source_.lower[axis]), std::abs(source_.upper[axis])});
   for (int index = first_; index <= cells.end[axis]; ++index) {
     const double offset = target.lower_face(axis, index) - target.lower[axis];
     faces_.push_back(locate(fit.lower + scale * offset, round_off));
@@ -131,7 +130,8 @@ std::vector<Overlap> AxisMap::overlaps(int target_cell, AxisWeight weight) const
   std::vector<Overlap> parts;
   double total = 0;
   for (int cell = lower.cell; cell < upper.cell + (upper.share > 0 ? 1 : 0); ++cell) {
-    const double width = (cell == upper.cell ? upper.share : 1) - (cell == lower.cell ? lower.share : 0);
+    const double width =
+        (cell == upper.cell ? upper.share : 1) - (cell == lower.cell ? lower.share : 0);
     const double from = cell == lower.cell ? size_below(lower, weight) : 0;
     const double to = cell == upper.cell ? size_below(upper, weight) : 1;
     const double size = size_of(cell, weight);

@@ -69,41 +69,68 @@ KOKKOS_INLINE_FUNCTION double gradient_on_face(const Metric& metric, const Field
   return metric.per_length(axis, at, face(axis)) * (x(0, at) - x(0, at - along(axis)));
 }
 
+void set_conductances(const Domain& domain, const Fields& conductances) {
+  const Metric metric = domain.metric();
+  for (int axis = 0; axis < 3; ++axis) {
+    for_each(
+        "lodestone::projection::conductances", domain.block().interior(face(axis)),
+        KOKKOS_LAMBDA(Index at) {
+          conductances(axis, at) = metric.area(axis, at) * metric.per_length(axis, at, face(axis));
+        });
+  }
+}
+
+/// Collective. Returns whether any face on a wall still conducts.
+bool close_walls(const Domain& domain, const Fields& values, int first,
+                 const Fields& conductances) {
+  double largest = 0;
+  for (const Wall& wall : domain.walls()) {
+    const int axis = wall.axis;
+    const bool reflecting = wall.reflecting;
+    const Range all = domain.block().interior(face(axis));
+    const Range faces = all.intersection(all.with(axis, wall.face, wall.face + 1));
+    const double own = max_over(
+        "lodestone::projection::walls", faces.in_blocks_of(wall.ghosts), KOKKOS_LAMBDA(Index at) {
+          return conductances(axis, at) *= reflecting && values(first + axis, at) == 0 ? 0 : 1;
+        });
+    largest = std::max(largest, own);
+  }
+  return domain.communicator().reduce(largest, Reduction::max) > 0;
+}
+
+void set_inverse_diagonal(const Fields& conductances, const Fields& inverse) {
+  for_each(
+      "lodestone::projection::diagonal", inverse.range(), KOKKOS_LAMBDA(Index at) {
+        double sum = 0;
+        for (int axis = 0; axis < 3; ++axis) {
+          sum += conductances(axis, at) + conductances(axis, at + along(axis));
+        }
+        inverse(0, at) = 1 / sum;
+      });
+}
+
 }  // namespace
 
-/// Minus the Laplacian times each cell's volume, with zero in the ghosts beyond walls.
+/// Minus the Laplacian times each cell's volume, with zero in the ghosts beyond walls. Faces
+/// without area conduct nothing, and nor do those of a reflecting wall that the field does not
+/// cross.
 class PoissonMatrix {
  public:
-  explicit PoissonMatrix(Domain& domain)
+  /// For the field whose faces begin at `first` of `values`.
+  PoissonMatrix(Domain& domain, const Fields& values, int first)
       : domain_(&domain),
         correction_(domain, 1),
         conductances_(domain.make_fields("lodestone::projection::conductances", 3)),
         inverse_diagonal_("lodestone::projection::diagonal", 1, domain.block().interior()) {
-    set_coefficients();
+    set_conductances(domain, conductances_);
+    leaks_ = close_walls(domain, values, first, conductances_);
+    set_inverse_diagonal(conductances_, inverse_diagonal_);
   }
 
+  const Fields& conductances() const { return conductances_; }
   const Fields& inverse_diagonal() const { return inverse_diagonal_; }
-
-  void set_coefficients() const {
-    const Metric metric = domain_->metric();
-    const Fields conductances = conductances_;
-    const Fields inverse = inverse_diagonal_;
-    for (int axis = 0; axis < 3; ++axis) {
-      for_each(
-          "lodestone::projection::conductances", domain_->block().interior(face(axis)),
-          KOKKOS_LAMBDA(Index at) {
-            conductances(axis, at) = metric.area(axis, at) * metric.per_length(axis, at, face(axis));
-          });
-    }
-    for_each(
-        "lodestone::projection::diagonal", inverse.range(), KOKKOS_LAMBDA(Index at) {
-          double sum = 0;
-          for (int axis = 0; axis < 3; ++axis) {
-            sum += conductances(axis, at) + conductances(axis, at + along(axis));
-          }
-          inverse(0, at) = 1 / sum;
-        });
-  }
+  /// Whether any wall conducts. If none does, the matrix is singular.
+  bool leaks() const { return leaks_; }
 
   void fill_ghosts(const Fields& x) const {
     if (domain_->finest_level() == 0) {
@@ -147,7 +174,9 @@ class PoissonMatrix {
         const int end = side * cells.end[axis];
         for_each(
             "lodestone::projection::surfaces", cells.with(axis, end, end + 1),
-            KOKKOS_LAMBDA(Index at) { gradients(axis, 0, at) = gradient_on_face(metric, x, axis, at); });
+            KOKKOS_LAMBDA(Index at) {
+              gradients(axis, 0, at) = gradient_on_face(metric, x, axis, at);
+            });
       }
     }
     const Surfaces changes = correction_.match_fluxes(1);
@@ -166,24 +195,29 @@ class PoissonMatrix {
   FluxCorrection correction_;
   Fields conductances_;
   Fields inverse_diagonal_;
+  bool leaks_ = false;
 };
 
 namespace {
 
-/// Sets `outflow` to each cell's net flux. Without walls those add up to round-off, which no
-/// gradient can cancel, and which is therefore left out.
-void find_outflow(const Domain& domain, const Fields& values, int first, const Fields& outflow) {
+/// Sets `outflow` to each cell's net flux. Unless a wall `leaks`, those add up to round-off, which
+/// no gradient can cancel, and which is therefore spread by volume and left out.
+void find_outflow(const Domain& domain, const Fields& values, int first, bool leaks,
+                  const Fields& outflow) {
   const Metric metric = domain.metric();
   const double total = ExactSum<1>()(
       "lodestone::projection::outflow", domain, KOKKOS_LAMBDA(Index at) {
         return OneTerm{outflow(0, at) = net_outflow(metric, values, first, at)};
       })[0];
-  const Mesh& mesh = domain.mesh();
-  const bool has_walls = !mesh.periodic(0) || !mesh.periodic(1) || !mesh.periodic(2);
-  const double mean = has_walls ? 0 : total / domain.cell_count();
+  if (leaks) {
+    return;
+  }
+  const double volume = ExactSum<1>()(
+      "lodestone::projection::volume", domain,
+      KOKKOS_LAMBDA(Index at) { return OneTerm{metric.volume(at)}; })[0];
   for_each(
       "lodestone::projection::mean", outflow.range(),
-      KOKKOS_LAMBDA(Index at) { outflow(0, at) -= mean; });
+      KOKKOS_LAMBDA(Index at) { outflow(0, at) -= total / volume * metric.volume(at); });
 }
 
 /// The solution for the right side in `residual`, which is overwritten as it falls by `reduction`.
@@ -230,13 +264,14 @@ Fields solve_poisson(const Domain& domain, const PoissonMatrix& matrix, const Fi
   return solution;
 }
 
-void add_gradient(const Domain& domain, const Fields& potential, const Fields& values, int first) {
+void add_gradient(const Domain& domain, const Fields& conductances, const Fields& potential,
+                  const Fields& values, int first) {
   const Metric metric = domain.metric();
   for (int axis = 0; axis < 3; ++axis) {
     for_each(
         "lodestone::projection::gradient", domain.block().interior(face(axis)),
         KOKKOS_LAMBDA(Index at) {
-          if (metric.area(axis, at) > 0) {
+          if (conductances(axis, at) > 0) {
             values(first + axis, at) += gradient_on_face(metric, potential, axis, at);
           }
         });
@@ -253,13 +288,14 @@ void lodestone::remove_divergence(Domain& domain, const Fields& values, int firs
   if (!(divergence > round_off_divergence)) {
     return;  // The caller's own checks name a value that is not finite.
   }
-  const PoissonMatrix matrix(domain);
+  const PoissonMatrix matrix(domain, values, first);
   const Fields outflow("lodestone::projection::outflow", 1, domain.block().interior());
   // A later pass removes what the round-off of the one before has left.
   for (int pass = 0; pass < 4 && divergence > round_off_divergence; ++pass) {
-    find_outflow(domain, values, first, outflow);
+    find_outflow(domain, values, first, matrix.leaks(), outflow);
     const double reduction = std::max(1e-10, 0.05 * round_off_divergence / divergence);
-    add_gradient(domain, solve_poisson(domain, matrix, outflow, reduction), values, first);
+    add_gradient(domain, matrix.conductances(), solve_poisson(domain, matrix, outflow, reduction),
+                 values, first);
     domain.fill_ghosts(values);
     divergence = relative_divergence(domain, values, first);
   }

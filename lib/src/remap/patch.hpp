@@ -28,8 +28,8 @@ constexpr Range places_of(const Range& cells, Place place) {
   return {cells.begin, cells.end + stagger(place)};
 }
 
-/// Fields on the host over a box of cells, each with room for the upper faces too. Both faces across
-/// a collapsed axis are stored.
+/// Fields on the host over a box of cells, each with room for the upper faces too. Both faces
+/// across a collapsed axis are stored.
 template <class Value>
 class BasicPatch {
  public:

@@ -115,7 +115,7 @@ AxisWeight Remap::area_weight(int normal, int axis) const {
   }
   // As in a Metric, a single cell along the polar angle counts as lying on the equator.
   return spherical && axis == 1 && (normal == 1) == target_active_.y ? AxisWeight::sine
-                                                                      : AxisWeight::even;
+                                                                     : AxisWeight::even;
 }
 
 Patch Remap::apply(const Patch& source, const std::vector<StartField>& fields) const {

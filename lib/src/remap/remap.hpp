@@ -72,15 +72,19 @@ using Slopes = BasicPatch<Vec3>;
 Slopes find_slopes(const Remap& remap, const WeightedAxes& axes, const Patch& source, int field,
                    Place place, const Slopes* mass = nullptr);
 
-/// Sets the three face fields from `first` on. Inside each source cell the field is Balsara's (2001)
-/// quadratic one, whose divergence is the cell's own everywhere.
+/// Sets the three face fields from `first` on. Inside each source cell the field is Balsara's
+/// (2001) quadratic one, whose divergence is the cell's own everywhere.
 void remap_faces(const Remap& remap, const Patch& source, int first, Patch& target);
 
 /// The cells on each side that `faces_from_centres` needs.
 inline constexpr int centre_margin = 12;
 
-/// Replaces a field of cell values by values on the faces across `axis` whose means are nearly those
-/// cell values. A plain interpolation would smooth the field, so it is corrected several times.
-void faces_from_centres(Patch& patch, int field, int axis);
+/// Whether the lower and the upper end of an axis have no field across them.
+using ClosedEnds = std::array<bool, 2>;
+
+/// Replaces a field of cell values by values on the faces across `axis` whose means are nearly
+/// those cell values. A plain interpolation would smooth the field, so it is corrected several
+/// times.
+void faces_from_centres(Patch& patch, int field, int axis, ClosedEnds closed);
 
 }  // namespace lodestone::detail

@@ -76,7 +76,8 @@ struct Plane {
 std::vector<Plane> planes_of(const Remap& remap, int normal, int index) {
   const AxisMap& map = remap.along_axis(normal);
   const auto plane = [&](AxisPoint point, double weight) {
-    Plane result{point, weight, weight_at(remap.area_weight(normal, normal), map.coordinate(point)), {}};
+    Plane result{
+        point, weight, weight_at(remap.area_weight(normal, normal), map.coordinate(point)), {}};
     for (int axis = 0; axis < 3; ++axis) {
       result.area_below[axis] = map.size_below(point, remap.area_weight(axis, normal));
     }
@@ -158,7 +159,7 @@ void remap_faces(const Remap& remap, const Patch& source, int first, Patch& targ
   }
 }
 
-void faces_from_centres(Patch& patch, int field, int axis) {
+void faces_from_centres(Patch& patch, int field, int axis, ClosedEnds closed) {
   const Range& cells = patch.cells();
   const int count = cells.extent()[axis];
   std::vector<double> misfit(static_cast<std::size_t>(count));
@@ -171,6 +172,8 @@ void faces_from_centres(Patch& patch, int field, int axis) {
         misfit[n] = patch(field, first + along(axis, n)) - 0.5 * (faces[n] + faces[n + 1]);
       }
       add_interpolated(misfit, faces);
+      faces.front() = closed[0] ? 0 : faces.front();
+      faces.back() = closed[1] ? 0 : faces.back();
     }
     for (int n = 0; n <= count; ++n) {
       patch(field, first + along(axis, n)) = faces[n];

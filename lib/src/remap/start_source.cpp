@@ -5,6 +5,7 @@
 #include "io/checkpoint_header.hpp"
 #include "io/hdf5.hpp"
 #include "io/leaves.hpp"
+#include "remap/wall_field.hpp"
 
 namespace lodestone {
 namespace {
@@ -14,6 +15,8 @@ using detail::fit_axis;
 
 /// The most cells of a patch of either mesh, without its margin.
 constexpr std::int64_t most_patch_cells = 1 << 19;
+
+constexpr int normal_of(Place faces) { return static_cast<int>(faces) - static_cast<int>(face(0)); }
 
 /// What stops a file from serving a mesh, and the key of [mesh] to change; none if the file is at
 /// fault.
@@ -29,7 +32,8 @@ std::optional<Misfit> find_box_misfit(const StartFile& file, const Mesh& source,
   }
   for (int axis = 0; axis < 3; ++axis) {
     if (!fit_axis(source, mesh, axis)) {
-      const bool same_start = std::abs(mesh.lower[axis] - source.lower[axis]) < source.spacing(axis);
+      const bool same_start =
+          std::abs(mesh.lower[axis] - source.lower[axis]) < source.spacing(axis);
       const bool starts_inside = same_start || mesh.lower[axis] > source.lower[axis];
       return Misfit{starts_inside ? "upper" : "lower",
                     fmt::format("{} {} from {} to {}{}", had, "xyz"[axis], source.lower[axis],
@@ -87,6 +91,15 @@ StartSource::StartSource(const StartFile& file, const Mesh& mesh, const StartFie
   }
   whole_mesh_.emplace(file.path(), file.earlier().stored_mesh().value_or(mesh), Layout::whole_mesh,
                       fields);
+  for (const StartField& field : fields.list) {
+    if (field.centred) {
+      const int axis = normal_of(field.place);
+      const Mesh& stored = whole_mesh_->mesh(0);
+      const int thickness = root ? std::max(stored.cells[axis] / root->cells[axis], 1) : 1;
+      closed_walls_.at(axis) =
+          find_closed_walls(file.path(), field.dataset, stored, axis, thickness);
+    }
+  }
   // The blocks lack a field that a user has added to the snapshot.
   if (refined && std::ranges::all_of(fields.list, [&](const StartField& field) {
         return file.has(blocks_group + "/" + field.dataset);
@@ -114,7 +127,12 @@ void StartSource::sample(const Mesh& target, const Range& cells,
   Patch source = state.read(level, remap.source_cells(centred ? centre_margin : 1));
   for (int field = 0; field < std::ssize(list); ++field) {
     if (std::exchange(list[field].centred, false)) {
-      faces_from_centres(source, field, static_cast<int>(list[field].place) - 1);
+      const int axis = normal_of(list[field].place);
+      const auto [lower, upper] = closed_walls_.at(axis);
+      const int last = state.mesh(level).cells[axis];
+      faces_from_centres(
+          source, field, axis,
+          {lower && source.cells().begin[axis] == 0, upper && source.cells().end[axis] == last});
     }
   }
   take(remap.apply(source, list));

@@ -15,12 +15,14 @@ class StartSource {
   bool has_blocks() const { return blocks_.has_value(); }
 
   /// Calls `take` with patches of a bounded size that tile `cells` of `target`.
-  void sample(const Mesh& target, const Range& cells, const std::function<void(const Patch&)>& take);
+  void sample(const Mesh& target, const Range& cells,
+              const std::function<void(const Patch&)>& take);
 
  private:
   const StartFields* fields_;
   std::optional<StoredState> whole_mesh_;
   std::optional<StoredState> blocks_;
+  std::array<ClosedEnds, 3> closed_walls_{};  ///< of a centred field, by axis
 };
 
 }  // namespace lodestone::detail

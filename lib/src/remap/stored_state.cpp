@@ -70,12 +70,12 @@ double absolute_error_of(const fs::path& path, const std::string& name) {
 
 /// 1 along the axes where `place` lies between cells, bar collapsed ones.
 Index active_stagger(const Mesh& mesh, Place place) {
-  return times(stagger(place), {mesh.active(0) ? 1 : 0, mesh.active(1) ? 1 : 0, mesh.active(2) ? 1 : 0});
+  return times(stagger(place),
+               {mesh.active(0) ? 1 : 0, mesh.active(1) ? 1 : 0, mesh.active(2) ? 1 : 0});
 }
 
 Index tile_of(Index at, Index size) {
-  return {divide_down(at.x, size.x), divide_down(at.y, size.y),
-          divide_down(at.z, size.z)};
+  return {divide_down(at.x, size.x), divide_down(at.y, size.y), divide_down(at.z, size.z)};
 }
 
 }  // namespace
@@ -103,12 +103,14 @@ StoredState::StoredState(const fs::path& path, const Mesh& root, Layout layout,
         (layout == Layout::snapshot_blocks ? blocks_group + "/" : "") + field.dataset;
     const Index extra = stagger(field.stored_place());
     // A block has one face across a collapsed y or z, and a whole mesh has two.
-    Index shape = tree_ ? tree_->block_cells() + times(extra, {1, tree_->active().y, tree_->active().z})
-                        : root.cells + extra;
+    Index shape =
+        tree_ ? tree_->block_cells() + times(extra, {1, tree_->active().y, tree_->active().z})
+              : root.cells + extra;
     const int planes = shape.z;
     shape.z *= tree_ ? tree_->size() : 1;
     auto reader = std::make_unique<DatasetReader>(file, name, shape);
-    sources_.push_back({std::move(reader), planes, field.positive ? absolute_error_of(path, name) : 0});
+    sources_.push_back(
+        {std::move(reader), planes, field.positive ? absolute_error_of(path, name) : 0});
   }
 }
 
@@ -150,7 +152,8 @@ void StoredState::convert(Patch& patch) const {
   std::vector<double> cell(list.size());
   visit_indices(patch.cells(), [&](Index at) {
     for (int field = 0; field < std::ssize(list); ++field) {
-      cell[field] = 0.5 * (patch(field, at) + patch(field, at + stagger(list[field].stored_place())));
+      cell[field] =
+          0.5 * (patch(field, at) + patch(field, at + stagger(list[field].stored_place())));
     }
     fields_->convert(cell);
     for (int field = 0; field < std::ssize(list); ++field) {

@@ -10,8 +10,8 @@
 
 namespace lodestone::detail {
 
-/// The fields of a file, as a uniform mesh at each of its levels. Only the part that is asked for is
-/// read.
+/// The fields of a file, as a uniform mesh at each of its levels. Only the part that is asked for
+/// is read.
 class StoredState {
  public:
   /// Where in the file the fields are.

@@ -8,6 +8,7 @@
 #include "run/machine.hpp"
 #include "run/mesh_survey.hpp"
 #include "run/tree_snapshot.hpp"
+#include "summaries/summaries.hpp"
 
 namespace lodestone::detail {
 namespace {
@@ -69,6 +70,7 @@ MemoryNeed memory_for(const Plan& plan, const Block& block) {
   }
   const double metric =
       plan.declaration.any_mesh || plan.refinement ? MetricTables::bytes(block) : 0;
+  exchange += summary_bytes(plan.output.summaries, plan.mesh, block, plan.compute_ranks);
   return {count * stored * sizeof(double) + exchange + metric + plan.solver->work_bytes(block),
           static_cast<double>(staging_for(plan, block).total) * sizeof(double)};
 }

@@ -91,7 +91,7 @@ void rewind_history(const fs::path& path, std::int64_t step, Attic& attic) {
 
 void cut_back(const Plan& plan, const FolderSurvey& survey, const std::string& name, Attic& attic) {
   const fs::path path = plan.output.directory / name;
-  if (name == history_name) {
+  if (name == history_name || std::ranges::count(plan.output.summaries, name, &Summary::file) > 0) {
     rewind_history(path, plan.first_step(), attic);
   } else if (recognise(path, survey.series())) {
     rewind_xdmf(path, plan.next_index_of(path.stem()));

@@ -230,6 +230,7 @@ OutputSettings read_output_settings(const Input& input, const RunOutline& run) {
   }
   const double history = keys.find<double>("history_interval", at_least(0)).value_or(end / 100);
   settings.history = {std::max(history, std::numeric_limits<double>::min()), end};
+  settings.summaries = read_summaries(keys, run, settings.history);
   settings.checkpoints =
       read_switch(keys, "checkpoints", true, "if_unfinished",
                   std::array{Checkpoints::never, Checkpoints::if_unfinished, Checkpoints::always});
@@ -242,6 +243,7 @@ OutputSettings read_output_settings(const Input& input, const RunOutline& run) {
   settings.log_seconds = keys.get("log_seconds", 5.0, at_least(0));
   if (!settings.enabled) {
     settings.series.clear();
+    settings.summaries.clear();
     settings.checkpoints = Checkpoints::never;
   }
   return settings;

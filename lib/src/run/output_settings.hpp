@@ -9,6 +9,7 @@
 #include "lodestone/declaration.hpp"
 #include "lodestone/mesh.hpp"
 #include "run/schedule.hpp"
+#include "summaries/summary_settings.hpp"
 
 namespace lodestone::detail {
 
@@ -42,6 +43,7 @@ struct OutputSettings {
   Overwrite overwrite = Overwrite::nothing;
   std::vector<Series> series;
   Schedule history;
+  std::vector<Summary> summaries;
   Checkpoints checkpoints = Checkpoints::always;
   Schedule checkpoint;
   std::int64_t checkpoints_kept = 0;

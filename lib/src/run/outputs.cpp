@@ -6,6 +6,7 @@
 #include "io/run_files.hpp"
 #include "run/machine.hpp"
 #include "run/phase.hpp"
+#include "summaries/summaries.hpp"
 
 namespace lodestone::detail {
 
@@ -75,12 +76,25 @@ void Outputs::write_snapshot(const Series& series, const Clock& clock) {
   wait_for_other_ranks();
 }
 
+void Outputs::write_summaries(const Clock& clock, std::optional<double> before) {
+  for (const Summary& summary : plan_->output.summaries) {
+    const bool due = !before || summary.schedule.falls_in(*before, clock.time);
+    const auto last = summary_step_.find(summary.file);
+    if (due && (last == summary_step_.end() || last->second != clock.step)) {
+      write_summary(summary, *domain_, *plan_->solver, plan_->output.directory, clock.time,
+                    clock.step);
+      summary_step_[summary.file] = clock.step;
+    }
+  }
+}
+
 void Outputs::write_first(const Clock& clock) {
   stager_.provide_fitted_corners();
   if (plan_->resumed) {
     return;
   }
   write_history(clock);
+  write_summaries(clock);
   for (const Series& series : plan_->output.series) {
     write_snapshot(series, clock);
     ++next_index_[series.name];
@@ -92,6 +106,7 @@ void Outputs::write_due(double before, const Clock& clock) {
   if (output.history.falls_in(before, clock.time)) {
     write_history(clock);
   }
+  write_summaries(clock, before);
   for (const Series& series : output.series) {
     if (series.schedule.has_interval() ? series.schedule.falls_in(before, clock.time)
                                        : clock.time == plan_->time.end) {
@@ -102,6 +117,7 @@ void Outputs::write_due(double before, const Clock& clock) {
 }
 
 void Outputs::write_last_snapshots(const Clock& clock) {
+  write_summaries(clock);
   for (const Series& series : plan_->output.series) {
     if (const auto last = snapshot_step_.find(series.name);
         last == snapshot_step_.end() || last->second != clock.step) {

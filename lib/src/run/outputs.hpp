@@ -32,7 +32,8 @@ class Outputs {
   void write_first(const Clock& clock);
   /// What fell due in the step from `before` to `clock.time`.
   void write_due(double before, const Clock& clock);
-  /// The snapshots of a finished run that are not on their schedule. A resumed run replaces them.
+  /// The snapshots of a finished run that are not on their schedule, which a resumed run replaces,
+  /// and the last rows of its profiles and spectra.
   void write_last_snapshots(const Clock& clock);
   /// These two write nothing if they have written this step before.
   void write_history(const Clock& clock);
@@ -49,6 +50,8 @@ class Outputs {
  private:
   Stamp stamp(const Clock& clock) const;
   void write_snapshot(const Series& series, const Clock& clock);
+  /// The profiles and spectra that have fallen due since `before`, or else all, once in each step.
+  void write_summaries(const Clock& clock, std::optional<double> before = std::nullopt);
   void wait_for_other_ranks();
 
   const Plan* plan_;
@@ -60,6 +63,7 @@ class Outputs {
   std::unique_ptr<Writer> writer_;
   Counts next_index_;
   Counts snapshot_step_;
+  Counts summary_step_;
   std::optional<std::int64_t> checkpoint_step_;
   std::optional<std::int64_t> history_step_;
 };

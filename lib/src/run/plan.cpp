@@ -13,6 +13,7 @@
 #include "run/file_digests.hpp"
 #include "run/resume.hpp"
 #include "run/stored_arrays.hpp"
+#include "summaries/summaries.hpp"
 
 namespace lodestone::detail {
 namespace {
@@ -126,6 +127,7 @@ Plan::Plan(const Input& input, const SolverFactory& make_solver, const std::stri
   }
   if (output.enabled) {
     own_files = checked(solver->own_files(compute_ranks), output);
+    add_summary_files(output.summaries, own_files);
   }
   solver->validate_together(world);
   if (resumed) {

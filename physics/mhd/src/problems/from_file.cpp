@@ -12,7 +12,9 @@ namespace {
 /// Every MHD run has this key among its settings.
 const std::string mhd_signature = "mhd.eos";
 
-bool holds_field(const StartFile& file) { return file.has("face_field_x") || file.has("mag_field_x"); }
+bool holds_field(const StartFile& file) {
+  return file.has("face_field_x") || file.has("mag_field_x");
+}
 
 /// A run's primitive values as the datasets that a file has for them: each value itself, or else
 /// what it follows from.
@@ -28,12 +30,14 @@ class PrimitivesInFile {
     }
     // A run without a field must still take the field's energy from the total.
     const std::optional<std::string> had_field = file.earlier().setting("mhd.magnetic");
-    total_has_field_ = heat_ == Heat::total_energy && (had_field ? had_field == "true" : holds_field(file));
+    total_has_field_ =
+        heat_ == Heat::total_energy && (had_field ? had_field == "true" : holds_field(file));
     if (layout.magnetic || total_has_field_) {
       add_field(file, layout.magnetic);
     }
     for (int index = 0; index < layout.scalars; ++index) {
-      add_per_mass(file, layout, layout.first_scalar() + index, fmt::format("scalar_density_{}", index));
+      add_per_mass(file, layout, layout.first_scalar() + index,
+                   fmt::format("scalar_density_{}", index));
       list_.back().remedy = fmt::format("set mhd.scalars = {}", index);
     }
   }
@@ -62,7 +66,8 @@ class PrimitivesInFile {
  private:
   enum class Heat : std::uint8_t { pressure, total_energy, temperature };
 
-  void add_per_mass(const StartFile& file, const Layout& layout, int field, const std::string& product) {
+  void add_per_mass(const StartFile& file, const Layout& layout, int field,
+                    const std::string& product) {
     std::string name = primitive_name(layout, field);
     if (!file.has(name) && file.has(product)) {
       name = product;
@@ -137,7 +142,8 @@ class FromFile final : public Problem {
     if (const std::optional<Mesh> mesh = earlier.root_mesh();
         mesh && mesh->boundary[0][0] == shearing_boundary) {
       const double before = std::stod(earlier.setting("frame.slid_time").value_or("0"));
-      keys.input().add_defaults(fmt::format("new_run.frame.slid_time = {:.17e}", before + file_.time()));
+      keys.input().add_defaults(
+          fmt::format("new_run.frame.slid_time = {:.17e}", before + file_.time()));
     }
   }
 

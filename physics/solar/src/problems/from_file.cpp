@@ -28,8 +28,7 @@ void to_start_values(const AsConserved& conserved, std::span<double> cell) {
 class FromFile final : public Problem {
  public:
   explicit FromFile(const Section& keys)
-      : keys_(keys),
-        file_(keys.require<std::filesystem::path>("path"), "solar.eos") {
+      : keys_(keys), file_(keys.require<std::filesystem::path>("path"), "solar.eos") {
     std::vector<std::string> except{"eos.saha.cache"};
     if (!had_corona() && keys.input().section("corona").get("enabled", false)) {
       // A corona that is added now brings its own defaults for these.
@@ -37,9 +36,9 @@ class FromFile final : public Problem {
                     {"limits.energy_cap", "limits.speed_cap", "solar.alfven_limit", "top.field"});
     }
     file_.earlier().pass_on(keys.input(),
-                     {"solar.", "eos.", "radiation.", "opacity.", "corona.", "losses.", "limits.",
-                      "bottom.", "top.", "time.cfl"},
-                     except);
+                            {"solar.", "eos.", "radiation.", "opacity.", "corona.", "losses.",
+                             "limits.", "bottom.", "top.", "time.cfl"},
+                            except);
   }
 
   void validate(const Mesh& mesh) const override {
@@ -76,11 +75,13 @@ class FromFile final : public Problem {
     StartFields result;
     AsConserved conserved{};
     for (int field = 0; field < mhd_count; ++field) {
-      conserved.at(field) = !file_.has(snapshot_names.at(field)) && file_.has(checkpoint_names.at(field));
-      result.list.push_back({.dataset = (conserved.at(field) ? checkpoint_names : snapshot_names).at(field),
-                             .field = field,
-                             .per_mass = field >= Start::velocity && field < Start::velocity + 3,
-                             .positive = field == Start::density || field == Start::internal_energy});
+      conserved.at(field) =
+          !file_.has(snapshot_names.at(field)) && file_.has(checkpoint_names.at(field));
+      result.list.push_back(
+          {.dataset = (conserved.at(field) ? checkpoint_names : snapshot_names).at(field),
+           .field = field,
+           .per_mass = field >= Start::velocity && field < Start::velocity + 3,
+           .positive = field == Start::density || field == Start::internal_energy});
     }
     result.convert = [conserved](std::span<double> cell) { to_start_values(conserved, cell); };
     return result;
