@@ -7,5 +7,7 @@ target_include_directories(lodestone-bench SYSTEM PRIVATE ${LODESTONE_CLI11_INCL
 target_link_libraries(lodestone-bench PRIVATE
   lodestone::aero lodestone::cloud lodestone::mhd lodestone::seismic lodestone::solar fmt::fmt)
 
-configure_file(lodestone_report.py ${PROJECT_BINARY_DIR}/bin/lodestone-report COPYONLY)
-install(PROGRAMS lodestone_report.py TYPE BIN RENAME lodestone-report)
+# It imports nothing else of the Python package, so a copy runs by itself.
+set(report ${PROJECT_SOURCE_DIR}/python/lodestone/report.py)
+configure_file(${report} ${PROJECT_BINARY_DIR}/bin/lodestone-report COPYONLY)
+install(PROGRAMS ${report} TYPE BIN RENAME lodestone-report)

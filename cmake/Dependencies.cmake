@@ -2,7 +2,16 @@
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-find_package(Kokkos REQUIRED)
+if(SKBUILD) # pip uses no preset, and so would miss the Kokkos that ./dev builds
+  list(APPEND CMAKE_PREFIX_PATH ${PROJECT_SOURCE_DIR}/.deps/kokkos)
+endif()
+find_package(Kokkos QUIET)
+if(NOT Kokkos_FOUND)
+  message(FATAL_ERROR
+    "Lodestone found no Kokkos. Set the variable Kokkos_ROOT to the folder where Kokkos and Kokkos "
+    "Kernels are installed. On Debian, these commands in a checkout of Lodestone provide them:\n"
+    "  ./dev kokkos\n  export Kokkos_ROOT=$PWD/.deps/kokkos\n")
+endif()
 include(${CMAKE_CURRENT_LIST_DIR}/Backend.cmake)
 
 # Kokkos Kernels is usually installed beside the Kokkos that it was built with.

@@ -1,12 +1,17 @@
 import itertools
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("support", "refinement_support")
 
-from support import Run  # noqa: E402
+from support import BUILD, Run  # noqa: E402
+
+# The tests, and the scripts that they start, import the Python package of this build.
+sys.path.insert(0, str(BUILD / "python"))
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.getenv("PYTHONPATH")]))
 
 
 @pytest.fixture(autouse=True)

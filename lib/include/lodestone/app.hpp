@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "lodestone/solver.hpp"
@@ -21,6 +22,11 @@ struct App {
   /// As `defaults`, but only for a run that names no input file.
   std::string defaults_without_file{};
 };
+
+/// The input that the app would run: `given`, under the keys of the TOML text `overrides`, and over
+/// the app's defaults. Errors in those keys will name `origin`.
+Input complete_input(const App& app, Input given, std::string_view overrides = {},
+                     std::string_view origin = {});
 
 /// A whole program with the standard command line. Returns the exit status for `main`.
 int run_app(int argc, char** argv, const App& app);

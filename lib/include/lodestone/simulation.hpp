@@ -26,6 +26,9 @@ struct RunOptions {
   /// not repeated even if it kept no last checkpoint, and a requested stop without one is a
   /// RunError.
   bool only_files = false;
+  /// True holds back a new run's first outputs until its first step, so that they show a state
+  /// that the caller has set.
+  bool defer_first_outputs = false;
 };
 
 /// The run loop: steps a solver, and logs and writes what the input asks for. Kokkos must be
@@ -46,7 +49,12 @@ class Simulation {
 
   /// Takes one step and writes the outputs that fall due. After the last step all files are whole.
   void step();
+  /// The same, but the step ends exactly at `until` if it would pass it, unless its length is
+  /// fixed.
+  void step(double until);
   void run();
+  /// Ends the run where it stands, with the last files that `time.max_steps` would give it.
+  void stop();
   bool finished() const;
 
   double time() const;

@@ -62,6 +62,12 @@ struct OwnFile {
   bool titled = false;
 };
 
+/// A field that a host program may set, and the values that it takes.
+struct SettableField {
+  std::string name{};
+  Bounds bounds{};
+};
+
 /// The physics of a run. The constructor reads the input and allocates no fields. Every rank makes
 /// the same calls in the same order, so any of them may communicate.
 class Solver {
@@ -145,6 +151,14 @@ class Solver {
 
   /// Called when the state has been set by anything but `advance`.
   virtual void state_changed(Domain& /*domain*/, double /*time*/) {}
+
+  /// What a host program may set in the place of each saved field, in their order: that field, or a
+  /// derived one such as the velocity for the momentum. Saved fields without a named entry stay.
+  virtual std::vector<SettableField> settable_fields() const { return {}; }
+
+  /// Turns `values`, which are those fields with their ghosts, into the saved fields in place.
+  /// The domain still has the old state. If they cannot be run, every rank throws an InputError.
+  virtual void conserve(Domain& /*domain*/, const Fields& /*values*/) {}
 
   /// Called on every rank before each snapshot or map, for derived fields that must communicate:
   /// `derive` itself reaches only the ranks that hold a part of the file.

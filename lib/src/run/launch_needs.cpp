@@ -1,6 +1,5 @@
 #include <filesystem>
 
-#include "input/store.hpp"
 #include "run/command_line.hpp"
 #include "run/launch.hpp"
 
@@ -14,12 +13,7 @@ LaunchNeeds foresee_needs(int argc, char** argv, const App& app) {
       std::error_code ignored;
       return std::filesystem::is_other(argument, ignored);
     });
-    Input input = line.input(std::nullopt);
-    if (!InputStore::of(input).has_document) {
-      input.add_defaults(app.defaults_without_file);
-    }
-    input.add_defaults(app.defaults);
-    const Section keys = input.section("output");
+    const Section keys = complete_input(app, line.input(std::nullopt)).section("output");
     const bool writes = !line.check && keys.get("enabled", true);
     const int io_ranks = keys.get("io_ranks", 0, at_least(0));
     return {writes && io_ranks == 0 && keys.get("background", true), io_ranks};

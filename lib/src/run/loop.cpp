@@ -69,8 +69,8 @@ Loop::Loop(const Plan& plan, const IoGroups& groups, FolderLock& lock, const Run
   }
   refuse_endless_run();
   begin();
-  if (!reason_to_stop().empty()) {
-    finish();
+  if (!options.defer_first_outputs || plan.resumed) {
+    begin_outputs();
   }
 }
 
@@ -124,7 +124,7 @@ std::string Loop::reason_to_rest() {
   }
   if (!only_files_) {  // the caller may want the final state
     assess();
-    advance();
+    advance(no_landing);
     regrid();
   }
   return "the run has already reached its end";
@@ -152,11 +152,41 @@ void Loop::begin() {
   const Phase phase("set-up", &times_);
   log_.line(folder_.prepare());
   assess();
-  outputs_.write_first(clock_);
-  log_.begin(clock_);
 }
 
-void Loop::step() {
+void Loop::begin_outputs() {
+  if (finished_ || std::exchange(outputs_begun_, true)) {
+    return;
+  }
+  {
+    const Phase phase("set-up", &times_);
+    outputs_.write_first(clock_);
+    log_.begin(clock_);
+  }
+  if (!reason_to_stop().empty()) {
+    finish();
+  }
+}
+
+void Loop::stop() {
+  if (finished_) {
+    return;
+  }
+  ended_by_caller_ = true;
+  if (outputs_begun_) {
+    finish();
+  } else {  // a run that never began has no files to complete
+    finished_ = true;
+    folder_.release();
+  }
+}
+
+void Loop::step(double until) {
+  if (!(until > clock_.time)) {
+    throw std::invalid_argument(
+        fmt::format("a step from time {} cannot end at {}", clock_.time, until));
+  }
+  begin_outputs();
   if (finished_) {
     return;
   }
@@ -167,7 +197,7 @@ void Loop::step() {
     if (const auto dt = plan_->declaration.fixed_dt) {
       advance_by(*dt);
     } else {
-      advance();
+      advance(until);
     }
     log_.count_step(domain_.cell_count());
     assess();
@@ -189,15 +219,15 @@ void Loop::step() {
   }
 }
 
-void Loop::advance() {
+void Loop::advance(double until) {
   const double snapshot = outputs_.next_landing(clock_.time);
-  const double landing = std::min(snapshot, plan_->time.end);
+  const double landing = std::min({snapshot, plan_->time.end, until});
   while (true) {
     const double dt = std::min(stable_dt_, plan_->time.max_dt.value_or(stable_dt_));
     // Round-off in the sum of many equal steps must not leave a sliver of a step.
     const bool lands = clock_.time + dt * (1 + 1e-6) >= landing;
     // A longer run would not take this shortened step, so it must resume from the state before it.
-    cut_short_ = lands && landing < snapshot;
+    cut_short_ = lands && landing == plan_->time.end && landing < snapshot;
     if (cut_short_ && plan_->output.checkpoints == Checkpoints::always) {
       outputs_.write_checkpoint(clock_);
     }
@@ -309,6 +339,9 @@ std::string Loop::reason_to_stop() const {
   if (plan_->time.max_steps && clock_.step >= *plan_->time.max_steps) {
     return "reached time.max_steps";
   }
+  if (ended_by_caller_) {
+    return "reached the end that its caller chose";
+  }
   return stop_signalled_ ? "stopped on request"
                          : (out_of_time_ ? "stopped for time.wall_limit" : "");
 }
@@ -366,6 +399,7 @@ void Loop::state_changed() {
 }
 
 void Loop::checkpoint() {
+  begin_outputs();
   const Phase phase("checkpoints", &times_);
   outputs_.write_checkpoint(clock_);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 #include <optional>
 
@@ -13,6 +14,9 @@
 
 namespace lodestone::detail {
 
+/// The time that stands for no wish of the caller's about where a step should end.
+inline constexpr double no_landing = std::numeric_limits<double>::infinity();
+
 /// The run loop of one compute rank.
 class Loop {
  public:
@@ -20,7 +24,8 @@ class Loop {
   Loop(const Plan& plan, const IoGroups& groups, FolderLock& lock, const RunOptions& options,
        Stopwatch started);
 
-  void step();
+  void step(double until);
+  void stop();
   void state_changed();
   void checkpoint();
   void flush();
@@ -36,7 +41,9 @@ class Loop {
   /// Throws an InputError if the first step is too short ever to reach time.end.
   void refuse_endless_run();
   void begin();
-  void advance();
+  /// Writes the first outputs, unless that is done, and ends a run that has no step to take.
+  void begin_outputs();
+  void advance(double until);
   /// A fixed step, which never lands short.
   void advance_by(double dt);
   /// Lets a refined mesh follow the last step. If it cannot, returns why.
@@ -74,6 +81,8 @@ class Loop {
   double stable_dt_ = 0;
   std::optional<double> shortest_dt_;
   double longest_step_seconds_ = 0;
+  bool outputs_begun_ = false;
+  bool ended_by_caller_ = false;
   bool stop_signalled_ = false;
   bool out_of_time_ = false;
   bool cut_short_ = false;  ///< the last step was shortened for time.end alone

@@ -57,11 +57,7 @@ std::string obey(const detail::CommandLine& line, const App& app) {
   if (line.list_modules) {
     return list_modules(app);
   }
-  Input input = line.input(app.foreign_input);
-  if (!detail::InputStore::of(input).has_document) {
-    input.add_defaults(app.defaults_without_file);
-  }
-  input.add_defaults(app.defaults);
+  const Input input = complete_input(app, line.input(app.foreign_input));
   const RunOptions options{.restart = line.restart,
                            .stop_requested = [] { return stop_signalled.load(); },
                            .only_files = true};
@@ -73,6 +69,20 @@ std::string obey(const detail::CommandLine& line, const App& app) {
 }
 
 }  // namespace
+
+Input complete_input(const App& app, Input given, std::string_view overrides,
+                     std::string_view origin) {
+  detail::InputStore& store = detail::InputStore::of(given);
+  for (auto& [key, entry] : detail::parse_toml(overrides, origin)) {
+    entry.origin = origin;
+    store.given.insert_or_assign(key, std::move(entry));
+  }
+  if (!store.has_document) {
+    given.add_defaults(app.defaults_without_file);
+  }
+  given.add_defaults(app.defaults);
+  return given;
+}
 
 int run_app(int argc, char** argv, const App& app) {
   catch_stop_signals();

@@ -10,6 +10,7 @@
 
 #include "io/hdf5_queue.hpp"
 #include "lodestone/app.hpp"
+#include "lodestone/runtime.hpp"
 #include "run/launch.hpp"
 #include "run/machine.hpp"
 #include "run/phase.hpp"
@@ -93,9 +94,63 @@ int thread_level_for(const detail::LaunchNeeds& needs) {
                                                               : MPI_THREAD_FUNNELED;
 }
 
+/// A rank that cannot ask the others how they share its node takes one thread, and the GPU that its
+/// number in the whole job suggests.
+void start_kokkos_alone(int world_rank) {
+  if (const int gpus = on_gpu ? gpu_count() : 0; gpus > 0) {
+    setenv("KOKKOS_DEVICE_ID", std::to_string(world_rank % gpus).c_str(), 0);
+  }
+  if (std::getenv("OMP_NUM_THREADS") == nullptr) {
+    setenv("KOKKOS_NUM_THREADS", "1", 0);
+  }
+  Kokkos::initialize();
+}
+
 }  // namespace
 
 std::string version() { return LODESTONE_VERSION; }
+
+bool Runtime::mpi_is_running() {
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  return started != 0 && ended == 0;
+}
+
+Runtime::Runtime(MPI_Comm ranks) : owns_mpi_(!mpi_is_running() && may_have_other_ranks()) {
+  detail::disable_hdf5_cleanup();
+  if (owns_mpi_) {
+    prepare_for_no_launcher();
+    int thread_level = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &thread_level);
+  }
+  int world_rank = 0;
+  if (mpi_is_running()) {
+    MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &world_size_);
+  }
+  setenv("KOKKOS_DISABLE_WARNINGS", "1", 0);
+  if (const Communicator present(ranks); present.size() == world_size_) {
+    detail::choose_gpu(present, 0);
+    detail::start_kokkos(present.node());
+  } else {
+    start_kokkos_alone(world_rank);
+  }
+}
+
+Runtime::~Runtime() {
+  Kokkos::finalize();
+  if (owns_mpi_ && mpi_is_running()) {
+    MPI_Finalize();
+  }
+}
+
+void Runtime::abort_other_ranks() const {
+  if (world_size_ > 1 && mpi_is_running()) {
+    MPI_Abort(MPI_COMM_WORLD, 1);
+  }
+}
 
 int run_main(int argc, char** argv, const std::function<int()>& body) {
   return detail::launch(argc, argv, {}, body);

@@ -78,9 +78,17 @@ std::string Simulation::check(const Input& input, const SolverFactory& make_solv
   return report;
 }
 
-void Simulation::step() {
+void Simulation::step() { step(detail::no_landing); }
+
+void Simulation::step(double until) {
   if (computes()) {
-    parts_->loop->step();
+    parts_->loop->step(until);
+  }
+}
+
+void Simulation::stop() {
+  if (computes()) {
+    parts_->loop->stop();
   }
 }
 

@@ -41,6 +41,13 @@ class CloudSolver final : public Solver {
     start_case(settings_, dynamics_->work().base, domain);
   }
 
+  std::vector<SettableField> settable_fields() const override { return settable_air(settings_); }
+  void conserve(Domain& domain, const Fields& values) override {
+    if (!settings_.dynamics.lift) {
+      conserve_air(domain, values);
+    }
+  }
+
   double max_time_step(const Domain& /*domain*/) override { return dynamics_->max_time_step(); }
 
   void advance(Domain& domain, double time, double dt) override {

@@ -82,4 +82,38 @@ void start_case(const Settings& settings, const BaseLevel* base, Domain& domain)
   }
 }
 
+std::vector<SettableField> settable_air(const Settings& settings) {
+  std::vector<SettableField> fields(state::species);
+  if (!settings.dynamics.lift) {
+    fields[state::density] = {"potential_temperature", positive};
+    fields[state::momentum] = {"momentum_x"};
+    fields[state::momentum + 1] = {"momentum_y"};
+  }
+  for (const Species& species : settings.species) {
+    fields.push_back({species.name, at_least(0)});
+  }
+  return fields;
+}
+
+void conserve_air(Domain& domain, const Fields& values) {
+  const Block block = domain.block();
+  const Fields old = domain.state();
+  domain.fill_ghosts(old);
+  for_each(
+      "lodestone::cloud::conserve", block.with_ghosts(), KOKKOS_LAMBDA(Index at) {
+        const double moisture = 1 + vapour_lightness * values(state::species, at);
+        values(state::density, at) =
+            values(state::heat, at) / (values(state::density, at) * moisture);
+      });
+  for (int axis = 0; axis < 3; ++axis) {
+    const Index before = along(axis, block.active(axis) ? -1 : 0);
+    for_each(
+        "lodestone::cloud::keep_wind", block.interior(face(axis)), KOKKOS_LAMBDA(Index at) {
+          values(state::momentum + axis, at) *=
+              (values(state::density, at) + values(state::density, at + before)) /
+              (old(state::density, at) + old(state::density, at + before));
+        });
+  }
+}
+
 }  // namespace lodestone::cloud::detail

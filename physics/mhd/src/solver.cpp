@@ -97,6 +97,16 @@ class MhdSolver final : public Solver {
     scalars()[floor_energy] += domain.communicator().reduce(added, Reduction::sum);
   }
 
+  std::vector<SettableField> settable_fields() const override {
+    return settable_primitives(settings_.layout);
+  }
+  void conserve(Domain& domain, const Fields& values) override {
+    conserve_primitives(settings_, domain, values);
+    Tallies updated = tallies();
+    watch_for_strong_field(settings_, domain, values, updated);
+    keep(std::move(updated));
+  }
+
   void state_changed(Domain& domain, double time) override {
     adopt_state(domain, time);
     if (steps_ == 0) {

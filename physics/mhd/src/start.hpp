@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lodestone/domain.hpp"
+#include "lodestone/solver.hpp"
 #include "settings.hpp"
 
 namespace lodestone::mhd::detail {
@@ -11,5 +11,9 @@ void sample_problem(const Settings& settings, Domain& domain, const Fields& prim
 
 /// Collective. Sets the domain's state from the problem.
 void start_problem(const Settings& settings, Domain& domain);
+
+/// These two serve Solver::settable_fields and Solver::conserve.
+std::vector<SettableField> settable_primitives(const Layout& layout);
+void conserve_primitives(const Settings& settings, const Domain& domain, const Fields& values);
 
 }  // namespace lodestone::mhd::detail

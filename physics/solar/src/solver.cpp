@@ -57,6 +57,11 @@ class SolarSolver final : public Solver {
     state_is_new_ = true;
   }
 
+  std::vector<SettableField> settable_fields() const override { return settable_primitives(); }
+  void conserve(Domain& domain, const Fields& values) override {
+    conserve_primitives(domain.block(), values);
+  }
+
   void state_changed(Domain& domain, double time) override {
     const EventCounts events = assess(domain, time);
     if (std::exchange(state_is_new_, false)) {  // a checkpoint's state has been counted before

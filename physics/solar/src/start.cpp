@@ -51,6 +51,16 @@ void check(const Settings& settings, const Domain& domain) {
   }
 }
 
+/// Turns the cell's velocity, internal energy and field in gauss into the saved fields.
+KOKKOS_FUNCTION void conserve_cell(const Fields& u, Index at, Vec3 velocity, Vec3 added_field) {
+  const double density = u(Start::density, at);
+  u(state::energy, at) += 0.5 * density * dot(velocity, velocity);
+  for (int axis = 0; axis < 3; ++axis) {
+    u(state::momentum + axis, at) = density * velocity[axis];
+    u(state::field + axis, at) = (u(Start::field + axis, at) + added_field[axis]) / gauss_per_unit;
+  }
+}
+
 }  // namespace
 
 void start_problem(const Settings& settings, Domain& domain) {
@@ -61,15 +71,23 @@ void start_problem(const Settings& settings, Domain& domain) {
   check(settings, domain);
   for_each(
       "lodestone::solar::start", block.interior(), KOKKOS_LAMBDA(Index at) {
-        const double density = u(Start::density, at);
         const Vec3 field = added.field + added.arcade * arcade_at(block, at);
         Vec3 velocity = load_vector<double>(u, Start::velocity, u.offset(at));
         velocity.z += added.noise * noise_at(block, at, added.seed);
-        u(state::energy, at) += 0.5 * density * dot(velocity, velocity);
-        for (int axis = 0; axis < 3; ++axis) {
-          u(state::momentum + axis, at) = density * velocity[axis];
-          u(state::field + axis, at) = (u(Start::field + axis, at) + field[axis]) / gauss_per_unit;
-        }
+        conserve_cell(u, at, velocity, field);
+      });
+}
+
+std::vector<SettableField> settable_primitives() {
+  return {{"density", positive},         {"velocity_x"},  {"velocity_y"},  {"velocity_z"},
+          {"internal_energy", positive}, {"mag_field_x"}, {"mag_field_y"}, {"mag_field_z"}};
+}
+
+void conserve_primitives(const Block& block, const Fields& values) {
+  for_each(
+      "lodestone::solar::conserve", block.interior(), KOKKOS_LAMBDA(Index at) {
+        conserve_cell(values, at, load_vector<double>(values, Start::velocity, values.offset(at)),
+                      {});
       });
 }
 

@@ -118,6 +118,12 @@ class CoupledSolver final : public Solver {
     system_ = std::make_unique<CoupledSystem>(settings_, domain);
     marcher_.emplace(settings_, *system_, *this);
   }
+  std::vector<SettableField> settable_fields() const override {
+    std::vector<SettableField> fields(settings_.unknowns.size());
+    std::ranges::transform(settings_.unknowns, fields.begin(),
+                           [](const std::string& name) { return SettableField{name}; });
+    return fields;
+  }
   void state_changed(Domain& /*domain*/, double time) override { system_->evaluate(time); }
   double max_time_step(const Domain& /*domain*/) override {
     return settings_.time_step.value_or(1);

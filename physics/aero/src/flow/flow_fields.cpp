@@ -97,6 +97,21 @@ std::vector<FieldInfo> flow_fields(const FlowSettings& settings) {
   return fields;
 }
 
+std::vector<SettableField> settable_flow_fields(const FlowSettings& settings) {
+  const Layout l = settings.layout;
+  const std::vector<FieldInfo> declared = flow_fields(settings);
+  std::vector<SettableField> fields(static_cast<std::size_t>(l.species));
+  for (int s = 0; s < l.species; ++s) {
+    fields[s] = {declared[s].name, l.species > 1 ? at_least(0) : positive};
+  }
+  fields.insert(fields.end(),
+                {{"velocity_x"}, {"velocity_y"}, {"velocity_z"}, {"temperature", positive}});
+  if (l.turbulent) {
+    fields.push_back({"nu_tilde", at_least(0)});
+  }
+  return fields;
+}
+
 void derive_flow_field(const FlowSettings& settings, const Work& work, const std::string& name,
                        const Fields& out) {
   if (const auto* found = std::ranges::find(shape_names, name); found != shape_names.end()) {

@@ -8,6 +8,9 @@ namespace lodestone::aero::detail {
 /// The saved fields of a flow, and then the derived ones.
 std::vector<FieldInfo> flow_fields(const FlowSettings& settings);
 
+/// For Solver::settable_fields: the densities, the velocity, the temperature and nu-tilde.
+std::vector<SettableField> settable_flow_fields(const FlowSettings& settings);
+
 /// Writes the derived field `name` to field 0 of `out`.
 void derive_flow_field(const FlowSettings& settings, const Work& work, const std::string& name,
                        const Fields& out);

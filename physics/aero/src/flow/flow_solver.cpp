@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "flow/boundaries.hpp"
 #include "flow/doubts.hpp"
 #include "flow/flow_fields.hpp"
 #include "flow/surface.hpp"
@@ -111,6 +112,16 @@ void FlowSolver::note_state(const Domain& domain, double time) {
     double& peak = scalars()["peak_enthalpy"];
     peak = std::max(peak, highest_enthalpy(stepper_->work(), domain.communicator()));
   }
+}
+
+std::vector<SettableField> FlowSolver::settable_fields() const {
+  return settable_flow_fields(settings_);
+}
+
+void FlowSolver::conserve(Domain& domain, const Fields& values) {
+  Work in_place = stepper_->work();
+  in_place.state = values;
+  impose(in_place, settings_.gas.device(), values, domain.block().interior());
 }
 
 void FlowSolver::state_changed(Domain& domain, double time) {

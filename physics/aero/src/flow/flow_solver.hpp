@@ -18,6 +18,8 @@ class FlowSolver final : public Solver {
   void validate_together(const Communicator& ranks) override;
   void allocate(Domain& domain) override;
   void initialize(Domain& domain) override;
+  std::vector<SettableField> settable_fields() const override;
+  void conserve(Domain& domain, const Fields& values) override;
   void state_changed(Domain& domain, double time) override;
   double max_time_step(const Domain& domain) override;
   void advance(Domain& domain, double time, double dt) override;
