@@ -123,7 +123,11 @@ def test_the_manual_lists_exactly_the_formula_keys():
         *(f"output.{kind}.name.formula=1" for kind in ("derived", "column")),
     ]
     keys = {key.replace(".name.", ".NAME.") for key in keys_read(*plain, *formulas)}
-    keys = {key for key in keys if re.search(r"^problem\.(?!name)|\.NAME\.(?!module|.*(above|below))", key)}
+    keys = {
+        key
+        for key in keys
+        if re.search(r"^problem\.(?!name)|\.NAME\.(?!module|.*(above|below))", key)
+    }
     assert keys | {"diffusion.ohmic.coefficient"} == keys_listed("formulas.md")
 
 

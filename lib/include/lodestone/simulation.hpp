@@ -13,6 +13,9 @@
 #include "lodestone/solver.hpp"
 
 namespace lodestone {
+namespace detail {
+class NamedFields;
+}
 
 struct RunOptions {
   MPI_Comm communicator = MPI_COMM_WORLD;
@@ -64,6 +67,10 @@ class Simulation {
   bool computes() const;
   Domain& domain();
   Solver& solver();
+  /// The solver's, with the fields of [output.derived].
+  const Declaration& declaration() const;
+  /// For <lodestone/whole_fields.hpp>, which gives those fields.
+  detail::NamedFields& named_fields();
 
   /// Call after writing to `domain().state()`.
   void state_changed();

@@ -81,7 +81,7 @@ void Outputs::write_summaries(const Clock& clock, std::optional<double> before) 
     const bool due = !before || summary.schedule.falls_in(*before, clock.time);
     const auto last = summary_step_.find(summary.file);
     if (due && (last == summary_step_.end() || last->second != clock.step)) {
-      write_summary(summary, *domain_, *plan_->solver, plan_->output.directory, clock.time,
+      write_summary(summary, *domain_, *plan_->fields, plan_->output.directory, clock.time,
                     clock.step);
       summary_step_[summary.file] = clock.step;
     }

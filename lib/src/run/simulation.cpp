@@ -104,6 +104,8 @@ double Simulation::time() const { return parts_->computing().clock().time; }
 std::int64_t Simulation::steps() const { return parts_->computing().clock().step; }
 Domain& Simulation::domain() { return parts_->computing().domain(); }
 Solver& Simulation::solver() { return *parts_->plan.solver; }
+detail::NamedFields& Simulation::named_fields() { return *parts_->plan.fields; }
+const Declaration& Simulation::declaration() const { return parts_->plan.declaration; }
 void Simulation::state_changed() { parts_->computing().state_changed(); }
 void Simulation::checkpoint() { parts_->computing().checkpoint(); }
 void Simulation::flush() { parts_->computing().flush(); }

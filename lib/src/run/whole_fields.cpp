@@ -81,11 +81,11 @@ void download_part(const Range& part, const PieceAction& fill, Index shape, std:
   });
 }
 
-void download_from_blocks(const Domain& domain, const Solver& solver, const WholeField& field,
-                          int level, std::span<double> all) {
+void download_from_blocks(const Domain& domain, const detail::NamedFields& fields,
+                          const WholeField& field, int level, std::span<double> all) {
   const detail::Series series{
       .fields = {{.name = field.info.name}}, .level = level, .region = {{}, field.shape}};
-  const detail::TreeSnapshot flat(domain, solver, series);
+  const detail::TreeSnapshot flat(domain, fields, series);
   const auto fill = [&](const Fields& to) { copy_over(to.range(), flat.uniform(0), 0, to, 0); };
   download_part(flat.own_cells(), fill, field.shape, all);
 }
@@ -99,12 +99,12 @@ void download_saved(const Domain& domain, const WholeField& field, std::span<dou
 }
 
 /// A map is derived on the uppermost layer of cells, which is layer 0 of its array.
-void download_derived(const Domain& domain, const Solver& solver, const WholeField& field,
-                      std::span<double> all) {
+void download_derived(const Domain& domain, const detail::NamedFields& fields,
+                      const WholeField& field, std::span<double> all) {
   const Block& block = domain.block();
   const Index offset = block.offset - along(2, block.mesh_cells.z - field.shape.z);
   const auto fill = [&](const Fields& piece) {
-    solver.derive(domain, field.info.name, shifted_piece(piece, Index{} - offset));
+    fields.copy(domain, field.info.name, shifted_piece(piece, Index{} - offset));
   };
   download_part(block.interior().shifted(offset).intersection({{}, field.shape}), fill, field.shape,
                 all);
@@ -188,7 +188,7 @@ std::vector<WholeField> whole_fields(Simulation& simulation, int level) {
   if (level < 0 || (level > 0 && !domain.has_tree())) {
     throw std::invalid_argument(fmt::format("the mesh has no level {}", level));
   }
-  const Declaration declaration = simulation.solver().declare();
+  const Declaration& declaration = simulation.declaration();
   const Index cells = level > 0 ? domain.mesh().refined(level).cells : domain.mesh().cells;
   std::vector<WholeField> fields;
   for (const FieldInfo& info : declaration.fields) {
@@ -208,14 +208,14 @@ void read_whole_field(Simulation& simulation, const std::string& name, std::span
                       int level) {
   const WholeField field = find_whole_field(simulation, name, level, values.size());
   const Domain& domain = simulation.domain();
-  Solver& solver = simulation.solver();
+  detail::NamedFields& fields = simulation.named_fields();
   // Each value comes from one rank, and adding the others' negative zeros changes none of its bits.
   std::ranges::fill(values, -0.0);
-  solver.prepare_output(domain);
+  fields.prepare(domain, simulation.time());
   if (domain.has_tree()) {
-    download_from_blocks(domain, solver, field, level, values);
+    download_from_blocks(domain, fields, field, level, values);
   } else if (field.is_map || field.info.role == Role::derived) {
-    download_derived(domain, solver, field, values);
+    download_derived(domain, fields, field, values);
   } else {
     download_saved(domain, field, values);
   }

@@ -2,23 +2,11 @@
 
 #include "lodestone/loops.hpp"
 #include "remap/remap.hpp"
-#include "run/stager.hpp"
 #include "summaries/summaries.hpp"
 #include "summaries/sums.hpp"
 
 namespace lodestone::detail {
 namespace {
-
-Fields volumes_of_cells(const Domain& domain, const Solver& solver) {
-  const Fields volumes("lodestone::profile::volumes", 1, domain.block().interior());
-  if (!solver.cell_volumes(volumes)) {
-    const Metric metric = domain.metric();
-    for_each(
-        "lodestone::profile::volumes", volumes.range(),
-        KOKKOS_LAMBDA(Index at) { volumes(0, at) = metric.volume(at); });
-  }
-  return volumes;
-}
 
 void multiply_by(const Fields& volumes, const Fields& values) {
   for_each(
@@ -80,9 +68,10 @@ class Layers {
 }  // namespace
 
 std::vector<HistoryColumns> profile_rows(const Summary& profile, const Domain& domain,
-                                         const Solver& solver) {
+                                         const NamedFields& fields) {
   const Layers layers(profile, domain);
-  const Fields volumes = volumes_of_cells(domain, solver);
+  const Fields volumes("lodestone::profile::volumes", 1, domain.block().interior());
+  fields.copy_volumes(domain, volumes);
   const std::vector<double> layer_volumes = layers.totals(volumes);
   std::vector<HistoryColumns> rows(layer_volumes.size());
   for (int layer = 0; layer < layers.count(); ++layer) {
@@ -90,7 +79,7 @@ std::vector<HistoryColumns> profile_rows(const Summary& profile, const Domain& d
   }
   const Fields values("lodestone::profile::values", 1, volumes.range());
   for (const std::string& name : profile.fields) {
-    copy_field(domain, solver, name, values);
+    fields.copy(domain, name, values);
     multiply_by(volumes, values);
     const std::vector<double> totals = layers.totals(values);
     for (int layer = 0; layer < layers.count(); ++layer) {

@@ -2,7 +2,6 @@
 
 #include "lodestone/linear/fourier.hpp"
 #include "lodestone/loops.hpp"
-#include "run/stager.hpp"
 #include "run/tree_snapshot.hpp"
 #include "summaries/pencils.hpp"
 #include "summaries/shells.hpp"
@@ -23,17 +22,17 @@ Fields as_complex(const Fields& real) {
 }
 
 /// Collective. This rank's part of a field on the uniform mesh of `level`, in that mesh's indices.
-Fields uniform_field(const Domain& domain, const Solver& solver, const std::string& name,
+Fields uniform_field(const Domain& domain, const NamedFields& fields, const std::string& name,
                      int level) {
   if (domain.has_tree()) {
     const Series series{.fields = {{.name = name}},
                         .level = level,
                         .region = {{}, domain.mesh().refined(level).cells}};
-    return as_complex(TreeSnapshot(domain, solver, series).uniform(0));
+    return as_complex(TreeSnapshot(domain, fields, series).uniform(0));
   }
   const Range cells = domain.block().interior();
   const Fields values("lodestone::spectrum::values", 2, cells);
-  copy_field(domain, solver, name, Fields(values.data(0), 1, cells));
+  fields.copy(domain, name, Fields(values.data(0), 1, cells));
   return values.reshaped(cells.shifted(domain.block().offset));
 }
 
@@ -115,7 +114,7 @@ std::vector<double> power_by_shell(const Fields& modes, const Mesh& mesh,
 }  // namespace
 
 std::vector<HistoryColumns> spectrum_rows(const Summary& spectrum, const Domain& domain,
-                                          const Solver& solver) {
+                                          const NamedFields& fields) {
   const Mesh mesh = domain.mesh().refined(spectrum.level);
   const Communicator& ranks = domain.communicator();
   const Shells shells(mesh);
@@ -126,7 +125,7 @@ std::vector<HistoryColumns> spectrum_rows(const Summary& spectrum, const Domain&
   }
   for (const std::string& name : spectrum.fields) {
     const Fields modes =
-        fourier_transform(uniform_field(domain, solver, name, spectrum.level), mesh, ranks);
+        fourier_transform(uniform_field(domain, fields, name, spectrum.level), mesh, ranks);
     const std::vector<double> power = power_by_shell(modes, mesh, ranks);
     for (std::size_t shell = 0; shell < rows.size(); ++shell) {
       rows[shell][1].second += power[shell];

@@ -27,13 +27,13 @@ double summary_bytes(const std::vector<Summary>& summaries, const Mesh& mesh, co
   return sizeof(double) * values;
 }
 
-void write_summary(const Summary& summary, const Domain& domain, Solver& solver,
+void write_summary(const Summary& summary, const Domain& domain, NamedFields& fields,
                    const std::filesystem::path& directory, double time, std::int64_t step) {
   const Phase phase("history");
-  solver.prepare_output(domain);
+  fields.prepare(domain, time);
   const std::vector<HistoryColumns> rows = summary.kind == Summary::Kind::profile
-                                               ? profile_rows(summary, domain, solver)
-                                               : spectrum_rows(summary, domain, solver);
+                                               ? profile_rows(summary, domain, fields)
+                                               : spectrum_rows(summary, domain, fields);
   if (domain.communicator().rank() == 0) {
     append_rows(directory / summary.file, time, step, rows);
   }

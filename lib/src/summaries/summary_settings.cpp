@@ -20,7 +20,7 @@ Names read_summary_fields(const Section& keys, const Declaration& declaration, b
   for (const FieldInfo& field : declaration.fields) {
     if (field.place == Place::cell) {
       known.push_back(field.name);
-      usual.insert(usual.end(), field.role == Role::hidden ? 0 : 1, field.name);
+      usual.insert(usual.end(), field.role == Role::hidden || field.on_request ? 0 : 1, field.name);
     }
   }
   const auto is_known = [&](const std::string& name) {

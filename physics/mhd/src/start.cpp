@@ -16,7 +16,7 @@ constexpr double divergence_tolerance = 1e-5;
 /// `problem` is the table that gave the values, or null if a host program has set them.
 void refuse_if_found(const Section* problem, const Domain& domain, const Peak& peak, double limit,
                      const std::string& fault, const std::string& remedy,
- const std::string& key = "name") {
+                     const std::string& key = "name") {
   const std::string place =
       domain.communicator().first_nonempty(peak.value > limit ? domain.describe(peak.at) : "");
   if (place.empty()) {
