@@ -38,9 +38,9 @@ std::vector<double> results_at(const std::vector<Formula>& formulas, Vec3 place,
   Kokkos::parallel_for(
       "evaluate", flat_policy(1), KOKKOS_LAMBDA(std::int64_t /*only*/) {
         const auto variable = [&](int n) { return position_or_time(n, place, time); };
-        const Evaluation<> one(program, variable);
-        const PackEvaluation pack(program,
-                                  [&](int n) { return simd::splat<simd::Pack>(variable(n)); });
+        const FormulaValues<> one(program, variable);
+        const FormulaPacks pack(program,
+                                [&](int n) { return simd::splat<simd::Pack>(variable(n)); });
         for (int n = 0; n < count; ++n) {
           results(n) = one[n];
           results(count + n) = simd::lane(pack[n], simd::width - 1);

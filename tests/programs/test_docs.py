@@ -72,7 +72,7 @@ def test_snippets(page):
         assert excerpt in sources
     for text in snippets(page, "toml"):
         Path("snippet.toml").write_text(text)
-        launch("snippet.toml", "--check")
+        launch("snippet.toml", *([] if page.name == "tutorial.md" else ["--check"]))
     for script in snippets(page, "python"):
         pytest.importorskip(re.match(r"import (\w+)", script)[1])
         launch("mesh.cells=[8,8,8]", "time.end=0.01", "output.overwrite=true", app="orszag-tang")

@@ -141,7 +141,7 @@ class FormulaProgram {
 
  private:
   template <class, bool>
-  friend class Evaluation;
+  friend class FormulaValues;
 
   Kokkos::View<detail::Instruction*> code_;
   Kokkos::View<detail::FormulaAlarm, PinnedSpace> alarm_;
@@ -153,11 +153,11 @@ class FormulaProgram {
 /// The results of a program in a kernel. `Real` is double or a Pack. A kernel whose speed matters
 /// sets `Inlined`, as one that takes Packs must.
 template <class Real = double, bool Inlined = false>
-class Evaluation {
+class FormulaValues {
  public:
   /// `value_of(variable) -> Real` is asked once for each variable that the program reads.
   template <class Variables>
-  LODESTONE_INLINE Evaluation(const FormulaProgram& program, const Variables& value_of)
+  LODESTONE_INLINE FormulaValues(const FormulaProgram& program, const Variables& value_of)
       : given_(program.given_) {
     LODESTONE_NO_UNROLL
     for (int n = 0; n < program.variable_count_; ++n) {
@@ -185,7 +185,7 @@ class Evaluation {
   unsigned given_;
 };
 
-using PackEvaluation = Evaluation<simd::Pack, true>;
+using FormulaPacks = FormulaValues<simd::Pack, true>;
 
 /// One of the variables that every vocabulary on a mesh begins with.
 template <class Real>

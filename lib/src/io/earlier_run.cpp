@@ -64,9 +64,9 @@ Input input_of(Entries entries) {
 
 Mesh read_earlier_mesh(const Entries& entries) {
   const Input input = input_of(entries);
-  using Words = std::vector<std::string>;
-  Words boundaries;
-  for (const Words& ends : input.section("mesh").get<std::vector<Words>>("boundary", {})) {
+  std::vector<std::string> boundaries;
+  for (const std::vector<std::string>& ends :
+       input.section("mesh").get<std::vector<std::vector<std::string>>>("boundary", {})) {
     boundaries.insert(boundaries.end(), ends.begin(), ends.end());
   }
   return read_any_mesh(input, boundaries);

@@ -11,26 +11,26 @@ namespace {
 constexpr std::int64_t column_piece = on_gpu ? 1 << 21 : 1 << 17;
 
 /// What any statistic needs of some cells.
-struct Summary {
+struct Tally {
   double integral = 0;
   double volume = 0;
   double least = HUGE_VAL;
   double greatest = -HUGE_VAL;
   double undefined = 0;  ///< the number of NaNs
 
-  friend constexpr Summary operator+(const Summary& a, const Summary& b) {
+  friend constexpr Tally operator+(const Tally& a, const Tally& b) {
     return {a.integral + b.integral, a.volume + b.volume, b.least < a.least ? b.least : a.least,
             b.greatest > a.greatest ? b.greatest : a.greatest, a.undefined + b.undefined};
   }
 };
 
 /// `cells` holds the values, and then the volumes.
-Summary summarise(const Fields& cells) {
+Tally summarise(const Fields& cells) {
   return reduce(
-      "lodestone::output::column", cells.range(), Summary{},
+      "lodestone::output::column", cells.range(), Tally{},
       KOKKOS_LAMBDA(Index at) {
         const double value = cells(0, at);
-        return Summary{value * cells(1, at), cells(1, at), value, value, value != value ? 1.0 : 0};
+        return Tally{value * cells(1, at), cells(1, at), value, value, value != value ? 1.0 : 0};
       },
       Add{});
 }
@@ -76,15 +76,15 @@ HistoryColumns FormulaColumns::measure(const Domain& domain, double time) const 
 }
 
 double FormulaColumns::measure(const Domain& domain, const Column& column) const {
-  Summary own;
+  Tally own;
   for (const Range& piece : pieces_of(domain.block().interior(), column_piece)) {
     const Fields cells = borrow(memory_, 2, piece);
     fields_->copy(domain, column.field, Fields(cells.data(0), 1, piece));
     fields_->copy_volumes(domain, Fields(cells.data(1), 1, piece));
     own = own + summarise(cells);
   }
-  const std::vector<Summary> parts = domain.communicator().gather(own);
-  const Summary all = std::accumulate(parts.begin(), parts.end(), Summary{});
+  const std::vector<Tally> parts = domain.communicator().gather(own);
+  const Tally all = std::accumulate(parts.begin(), parts.end(), Tally{});
   if (all.undefined > 0) {
     return std::numeric_limits<double>::quiet_NaN();
   }

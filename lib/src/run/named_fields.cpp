@@ -36,7 +36,7 @@ struct EvaluateField {
     using simd::Pack;
     const Index at = lanes.at();
     int next_input = 0;
-    const PackEvaluation results(program, [&](int variable) {
+    const FormulaPacks results(program, [&](int variable) {
       if (variable >= first_field) {
         return simd::load(&inputs(next_input++, at));
       }

@@ -97,7 +97,7 @@ int thread_level_for(const detail::LaunchNeeds& needs) {
 /// A rank that cannot ask the others how they share its node takes one thread, and the GPU that its
 /// number in the whole job suggests.
 void start_kokkos_alone(int world_rank) {
-  if (const int gpus = on_gpu ? gpu_count() : 0; gpus > 0) {
+  if (int gpus = on_gpu ? detail::gpu_count() : 0; gpus > 0) {
     setenv("KOKKOS_DEVICE_ID", std::to_string(world_rank % gpus).c_str(), 0);
   }
   if (std::getenv("OMP_NUM_THREADS") == nullptr) {

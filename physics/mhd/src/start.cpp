@@ -88,7 +88,7 @@ void check_divergence(const Section* problem, const Domain& domain, const Fields
                   "magnetic field has a divergence",
                   "make its normal component continuous, across periodic boundaries too, or take "
                   "it from a vector potential",
-                  settings.problem_keys.has("field") ? "field" : "vector_potential");
+                  problem != nullptr && problem->has("field") ? "field" : "vector_potential");
 }
 
 bool differs_in_field(const Domain& domain, const Fields& w) {

@@ -69,7 +69,7 @@ class FormulaBoundary final : public Boundary {
 
   KOKKOS_FUNCTION static double value_of(const FormulaProgram& program, int n,
                                          const PlaceVariables& place) {
-    return program.checked(n, Evaluation<>(program, place)[n], place.position, place.time);
+    return program.checked(n, FormulaValues<>(program, place)[n], place.position, place.time);
   }
 
   GasFormulas gas_;

@@ -18,7 +18,7 @@ class FormulaPotential final : public Potential {
 
   KOKKOS_FUNCTION double value_at(Vec3 position, double time) const override {
     const Vec3 on_mesh = in_mesh_coordinates(position);
-    return program_.checked(0, Evaluation<>(program_, PlaceVariables{on_mesh, time})[0], on_mesh,
+    return program_.checked(0, FormulaValues<>(program_, PlaceVariables{on_mesh, time})[0], on_mesh,
                             time);
   }
 
@@ -49,7 +49,7 @@ class FormulaDiffusivity final : public Diffusivity {
         lowest_(keys.name() == "diffusion.hall" ? -HUGE_VAL : 0) {}
 
   KOKKOS_FUNCTION double value(const Cell& cell) const override {
-    return program_.checked(0, Evaluation<>(program_, CellVariables{cell})[0], cell.position,
+    return program_.checked(0, FormulaValues<>(program_, CellVariables{cell})[0], cell.position,
                             cell.time, 0, lowest_);
   }
 
@@ -65,7 +65,7 @@ class FormulaIntegrand final : public Integrand {
                  {require_formula(keys, "formula", cell_vocabulary(keys.input(), false))}) {}
 
   KOKKOS_FUNCTION double value(const Cell& cell) const override {
-    return program_.checked(0, Evaluation<>(program_, CellVariables{cell})[0], cell.position,
+    return program_.checked(0, FormulaValues<>(program_, CellVariables{cell})[0], cell.position,
                             cell.time);
   }
 
@@ -107,7 +107,7 @@ class FormulaReset final : public Reset {
 
   KOKKOS_FUNCTION static double value_of(const FormulaProgram& program, const Cell& cell,
                                          double lowest) {
-    return program.checked(0, Evaluation<>(program, CellVariables{cell})[0], cell.position,
+    return program.checked(0, FormulaValues<>(program, CellVariables{cell})[0], cell.position,
                            cell.time, 0, lowest);
   }
 

@@ -18,21 +18,22 @@ struct InitialFormulas {
 
 struct InitialGas : InitialFormulas {
   KOKKOS_FUNCTION Primitive operator()(Vec3 position) const {
-    const Evaluation<> results(program, [&](int number) { return variable(number, position); });
+    const FormulaValues<> results(program, [&](int number) { return variable(number, position); });
     return {results[0], results[1], results.vector(2), results.vector(5)};
   }
 };
 
 struct InitialVectorPotential : InitialFormulas {
   KOKKOS_FUNCTION Vec3 operator()(Vec3 position) const {
-    return Evaluation<>(program, [&](int number) { return variable(number, position); }).vector(0);
+    return FormulaValues<>(program, [&](int number) { return variable(number, position); })
+        .vector(0);
   }
 };
 
 struct InitialScalars : InitialFormulas {
   KOKKOS_FUNCTION double operator()(Vec3 position, int index) const {
     return index < FormulaProgram::most_formulas
-               ? Evaluation<>(
+               ? FormulaValues<>(
                      program, [&](int number) { return variable(number, position); })[index]
                : 0;
   }

@@ -21,7 +21,7 @@ struct Nudge {
 /// `count` results from `first` on, as the first parts of a vector.
 KOKKOS_FUNCTION Vec3 results_after(const Nudge& nudge, const FormulaProgram& program, int first,
                                    int count, const Cell& cell) {
-  const Evaluation<> results(program, [&](int variable) {
+  const FormulaValues<> results(program, [&](int variable) {
     const double value = CellVariables{cell}(variable);
     const int stands_for = variable == symbol::internal_energy ? +symbol::pressure : variable;
     return stands_for >= nudge.first && stands_for <= nudge.last
@@ -53,7 +53,7 @@ KOKKOS_FUNCTION double response(const Nudge& nudge, const FormulaProgram& progra
 
 KOKKOS_FUNCTION std::array<double, 5> checked_results(const FormulaProgram& program,
                                                       const Cell& cell) {
-  const Evaluation<> results(program, CellVariables{cell});
+  const FormulaValues<> results(program, CellVariables{cell});
   std::array<double, 5> values{};
   for (int n = 0; n < 5; ++n) {
     values[n] = program.checked(n, results[n], cell.position, cell.time);
@@ -96,7 +96,7 @@ KOKKOS_FUNCTION Conserved FormulaSource::rate(const Cell& cell) const {
 
 KOKKOS_FUNCTION double FormulaSource::scalar_rate(const Cell& cell, int index) const {
   return index < FormulaProgram::most_formulas && scalars_.gives(index)
-             ? scalars_.checked(index, Evaluation<>(scalars_, CellVariables{cell})[index],
+             ? scalars_.checked(index, FormulaValues<>(scalars_, CellVariables{cell})[index],
                                 cell.position, cell.time)
              : 0;
 }

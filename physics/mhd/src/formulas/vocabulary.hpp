@@ -67,7 +67,7 @@ KOKKOS_INLINE_FUNCTION double shared_value(const Where& place, const Primitive& 
                                      : position_or_time(variable, place.position, place.time);
 }
 
-/// The argument of an Evaluation in a cell.
+/// The argument of FormulaValues in a cell.
 struct CellVariables {
   const Cell& cell;
 
@@ -101,7 +101,7 @@ class GasFormulas {
   template <class Variables, class Where>
   KOKKOS_FUNCTION Primitive gas(const Variables& variables, const Where& place,
                                 const Primitive& usual) const {
-    const Evaluation<> results(gas_, variables);
+    const FormulaValues<> results(gas_, variables);
     const auto value = [&](int n) {
       const double own = value_in(usual, n);
       return sets(n) ? gas_.checked(n, results[n], place.position, place.time, own,
@@ -114,9 +114,10 @@ class GasFormulas {
   template <class Variables, class Where>
   KOKKOS_FUNCTION double scalar(const Variables& variables, const Where& place, int index,
                                 double usual) const {
-    return index < scalar_count_ ? scalars_.checked(index, Evaluation<>(scalars_, variables)[index],
-                                                    place.position, place.time, usual)
-                                 : usual;
+    return index < scalar_count_
+               ? scalars_.checked(index, FormulaValues<>(scalars_, variables)[index],
+                                  place.position, place.time, usual)
+               : usual;
   }
 
  private:

@@ -128,10 +128,10 @@ class FromFile final : public Problem {
  public:
   explicit FromFile(const Section& keys)
       : keys_(keys), file_(keys.require<std::filesystem::path>("path"), mhd_signature) {
-    std::vector<std::string> physics{"mhd.eos",        "mhd.gamma", "mhd.scalars", "mhd.sources",
-                                     "eos.",           "source.",   "boundary.",   "gravity.",
-                                     "potential.",     "frame.",    "diffusion.",  "driving.",
-                                     "time.integrator"};
+    std::vector<std::string> physics{"mhd.eos",    "mhd.gamma", "mhd.scalars", "mhd.sources",
+                                     "eos.",       "source.",   "boundary.",   "gravity.",
+                                     "potential.", "frame.",    "diffusion.",  "driving.",
+                                     "mhd.resets", "reset.",    "sum.",        "time.integrator"};
     const EarlierRun& earlier = file_.earlier();
     // A user may have added a field to the snapshot of a run without one.
     if (earlier.setting("mhd.magnetic") && !holds_field(file_)) {

@@ -114,7 +114,7 @@ struct AddFormulaSource {
     const Flow<Pack> flow = flow_at(site);
     const Triple<Pack> position =
         needs.position ? metric.position<Pack>(site.at()) : Triple<Pack>{};
-    const PackEvaluation results(
+    const FormulaPacks results(
         program, [&](int variable) { return value_of(variable, site, flow, position); });
     GasValues<Pack> values{};
     LODESTONE_UNROLL

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cell.hpp"
-#include "exact_sum.hpp"
+#include "lodestone/exact_sum.hpp"
 #include "lodestone/solver.hpp"
 #include "lodestone/statistic.hpp"
 
