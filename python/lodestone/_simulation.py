@@ -207,7 +207,7 @@ class Simulation:
         return np.reshape(x, (1, 1, -1)), np.reshape(y, (1, -1, 1)), np.reshape(z, (-1, 1, 1))
 
     def _advance(self, landing: float, asks_to_pause: Callable[[], bool]) -> None:
-        wish = _GO_ON
+        wish, core = _GO_ON, self._run.core
         with HeldSignals() as signals:
             while wish == _GO_ON and not self.finished and self.time < landing:
                 with self._run.working() as core:

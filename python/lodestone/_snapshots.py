@@ -64,7 +64,18 @@ class Snapshot:
         if self.path.stat().st_mtime_ns != self._modified:
             raise InputError(f"{self.path} has changed since it was opened; open its folder again")
         with h5py.File(self.path, "r") as file:
-            return file[name][cells]
+            return _pick(file[name], cells)
+
+
+def _pick(dataset: Any, cells: tuple[Any, ...]) -> Any:
+    """h5py takes only one array among the indices, so this reads the box that they span."""
+    box = [slice(part[0], part[-1] + 1) if np.ndim(part) else part for part in cells]
+    values = dataset[tuple(box)]
+    kept = [part for part in cells if isinstance(part, slice) or np.ndim(part)]
+    for axis, part in enumerate(kept):
+        if np.ndim(part):
+            values = values.take(part - part[0], axis)
+    return values
 
 
 def _runs_backwards(part: object) -> bool:
@@ -82,16 +93,16 @@ class _FieldOverTime(BackendArray):
         if any(map(_runs_backwards, key.tuple)):  # xarray 2023.01 would turn such a slice wrongly
             parts = zip(self.shape, key.tuple, strict=True)
             key = indexing.OuterIndexer(tuple(np.arange(size)[part] for size, part in parts))
-        support = indexing.IndexingSupport.OUTER_1VECTOR
+        support = indexing.IndexingSupport.OUTER
         return indexing.explicit_indexing_adapter(key, self.shape, support, self._read)
 
     def _read(self, key: tuple[Any, ...]) -> Any:
-        """Each part of `key` is a number or a slice, bar one that may be a rising array."""
+        """Each part of `key` is a number, a slice or a rising array."""
         numbers, *others = (
             np.arange(size)[part] for size, part in zip(self.shape, key, strict=True)
         )
         values = np.empty([n for part in (numbers, *others) for n in np.shape(part)], self.dtype)
-        for place, number in np.ndenumerate(numbers):
+        for place, number in np.ndenumerate(numbers if values.size else []):
             values[place] = self.snapshots[number].read(self.name, key[1:])
         return values
 

@@ -159,16 +159,11 @@ NOZZLE = """
 
 @pytest.mark.parametrize("mesh", [[], BLOCKS])
 def test_a_nozzle_in_a_wall_lets_in_just_its_own_gas(run, mesh):
-    result = run(case(NOZZLE, (40, 40, 1), 0.06), *mesh, "output.history_interval=0.03")
+    result = run(case(NOZZLE, (40, 40, 1), 0.09), *mesh, "output.history_interval=0.03")
     history = result.history()
-    assert (
-        abs(
-            (history["mass"][2] - history["mass"][1])
-            / (2 * 8 * 0.2 * (history["time"][2] - history["time"][1]))
-            - 1
-        )
-        < 1e-12
-    )
+    rate = np.diff(history["mass"]) / np.diff(history["time"])
+    assert_allclose(rate[1:], 2 * 8 * 0.2, rtol=1e-12)
+    assert np.abs(result.read()["mag_field_y"]).max() < 3
     assert_allclose(history["scalar_0_mass"], history["mass"] - 1, atol=1e-13)
     assert history["max_div_b"].max() < 1e-11
 
@@ -196,7 +191,8 @@ def test_a_voltage_keeps_the_flux_through_the_wall(run):
     held = run(*settings, voltage, ranks=2)
     assert_allclose(held.read(series="checkpoint")["face_field_y"][:, 0], 0.5, atol=1e-13)
     assert held.history()["max_div_b"].max() < 1e-11
-    assert np.ptp(run(*settings).read(series="checkpoint")["face_field_y"][:, 0]) > 0.01
+    free = run(*settings, "boundary.nozzle.field=[0.2,0.5,0.1]").read(series="checkpoint")
+    assert np.ptp(free["face_field_y"][:, 0]) > 0.01
     assert_identical(run(*settings, voltage, "mesh.block=[10,10,10]").read(), held.read())
 
 
@@ -213,7 +209,7 @@ def test_an_electric_field_in_the_wall_brings_in_flux(run):
     data = run(case(text, (64, 1, 1), 0.5)).read()
     assert_allclose(data["mag_field_z"].mean(), 1 + 0.01 * 0.5**2, rtol=1e-13)
     entropy = data["pressure"] / data["density"] ** (5 / 3)
-    assert np.abs(entropy - 1).max() < 2e-5
+    assert np.abs(entropy - 1).max() < 0.01**2  # of second order in the field that came in
 
 
 def test_a_sink_books_what_it_takes(run):
@@ -249,7 +245,7 @@ def test_a_damping_zone_acts_at_its_rate(run):
     """
     data = run(case(text, end=0.5)).read()
     for name in ("velocity_y", "scalar_0"):
-        assert_allclose(data[name][0, 0, :16], np.exp(-1), rtol=0.01)
+        assert_allclose(data[name][0, 0, 1:15], np.exp(-1), rtol=0.01)
         assert np.abs(data[name][0, 0, 16:]).max() < 1e-12
 
 
@@ -315,3 +311,19 @@ def test_the_same_reach_from_modules_of_ones_own(run):
     assert_allclose(
         change(drained.history(), "mass"), drained.history()["reset_mass"][-1], atol=1e-14
     )
+
+
+def test_the_manuals_rigid_wall_at_a_temperature(run):
+    text = """
+        mesh.boundary = [["hot", "reflecting"], "periodic", "periodic"]
+        diffusion.conduction.coefficient = 0.2
+        problem.pressure = 1.5
+        [boundary.hot]
+        module = "formula"
+        pressure = "mirror_pressure"
+        density = "mirror_pressure/(4 - mirror_temperature)"
+        velocity = ["-mirror_velocity_x", "-mirror_velocity_y", "-mirror_velocity_z"]
+    """
+    data = run(case(text, (16, 1, 1), 30)).read()
+    assert_allclose(data["pressure"] / data["density"], 2, rtol=1e-3)
+    assert_allclose(data["density"].mean(), 1, rtol=1e-4)

@@ -278,3 +278,28 @@ def test_a_formula_moves_the_refinement(run):
     result = run(case(text, (64, 1, 1), 0.5))
     for index, block in ((0, 1), (-1, 5)):
         assert list(result.read(index)["fineness"].ravel()[::8]) == [n == block for n in range(8)]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        (["problem.density=where(r < R, 10, 1)"], "both spellings would be constants.r"),
+        (
+            ["problem.density=1 + r", "mesh={geometry='cylindrical',lower=[1,0,0],upper=[2,1,1]}"],
+            "both a variable and constants.r",
+        ),
+        (["problem.density=if(x > r, 1, 2)"], "did you mean where"),
+        (["problem.density=r + np.exp(x)"], "a name has no dot"),
+        (["mesh={upper=[2*r,1,1]}"], "put its formulas in quotes"),
+        (["source.cold.heating=-r"], 'give one of .*"formula"'),
+        (["output.derived.step.formula=r"], "name of this table is taken"),
+    ],
+)
+def test_habits_from_elsewhere_are_refused(run, settings, message):
+    assert re.search(message, run(case("constants.R = 0.5"), *settings, status=2).log)
+
+
+def test_theta_in_a_cloud_is_the_potential_temperature(run):
+    small = ["mesh.cells=[8,8,20]", "time.end=0", "output.derived.same.formula=theta"]
+    data = run(*small, app="cloud").read()
+    assert np.array_equal(data["same"], data["potential_temperature"])

@@ -321,7 +321,7 @@ def test_refused_values_leave_the_state_as_it_was():
         simulation.step()
         untouched.step()
         assert_identical(state(simulation), state(untouched))
-    with pytest.raises(KeyError, match="no field 'rho'; it has density"):
+    with pytest.raises(KeyError, match="no field 'rho'; it has .* density"):
         simulation["rho"]
     simulation.run()
     with pytest.raises(lodestone.RunError, match="has finished"):

@@ -41,7 +41,7 @@ def test_the_jet_brings_its_mass_and_advances_by_its_momentum(run):
     mesh = ["mesh.cells=[48,1,48]", "mesh.upper=[4,2*pi,4]"]
     history = run(INPUTS / "jet.toml", *mesh, "time.end=0.5").history()
     speed = 6 * np.sqrt(10)
-    late = history[history["time"] > 0.1]
+    late = history[history["time"] > 0.2]  # once the shock in the jet has left the nozzle
     assert_allclose(
         np.diff(late["scalar_0_mass"]) / np.diff(late["time"]), 0.1 * speed * np.pi, rtol=1e-10
     )
@@ -71,12 +71,15 @@ def test_rayleigh_taylor_grows_at_the_rate_of_linear_theory(run):
 
 
 def test_the_shock_enters_the_cloud_as_the_jump_conditions_say(run):
-    mesh = ["mesh.cells=[128,1,160]", "mesh.lower=[0,0,-1.75]", "mesh.upper=[2,2*pi,0.75]"]
-    result = run(INPUTS / "cloud_crushing.toml", *mesh, "time.end=0.15", "output.interval=0.075")
     squeeze, pressure = 400 / 103, 0.6 * 499 / 4
     exact = collision(10 * (1 - 1 / squeeze), (squeeze, pressure), (10, 0.6))[0]
-    entered = result.read(1)["pressure"][:, 0, 0].max()
-    beside = result.read(2)["pressure"][:, 0, -1]
+    # The collision is plane only on the axis, and only at first.
+    nose = "mesh={cells=[32,1,360],lower=[0,0,-1.6],upper=[0.125,'2*pi',-0.88]}"
+    early = run(INPUTS / "cloud_crushing.toml", nose, "time.end=0.06").read()
+    entered = np.interp(-0.98, early["z"], early["pressure"][:, 0, 0])
+    mesh = "mesh={cells=[128,1,160],lower=[0,0,-1.75],upper=[2,'2*pi',0.75]}"
+    result = run(INPUTS / "cloud_crushing.toml", mesh, "time.end=0.15")
+    beside = result.read()["pressure"][:, 0, -1]
     front = -1.75 + 2.5 * np.mean((beside - 0.6) / (pressure - 0.6))
     record("cloud crushing", pressure=entered, exact=exact, front=front)
     assert abs(entered / exact - 1) < 0.05

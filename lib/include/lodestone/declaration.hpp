@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -47,6 +48,9 @@ struct Declaration {
   ReaderInfo readers{};
   /// Those of `boundaries` that are filled as reflecting, not as outflow, before the solver's hook.
   std::vector<std::string> reflecting_boundaries{};
+  /// Names that stand for formulas of the fields in the output's formulas, in place of any other
+  /// meaning.
+  std::map<std::string, std::string> shorthands{};
 };
 
 }  // namespace lodestone

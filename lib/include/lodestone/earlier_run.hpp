@@ -32,9 +32,10 @@ class EarlierRun {
   std::optional<int> sliced_axis() const;
 
   /// Gives `input` the earlier mesh and `keys`, bar those in `except`, beneath the user's own.
-  /// Listed faces are fitted to the cells and the box that the user asks for.
+  /// Listed faces are fitted to the cells and the box that the user asks for. The new run's time
+  /// begins at 0, so t in formulas gains `elapsed`.
   void pass_on(const Input& input, std::vector<std::string> keys,
-               const std::vector<std::string>& except = {}) const;
+               const std::vector<std::string>& except = {}, double elapsed = 0) const;
 
   /// Throws an InputError if the input, once read, changes one of `keys`.
   void require_unchanged(const Input& input, const std::vector<std::string>& keys) const;

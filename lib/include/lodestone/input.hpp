@@ -93,6 +93,15 @@ class Section {
   /// The names of the tables that the user gave inside this one.
   std::vector<std::string> tables() const;
 
+  /// Whether only a checkpoint, or the run that this one starts from, gave this key or table.
+  bool is_inherited(std::string_view key) const;
+
+  /// The list of words under `key`. Unless the user gives it anew, it gains the names of those
+  /// tables in `tables` that are not inherited.
+  std::vector<std::string> get_with_new_tables(std::string_view key,
+                                               const std::vector<std::string>& fallback,
+                                               const Section& tables) const;
+
   Section section(std::string_view name) const;
   Input input() const;
   /// The table's whole name, such as "output.slice".

@@ -13,9 +13,17 @@ template <class Handle>
 std::string module_of_table(const Registry<Handle>& registry, const Section& tables,
                             const std::string& name) {
   const Section own = tables.section(name);
-  return own.find<std::string>("module") || !registry.contains(name)
-             ? own.one_of("module", registry.names())
-             : name;
+  if (own.find<std::string>("module")) {
+    return own.one_of("module", registry.names());
+  }
+  if (!registry.contains(name)) {
+    std::string choices;
+    for (const std::string& module : registry.names()) {
+      choices += (choices.empty() ? "\"" : ", \"") + module + '"';
+    }
+    own.reject("module", "required, since no module has this table's name; give one of " + choices);
+  }
+  return name;
 }
 
 /// The tables that `key` lists. By default they are all those that the user gave.
@@ -26,7 +34,7 @@ std::vector<std::string> listed_tables(const Section& keys, const std::string& k
   std::ranges::copy_if(tables.tables(), std::back_inserter(known),
                        [&](const std::string& name) { return !registry.contains(name); });
   std::vector<std::string> names;
-  for (const std::string& word : keys.get(key, tables.tables())) {
+  for (const std::string& word : keys.get_with_new_tables(key, tables.tables(), tables)) {
     if (tables.section(word).is_text("module")) {
       known.push_back(word);  // a table of defaults is not among those that the user gave
     }

@@ -12,9 +12,14 @@ enum class Statistic : std::uint8_t { integral, mean, least, greatest };
 /// The key `reduce`.
 inline Statistic read_statistic(const Section& keys) {
   using enum Statistic;
-  return keys.choose<Statistic>(
-      "reduce", {{"integral", integral}, {"mean", mean}, {"least", least}, {"greatest", greatest}},
-      "integral");
+  return keys.choose<Statistic>("reduce",
+                                {{"integral", integral},
+                                 {"mean", mean},
+                                 {"least", least},
+                                 {"greatest", greatest},
+                                 {"min", least},
+                                 {"max", greatest}},
+                                "integral");
 }
 
 }  // namespace lodestone

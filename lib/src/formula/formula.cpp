@@ -69,6 +69,7 @@ Vocabulary::Vocabulary(const Mesh& mesh)
     }
     if (mesh.curved() && axis <= azimuth_axis(mesh.geometry)) {
       const char* own = axis == 0 ? "r" : (axis == azimuth_axis(mesh.geometry) ? "phi" : "theta");
+      reserved.insert(own);
       cautions[variables.at(axis)] = fmt::format(
           "on this mesh {0} is the coordinate {1}; write {1} for that, or cart_{0} for the "
           "Cartesian one",

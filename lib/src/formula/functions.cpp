@@ -44,7 +44,10 @@ int length_of(FormulaGraph& graph, std::vector<int> sides) {
 
 [[noreturn]] void refuse_unknown_function(const Token& name) {
   const std::vector<std::string> names = function_names();
-  const auto guess = name.word == "ln" ? "log" : nearest(name.word, names);
+  static const std::map<std::string, std::string> elsewhere{
+      {"ln", "log"}, {"if", "where"}, {"rand", "noise"}, {"random", "noise"}};
+  const auto guess =
+      elsewhere.contains(name.word) ? elsewhere.at(name.word) : nearest(name.word, names);
   throw FormulaMistake(name.begin,
                        fmt::format("'{:.100}' is not a function; {}", name.word,
                                    guess && name.word.size() > 1

@@ -46,6 +46,8 @@ class FormulaParser {
         token.kind == Token::Kind::end ? "the end" : fmt::format("'{:.40}'", token.word);
     if (token.word == ",") {
       found += "; write decimals with a point, and give each part of a list its own quotes";
+    } else if (token.word == "if") {
+      found += "; write where(condition, a, b) for a choice";
     } else if (token.kind == Token::Kind::name || token.word == "(") {
       found += "; write * for a product";
     }

@@ -83,6 +83,13 @@ Meaning FormulaReader::look_up(const Token& name, int depth) {
           fmt::format("here '{0}' is both a variable and constants.{0}; rename the constant",
                       name.word));
     }
+    if (capitals_.emplace(name.word, name.capital).first->second != name.capital) {
+      throw FormulaMistake(
+          name.begin,
+          fmt::format("letter case is ignored, so both spellings would be constants.{}; spell "
+                      "them alike, or rename the constant",
+                      name.word));
+    }
     return constant_named(name, depth);
   }
   const std::optional<int> node = builtin_named(name.word);

@@ -40,6 +40,7 @@ class FormulaReader final : private NameSource {
   const Vocabulary* vocabulary_;
   FormulaGraph graph_;
   std::map<std::string, std::optional<Meaning>> constants_;  ///< empty while one is being read
+  std::map<std::string, bool> capitals_;  ///< whether each constant was first typed with one
   bool in_shorthand_ = false;
 };
 

@@ -24,6 +24,10 @@ bool is_in_name(char letter) {
 bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80; }
 
 Token number_at(std::string_view text, std::size_t begin) {
+  if (begin > 0 && text[begin] == '.' && is_in_name(text[begin - 1]) &&
+      !is_digit(text[begin - 1])) {
+    throw FormulaMistake(begin, "a name has no dot; write exp(x), say, with nothing before it");
+  }
   Token token{.kind = Token::Kind::number, .begin = begin};
   const auto [end, error] =
       std::from_chars(text.data() + begin, text.data() + text.size(), token.value);

@@ -137,6 +137,10 @@ void Input::reject_unknown_keys() const {
   }
   for (const auto& [key, entry] : store_->given) {
     if (!store_->read.contains(key) && !key.starts_with(detail::constants_prefix)) {
+      const auto* text = std::get_if<std::string>(&entry.value.data);
+      if (text != nullptr && text->starts_with('{')) {
+        section("").reject(key, "this is no TOML table; put its formulas in quotes");
+      }
       throw InputError(
           fmt::format("{}: unknown key {:.200}; {}", entry.origin, key, advice_for(key, known)));
     }

@@ -155,6 +155,11 @@ T read_formulas_of_constants(const Section& keys, std::string_view key, const Va
                        : fmt::format("{}, but this comes to {:.200}", expected, result));
 }
 
+bool holds(const detail::Entries& layer, const std::string& name) {
+  const auto inner = layer.lower_bound(name + ".");
+  return layer.contains(name) || (inner != layer.end() && inner->first.starts_with(name + "."));
+}
+
 }  // namespace
 
 Section::Section(std::shared_ptr<detail::InputStore> store, std::string prefix)
@@ -252,12 +257,11 @@ std::string Section::one_of(std::string_view key, const Words& names,
 }
 
 bool Section::has(std::string_view key) const {
-  const std::string name = full_key(key);
-  const auto holds = [&](const detail::Entries& layer) {
-    const auto inner = layer.lower_bound(name + ".");
-    return layer.contains(name) || (inner != layer.end() && inner->first.starts_with(name + "."));
-  };
-  return holds(store_->given) || holds(store_->carried);
+  return holds(store_->given, full_key(key)) || holds(store_->carried, full_key(key));
+}
+
+bool Section::is_inherited(std::string_view key) const {
+  return has(key) && !holds(store_->given, full_key(key));
 }
 
 bool Section::is_text(std::string_view key) const {
@@ -301,6 +305,24 @@ Words Section::tables() const {
     }
   }
   return {names.begin(), names.end()};
+}
+
+Words Section::get_with_new_tables(std::string_view key, const Words& fallback,
+                                   const Section& tables) const {
+  Words words = get(key, fallback);
+  if (store_->given.contains(full_key(key))) {
+    return words;
+  }
+  for (const std::string& name : tables.tables()) {
+    if (!tables.is_inherited(name) && std::ranges::count(words, name, detail::lower_case) == 0) {
+      words.push_back(name);
+    }
+  }
+  std::vector<detail::Value> list(words.size());
+  std::ranges::transform(words, list.begin(),
+                         [](const std::string& word) { return detail::Value{word}; });
+  store_->read[full_key(key)] = detail::to_toml({list});
+  return words;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type

@@ -158,10 +158,11 @@ Entries parse_toml(std::string_view text, std::string_view origin) {
     return entries;
   } catch (const toml::parse_error& error) {
     const std::size_t line = error.source().begin.line;
-    throw InputError(fmt::format(
-        "{}:{}: {}\n  | {}\nThe input is TOML in UTF-8: key = value, with words in \"quotes\", "
-        "numbers as 0.5 or 1e-3, and true or false in lower case",
-        origin, line, error.description(), line_of(text, line)));
+    throw InputError(
+        fmt::format("{}:{}: {}\n  | {}\nThe input is TOML in UTF-8: key = value, with formulas and "
+                    "words in \"quotes\", "
+                    "numbers as 0.5 or 1e-3, and true or false in lower case",
+                    origin, line, error.description(), line_of(text, line)));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "formula/tokens.hpp"
 #include "input/store.hpp"
 #include "io/hdf5.hpp"
 #include "io/hdf5_queue.hpp"
@@ -161,6 +162,27 @@ void fit_stretching_to_user(const Mesh& stored, const Input& input, Entries& ent
   }
 }
 
+/// Whether a key of a run's settings can hold formulas.
+bool takes_formulas(const std::string& key, const Entries& entries) {
+  const auto module = entries.find(key.substr(0, key.rfind('.')) + ".module");
+  return key.ends_with(".formula") || key.ends_with(".coefficient") ||
+         (module != entries.end() && to_toml(module->second.value) == "\"formula\"");
+}
+
+void add_to_time(Value& value, double time) {
+  if (auto* elements = std::get_if<std::vector<Value>>(&value.data)) {
+    std::ranges::for_each(*elements, [&](Value& element) { add_to_time(element, time); });
+  } else if (auto* text = std::get_if<std::string>(&value.data)) {
+    std::vector<detail::Token> tokens = detail::split_formula(*text);
+    std::ranges::reverse(tokens);
+    for (const detail::Token& token : tokens) {
+      if (token.word == "t" || token.word == "time") {
+        text->replace(token.begin, token.end - token.begin, fmt::format("(t + {})", time));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 struct EarlierRun::Settings {
@@ -211,14 +233,17 @@ std::optional<std::string> EarlierRun::setting(const std::string& key) const {
 }
 
 void EarlierRun::pass_on(const Input& input, std::vector<std::string> keys,
-                         const std::vector<std::string>& except) const {
+                         const std::vector<std::string>& except, double elapsed) const {
   keys.emplace_back("mesh.");  // but not its blocks, since the new run may have none
   Entries entries = settings_->entries;
   if (settings_->stored) {
     fit_stretching_to_user(*settings_->stored, input, entries);
   }
-  for (const auto& [key, entry] : entries) {
+  for (auto& [key, entry] : entries) {
     if (is_among(key, keys) && !is_among(key, except) && key != "mesh.block") {
+      if (elapsed != 0 && takes_formulas(key, entries)) {
+        add_to_time(entry.value, elapsed);
+      }
       detail::InputStore::of(input).carried.emplace(key, entry);
     }
   }

@@ -112,6 +112,9 @@ NamedFields::NamedFields(const Input& input, const Mesh& mesh, Solver& solver,
   for (const FieldInfo& field : declaration.fields) {
     vocabulary_.variables.push_back(field.place == Place::cell ? field.name : "");
   }
+  for (const auto& [name, formula] : declaration.shorthands) {
+    vocabulary_.shorthands[name] = formula;
+  }
   const Section tables = input.section("output").section("derived");
   std::vector<std::string> names;
   for (const std::string& name : tables.tables()) {
@@ -127,7 +130,7 @@ std::string NamedFields::read_derived(const Section& tables, const std::string& 
     return std::ranges::count(fields, name, &FieldInfo::name) > 0;
   };
   const Formula formula = require_formula(keys, "formula", vocabulary_);
-  if (!is_field_name(name) || has_name(declaration.fields) ||
+  if (!is_field_name(name) || name == "step" || has_name(declaration.fields) ||
       std::ranges::any_of(declaration.maps, has_name, &MapInfo::fields)) {
     keys.reject("formula",
                 "the name of this table is taken or malformed; choose another, of a-z, 0-9 and _");

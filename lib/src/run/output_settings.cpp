@@ -37,7 +37,9 @@ ErrorBound read_bound(const Section& keys, ErrorBound fallback) {
 Names read_fields(const Section& keys, const std::vector<FieldInfo>& declared, Series& series) {
   const ErrorBound common = read_bound(keys, {});
   Names names;
-  for (const std::string& word : keys.get("fields", cell_fields(declared, false))) {
+  const Section derived = keys.input().section("output").section("derived");
+  for (const std::string& word :
+       keys.get_with_new_tables("fields", cell_fields(declared, false), derived)) {
     const std::string name = keys.match("fields", word, cell_fields(declared, true));
     if (std::ranges::count(names, name) > 0) {
       keys.reject("fields", "list " + name + " only once");

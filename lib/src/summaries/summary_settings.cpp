@@ -74,6 +74,9 @@ Summary read_summary(Summary::Kind kind, const Section& keys, const RunOutline& 
   }
   if (is_spectrum) {
     refuse_unfit_mesh(keys, run, summary.level);
+    if (std::ranges::count(summary.fields, "k") + std::ranges::count(summary.fields, "power") > 0) {
+      keys.reject("fields", "k and power are columns of a spectrum already; rename that field");
+    }
   } else {
     summary.axis = read_axis(keys, run.mesh);
   }

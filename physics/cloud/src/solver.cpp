@@ -25,7 +25,8 @@ class CloudSolver final : public Solver {
             .whole_columns = true,
             .own_values_per_cell = 1,
             .case_name = "cloud " + settings_.case_name,
-            .readers = {.length_unit = "m", .time_unit = "s", .z_direction = "up"}};
+            .readers = {.length_unit = "m", .time_unit = "s", .z_direction = "up"},
+            .shorthands = {{"theta", "potential_temperature"}}};
   }
 
   double work_bytes(const Block& block) const override {

@@ -73,7 +73,7 @@ std::map<std::string, DevicePtr<Boundary>> read_boundary_modules(const Input& in
     }
   }
   for (const std::string& name : renamed) {
-    if (!made.contains(name)) {
+    if (!made.contains(name) && !tables.is_inherited(name)) {
       tables.section(name).reject("module", "no end of the mesh has this boundary; name " + name +
                                                 " in mesh.boundary, or remove the table");
     }

@@ -34,10 +34,21 @@ class FormulaBoundary final : public Boundary {
     electric_ = FormulaProgram(input, read_magnetic_vector(keys, "electric_field", vocabulary));
     use_only({.cover = where.has_value(),
               .electric_field = voltage || list_length(keys, "electric_field") > 0});
+    aligns_field_ = is_magnetic(input) && !parts().electric_field &&
+                    list_length(keys, "field") == 0 && is_nozzle(keys);
   }
 
   KOKKOS_FUNCTION Primitive state(const GhostCell& ghost) const override {
-    return gas_.gas(GhostVariables{ghost}, ghost, ghost.adjacent);
+    Primitive gas = gas_.gas(GhostVariables{ghost}, ghost, ghost.adjacent);
+    const double speed = gas.velocity[ghost.axis];
+    const double normal = gas.field[ghost.axis];
+    const bool enters = (1 - 2 * ghost.side) * speed > 0;
+    // No Alfvén wave reaches such a ghost. A field copied from downstream would feed on the shear
+    // at the nozzle's rim, and grow without bound.
+    if (aligns_field_ && enters && gas.density * speed * speed > normal * normal) {
+      gas.field = (normal / speed) * gas.velocity;
+    }
+    return gas;
   }
 
   KOKKOS_FUNCTION double scalar(const GhostCell& ghost, int index, double adjacent) const override {
@@ -67,6 +78,15 @@ class FormulaBoundary final : public Boundary {
   static constexpr std::array<const char*, 4> kinds{"outflow", "reflecting", "diode", "mirror"};
   static constexpr int conducting = 1;
 
+  /// Whether the table imposes a flow that differs from place to place on the wall.
+  bool is_nozzle(const Section& keys) const {
+    const auto varies = [](const Formula& formula) {
+      return formula.uses(0) || formula.uses(1) || formula.uses(2);
+    };
+    const auto velocity = find_formulas(keys, "velocity", 3, ghost_vocabulary(keys.input()));
+    return !velocity.empty() && (parts().cover || std::ranges::any_of(velocity, varies));
+  }
+
   KOKKOS_FUNCTION static double value_of(const FormulaProgram& program, int n,
                                          const PlaceVariables& place) {
     return program.checked(n, FormulaValues<>(program, place)[n], place.position, place.time);
@@ -77,6 +97,7 @@ class FormulaBoundary final : public Boundary {
   FormulaProgram voltage_;
   FormulaProgram electric_;
   int elsewhere_ = 0;
+  bool aligns_field_ = false;
 };
 
 void add_formula_boundary(Modules& modules) { modules.boundaries.add<FormulaBoundary>("formula"); }

@@ -28,7 +28,7 @@ void name_gas(Vocabulary& vocabulary, int first, const std::string& prefix, bool
 double read_temperature_scale(const Input& input) {
   const Section tables = input.section("source");
   for (const std::string& name :
-       input.section("mhd").find<Words>("sources").value_or(tables.tables())) {
+       input.section("mhd").get_with_new_tables("sources", tables.tables(), tables)) {
     const Section own = tables.section(name);
     if (to_lower_case(own.find<std::string>("module").value_or(name)) == "thin_cooling") {
       return own.get("temperature_scale", 1.0, positive);
@@ -120,6 +120,10 @@ Vocabulary ghost_vocabulary(const Input& input) {
   Vocabulary vocabulary = cell_vocabulary(input);
   name_variable(vocabulary, symbol::internal_energy, "");
   name_gas(vocabulary, symbol::mirror_gas, "mirror_", is_magnetic(input));
+  if (vocabulary.shorthands.contains("temperature")) {
+    vocabulary.shorthands["mirror_temperature"] =
+        fmt::format("{}*mirror_pressure/mirror_density", read_temperature_scale(input));
+  }
   return vocabulary;
 }
 

@@ -137,7 +137,11 @@ class FromFile final : public Problem {
     if (earlier.setting("mhd.magnetic") && !holds_field(file_)) {
       physics.emplace_back("mhd.magnetic");
     }
-    earlier.pass_on(keys.input(), physics, {"eos.saha.cache", "frame.slid_time"});
+    earlier.pass_on(keys.input(), physics, {"eos.saha.cache", "frame.slid_time"},
+                    earlier.root_mesh() ? file_.time() : 0);
+    if (!earlier.root_mesh() && !keys.input().section("mesh").has("cells")) {
+      file_.require_readable(keys);  // or the mesh that it should have given would take the blame
+    }
     // Time begins again at 0, but the ends of a shearing box stay where they have slid to.
     if (const std::optional<Mesh> mesh = earlier.root_mesh();
         mesh && mesh->boundary[0][0] == shearing_boundary) {
