@@ -285,7 +285,10 @@ def test_a_formula_moves_the_refinement(run):
     [
         (["problem.density=where(r < R, 10, 1)"], "both spellings would be constants.r"),
         (
-            ["problem.density=1 + r", "mesh={geometry='cylindrical',lower=[1,0,0],upper=[2,1,1]}"],
+            [
+                "problem.density=1 + r",
+                "mesh={geometry='cylindrical',boundary=[[axis,outflow],periodic,periodic]}",
+            ],
             "both a variable and constants.r",
         ),
         (["problem.density=if(x > r, 1, 2)"], "did you mean where"),

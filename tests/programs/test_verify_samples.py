@@ -77,10 +77,10 @@ def test_the_shock_enters_the_cloud_as_the_jump_conditions_say(run):
     nose = "mesh={cells=[32,1,360],lower=[0,0,-1.6],upper=[0.125,'2*pi',-0.88]}"
     early = run(INPUTS / "cloud_crushing.toml", nose, "time.end=0.06").read()
     entered = np.interp(-0.98, early["z"], early["pressure"][:, 0, 0])
-    mesh = "mesh={cells=[128,1,160],lower=[0,0,-1.75],upper=[2,'2*pi',0.75]}"
+    mesh = "mesh={cells=[128,1,192],lower=[0,0,-1.75],upper=[2,'2*pi',1.25]}"
     result = run(INPUTS / "cloud_crushing.toml", mesh, "time.end=0.15")
     beside = result.read()["pressure"][:, 0, -1]
-    front = -1.75 + 2.5 * np.mean((beside - 0.6) / (pressure - 0.6))
+    front = -1.75 + 3 * np.mean((beside - 0.6) / (pressure - 0.6))
     record("cloud crushing", pressure=entered, exact=exact, front=front)
     assert abs(entered / exact - 1) < 0.05
     assert abs(front) < 0.01

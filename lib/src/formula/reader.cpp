@@ -210,6 +210,7 @@ Value with_formulas_worked_out(const Section& keys, std::string_view key, const 
 void report_unused_constants(const Input& input) {
   const InputStore& store = InputStore::of(input);
   std::vector<std::string> used;
+  used.reserve(store.used_constants.size());
   for (const auto& constant : store.used_constants) {
     used.push_back(constant.first.substr(constants_prefix.size()));
   }

@@ -3,6 +3,7 @@
 #include "grid/mailbox.hpp"
 #include "grid/transfer_plan.hpp"
 #include "lodestone/box_list.hpp"
+#include "lodestone/fields.hpp"
 #include "lodestone/metric.hpp"
 
 namespace lodestone::detail {
@@ -85,6 +86,28 @@ struct SourceBlocks {
   }
 };
 
+/// Copies a box of one field on a CPU. The rows are too short for the processor to foresee them, so
+/// this asks for those of a later field.
+template <class Real>
+LODESTONE_INLINE void copy_rows(const BasicFields<Real>& source, Index from,
+                                const BasicFields<Real>& target, Index to, Index extent,
+                                int field) {
+  const int later = simd::min(field + 1, source.count() - 1);
+  for (int z = 0; z < extent.z; ++z) {
+    std::int64_t in = source.offset(from + along(2, z));
+    std::int64_t out = target.offset(to + along(2, z));
+    for (int y = 0; y < extent.y; ++y, in += source.stride(1), out += target.stride(1)) {
+      simd::prefetch(source.data(later) + in);
+      simd::prefetch(target.data(later) + out);
+      const Real* row = source.data(field) + in;
+      Real* copy = target.data(field) + out;
+      for (int x = 0; x < extent.x; ++x) {
+        copy[x] = row[x];
+      }
+    }
+  }
+}
+
 enum class Leg : std::uint8_t { local, send, receive };
 
 /// Moves the values of a list of transfers. `Access` has `count()` and `place(field)`, reads with
@@ -145,6 +168,13 @@ struct MoveValues {
   LODESTONE_INLINE void move_field(const Transfer& transfer, int field) const {
     const Place place = access.place(field);
     const Range steps = sources.steps_of(transfer, place);
+    if constexpr (Way == Leg::local && !Restricts && requires { access.target; }) {
+      if (place < Place::edge_x && transfer.enlarges == 0 && !transfer.to_coarse_copy) {
+        copy_rows(access.source, transfer.source + steps.begin, access.target,
+                  transfer.first + steps.begin, steps.extent(), field);
+        return;
+      }
+    }
     const auto pass = [&](Index step) {
       give(transfer, field, step, take<Restricts>(transfer, field, step));
     };
