@@ -259,9 +259,9 @@ TEST_CASE("random formulas give what C++ gives, alone and compiled together") {
     std::vector<Sample> samples;
     std::vector<Formula> formulas;
     while (std::ssize(samples) <= seed % FormulaProgram::most_formulas) {
-      if (const Sample sample = sampler.make(1 + seed % 9); sample.text.size() < 10000) {
-        samples.push_back(sample);
-        formulas.push_back(formula_in(input_with(sample.text)));
+      if (const Sample made = sampler.make(1 + seed % 9); made.text.size() < 10000) {
+        samples.push_back(made);
+        formulas.push_back(formula_in(input_with(made.text)));
       }
     }
     const std::vector<double> results = results_at(formulas, sample_place, sample_time);

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <random>
 
 #include "grid/block_mesh.hpp"
 #include "lodestone/loops.hpp"
@@ -13,11 +12,11 @@ namespace test {
 namespace {
 
 /// The tree after a round of random wishes.
-Tree stirred(const Tree& tree, std::mt19937& random) {
+Tree stirred(const Tree& tree, Random& random) {
   std::vector<Wish> wishes;
   for (const detail::Leaf& leaf : tree.leaves()) {
-    wishes.push_back(leaf.level < 3 && random() % (3 + tree.size() / 2) == 0 ? Wish::split
-                                                                             : Wish::merge);
+    wishes.push_back(leaf.level < 3 && random.whole(0, 2 + tree.size() / 2) == 0 ? Wish::split
+                                                                                 : Wish::merge);
   }
   return tree.with(tree.adapted(wishes));
 }
@@ -131,7 +130,7 @@ double mass_of(const Domain& domain) {
 TEST_CASE("a tree covers its mesh in balance, however it is stirred") {
   const Index block = GENERATE(Index{4, 1, 1}, Index{1, 4, 4}, Index{4, 4, 4});
   const Mesh mesh = mesh_of_blocks(block, GENERATE("periodic", "outflow"));
-  std::mt19937 random(1);
+  Random random(1);
   Tree tree(mesh, block);
   for (int round = 0; round < 40; ++round) {
     tree = stirred(tree, random);
@@ -151,7 +150,7 @@ TEST_CASE("ghosts between levels are exact for linear fields at every place", "[
   const Index block =
       GENERATE(Index{10, 1, 1}, Index{10, 1, 12}, Index{1, 10, 12}, Index{12, 10, 14});
   const Mesh mesh = mesh_of_blocks(block, "outflow");
-  std::mt19937 random(2);
+  Random random(2);
   Tree tree(mesh, block);
   while (tree.finest_level() < 2) {
     tree = stirred(tree, random);
@@ -172,7 +171,7 @@ TEST_CASE("regridding keeps the mass, and no divergence in cells or ghosts", "[m
   Domain domain(mesh, Communicator(MPI_COMM_WORLD), 2, fields, Tree(mesh, block));
   set_noise(domain);
   const double mass = mass_of(domain);
-  std::mt19937 random(3);
+  Random random(3);
   Fields no_guide;
   int finest = 0;
   for (int round = 0; round < 8; ++round) {
