@@ -24,7 +24,7 @@ lodestone_add_unit(lodestone_mhd terms
 lodestone_add_unit(lodestone_mhd formulas
   src/flow_fields.cpp src/boundaries/wall_edges.cpp
   src/formulas/boundary.cpp src/formulas/modules.cpp src/formulas/problem.cpp src/formulas/source.cpp
-  src/formulas/vocabulary.cpp
+  src/formulas/source_limit.cpp src/formulas/vocabulary.cpp
   src/terms/changing_gravity.cpp src/terms/formula_sources.cpp src/terms/mesh_sums.cpp
   src/terms/resets.cpp src/terms/source_emfs.cpp)
 lodestone_configure(lodestone_mhd)

@@ -41,7 +41,7 @@ def test_the_vortex_has_its_exact_profile_and_spectrum(run):
     assert profile["velocity_y"] == pytest.approx(0, abs=1e-15)
     spectrum = last_rows(result, "spectrum.flow")
     assert spectrum["k"] == pytest.approx(2 * np.pi * np.arange(9))
-    assert spectrum["power"] == pytest.approx(np.arange(9) == 1, abs=1e-15)
+    assert spectrum["power"] == pytest.approx(np.eye(9)[1], abs=1e-15)
     assert spectrum["velocity_x"][1] == pytest.approx(0.5, abs=1e-15)
 
 

@@ -26,6 +26,7 @@ struct alignas(16) Instruction {
   std::int8_t otherwise = no_slot;  ///< the slot of the last operand of `where`
   std::int8_t keep = no_slot;       ///< a slot that takes the result too
   bool swapped = false;             ///< whether the accumulator is the second operand
+  std::int16_t variable = 0;        ///< only in the entries before the code, which fill the slots
 };
 
 /// The first value of a program that a kernel could not use.
@@ -36,6 +37,10 @@ struct FormulaAlarm {
   Vec3 position{};
   double time = 0;
 };
+
+/// Keeps the first of the values that any thread gives it.
+KOKKOS_FUNCTION void raise_alarm(FormulaAlarm* alarm, int formula, double value, Vec3 position,
+                                 double time);
 
 /// `apply_function`, compiled once and not into every kernel.
 KOKKOS_FUNCTION double call_function(Operation operation, double a, double b);
@@ -65,25 +70,44 @@ LODESTONE_INLINE Real function_of(Operation operation, Real a, Real b) {
   }
 }
 
-template <class Real>
-LODESTONE_INLINE void execute(const Instruction* code, int count, Real* slots) {
-  Real value{};
+/// Runs the code on `Count` sets of values at once.
+template <class Real, std::size_t Count>
+LODESTONE_INLINE void execute(const Instruction* code, int count, std::array<Real, Count>* slots) {
+  std::array<Real, Count> value{};
+  const auto each = [](const auto& act) {
+    LODESTONE_UNROLL
+    for (std::size_t k = 0; k < Count; ++k) {
+      act(k);
+    }
+  };
   LODESTONE_NO_UNROLL
-  for (int n = 0; n < count; ++n) {
-    const Instruction next = code[n];
-    const Real operand = next.slot < 0 ? simd::splat<Real>(next.number) : slots[next.slot];
-    const Real a = next.swapped ? operand : value;
-    const Real b = next.swapped ? value : operand;
+  for (const Instruction* const end = code + count; code != end; ++code) {
+    const Instruction next = *code;
+    std::array<Real, Count> operand;
+    if (next.slot < 0) {
+      each([&](auto k) { operand[k] = simd::splat<Real>(next.number); });
+    } else {
+      operand = slots[next.slot];
+    }
     if (next.operation == Operation::multiply) {  // the commonest come before the switch
-      value = value * operand;
+      each([&](auto k) { value[k] = value[k] * operand[k]; });
     } else if (next.operation == Operation::load) {
       value = operand;
     } else if (next.operation == Operation::add) {
-      value = value + operand;
+      each([&](auto k) { value[k] = value[k] + operand[k]; });
+    } else if (next.operation == Operation::subtract && !next.swapped) {
+      each([&](auto k) { value[k] = value[k] - operand[k]; });
     } else if (next.operation == Operation::where) {
-      value = value != 0 ? operand : slots[next.otherwise];
-    } else if (!apply_arithmetic(next.operation, a, b, value)) {
-      value = function_of(next.operation, a, b);
+      each([&](auto k) { value[k] = value[k] != 0 ? operand[k] : slots[next.otherwise][k]; });
+    } else {
+      LODESTONE_UNROLL
+      for (std::size_t k = 0; k < Count; ++k) {
+        const Real a = next.swapped ? operand[k] : value[k];
+        const Real b = next.swapped ? value[k] : operand[k];
+        if (!apply_arithmetic(next.operation, a, b, value[k])) {
+          value[k] = function_of(next.operation, a, b);
+        }
+      }
     }
     if (next.keep >= 0) {
       slots[next.keep] = value;
@@ -92,7 +116,7 @@ LODESTONE_INLINE void execute(const Instruction* code, int count, Real* slots) {
 }
 
 /// `execute` for single numbers, compiled once.
-KOKKOS_FUNCTION void execute_once(const Instruction* code, int count, double* slots);
+KOKKOS_FUNCTION void execute_once(const Instruction* code, int count, std::array<double, 1>* slots);
 
 }  // namespace detail
 
@@ -126,12 +150,15 @@ class FormulaProgram {
   KOKKOS_FUNCTION bool gives(int n) const { return ((given_ >> n) & 1U) != 0; }
 
   /// For kernels: tells the run loop that formula `n` gave a value that cannot be used.
-  KOKKOS_FUNCTION void report(int n, double value, Vec3 position, double time) const;
+  /// It is inline because a GPU would copy a kernel's whole closure to give `this` to a call.
+  LODESTONE_INLINE void report(int n, double value, Vec3 position, double time) const {
+    detail::raise_alarm(alarm_.data(), n, value, position, time);
+  }
 
   /// `value` if it is finite and at least `lowest`. Otherwise it is reported, and `substitute`
   /// keeps the state sound until the run ends.
-  KOKKOS_FUNCTION double checked(int n, double value, Vec3 position, double time,
-                                 double substitute = 0, double lowest = -HUGE_VAL) const {
+  LODESTONE_INLINE double checked(int n, double value, Vec3 position, double time,
+                                  double substitute = 0, double lowest = -HUGE_VAL) const {
     if (value * 0 == 0 && value >= lowest) {
       return value;
     }
@@ -140,7 +167,7 @@ class FormulaProgram {
   }
 
  private:
-  template <class, bool>
+  template <class, bool, std::size_t>
   friend class FormulaValues;
 
   Kokkos::View<detail::Instruction*> code_;
@@ -151,29 +178,33 @@ class FormulaProgram {
 };
 
 /// The results of a program in a kernel. `Real` is double or a Pack. A kernel whose speed matters
-/// sets `Inlined`, as one that takes Packs must.
-template <class Real = double, bool Inlined = false>
+/// sets `Inlined`, as one that takes Packs must. It may then work on `Count` sets of values at
+/// once, which share the cost of reading the instructions.
+template <class Real = double, bool Inlined = false, std::size_t Count = 1>
 class FormulaValues {
  public:
-  /// `value_of(variable) -> Real` is asked once for each variable that the program reads.
+  /// `value_of(variable)` is asked once for each variable that the program reads. It gives a
+  /// `Real`, or an array of `Count` of them.
   template <class Variables>
   LODESTONE_INLINE FormulaValues(const FormulaProgram& program, const Variables& value_of)
       : given_(program.given_) {
+    const detail::Instruction* code = program.code_.data();
     LODESTONE_NO_UNROLL
-    for (int n = 0; n < program.variable_count_; ++n) {
-      slots_[n] = value_of(program.variables_[n]);
+    for (int n = 0; n < program.variable_count_; ++n, ++code) {
+      slots_[n] = {value_of(int{code->variable})};
     }
-    const int count = static_cast<int>(program.code_.size());
+    const int count = static_cast<int>(program.code_.size()) - program.variable_count_;
     if constexpr (Inlined) {
-      detail::execute(program.code_.data(), count, slots_.data());
+      detail::execute(code, count, slots_.data());
     } else {
-      detail::execute_once(program.code_.data(), count, slots_.data());
+      detail::execute_once(code, count, slots_.data());
     }
   }
 
   /// The value of formula `n`.
-  LODESTONE_INLINE Real operator[](int n) const {
-    return ((given_ >> n) & 1U) != 0 ? slots_[detail::formula_slots - 1 - n] : Real{};
+  LODESTONE_INLINE Real operator[](int n) const { return of_set(0, n); }
+  LODESTONE_INLINE Real of_set(std::size_t set, int n) const {
+    return ((given_ >> n) & 1U) != 0 ? slots_[detail::formula_slots - 1 - n][set] : Real{};
   }
   /// Three values from `first` on.
   LODESTONE_INLINE Triple<Real> vector(int first) const {
@@ -181,7 +212,7 @@ class FormulaValues {
   }
 
  private:
-  std::array<Real, detail::formula_slots> slots_;  // NOLINT(*-member-init): each is set before use
+  std::array<std::array<Real, Count>, detail::formula_slots> slots_;  // each is set before its use
   unsigned given_;
 };
 

@@ -12,7 +12,8 @@ KOKKOS_FUNCTION __attribute__((noinline)) double detail::call_function(Operation
   return apply_function(operation, a, b);
 }
 
-KOKKOS_FUNCTION void detail::execute_once(const Instruction* code, int count, double* slots) {
+KOKKOS_FUNCTION void detail::execute_once(const Instruction* code, int count,
+                                          std::array<double, 1>* slots) {
   execute(code, count, slots);
 }
 
@@ -24,7 +25,12 @@ FormulaProgram::FormulaProgram(const Input& input, const std::vector<Formula>& f
         fmt::format("a FormulaProgram takes at most {} formulas", most_formulas));
   }
   const detail::Assembly assembly = detail::assemble(formulas);
-  code_ = copy_to_device("lodestone::formula::code", assembly.code);
+  std::vector<detail::Instruction> code(assembly.variables.size());
+  std::ranges::transform(assembly.variables, code.begin(), [](int variable) {
+    return detail::Instruction{.variable = static_cast<std::int16_t>(variable)};
+  });
+  code.insert(code.end(), assembly.code.begin(), assembly.code.end());
+  code_ = copy_to_device("lodestone::formula::code", code);
   std::ranges::copy(assembly.variables, variables_.begin());
   variable_count_ = static_cast<int>(assembly.variables.size());
   given_ = assembly.given;
@@ -35,14 +41,12 @@ FormulaProgram::FormulaProgram(const Input& input, const std::vector<Formula>& f
   }
 }
 
-KOKKOS_FUNCTION void FormulaProgram::report(int n, double value, Vec3 position, double time) const {
-  detail::FormulaAlarm& alarm = alarm_();
-  if (*static_cast<volatile int*>(&alarm.raised) == 0 &&
-      Kokkos::atomic_exchange(&alarm.raised, 1) == 0) {
-    alarm.formula = n;
-    alarm.value = value;
-    alarm.position = position;
-    alarm.time = time;
+KOKKOS_FUNCTION __attribute__((noinline)) void detail::raise_alarm(FormulaAlarm* alarm, int formula,
+                                                                   double value, Vec3 position,
+                                                                   double time) {
+  if (*static_cast<volatile int*>(&alarm->raised) == 0 &&
+      Kokkos::atomic_exchange(&alarm->raised, 1) == 0) {
+    *alarm = {1, formula, value, position, time};
   }
 }
 

@@ -114,12 +114,12 @@ void WallEdges::set(const Stage<Real>& stage, Values edges) const {
   const MeshGeometry& geometry = work_->geometry;
   for (const Side& side : sides_) {
     const Wall& wall = side.wall;
-    const DevicePtr<Boundary>& module = *settings.boundary_module(wall.axis, wall.side);
+    const DevicePtr<Boundary>& boundary = *settings.boundary_module(wall.axis, wall.side);
     const double coordinate =
         (wall.side == 0 ? settings.mesh.lower : settings.mesh.upper)[wall.axis];
     const bool conducts = settings.wall_kind(wall.axis, wall.side) == WallKind::reflecting;
     mark_covered(with_rim(side.faces, geometry.lattice, wall.axis), centres_, wall.axis, coordinate,
-                 module.device(), stage.time, side.changes);
+                 boundary.device(), stage.time, side.changes);
     for (int turn = 1; turn <= 2; ++turn) {
       const int component = (wall.axis + turn) % 3;
       const int across = 3 - wall.axis - component;
@@ -127,8 +127,8 @@ void WallEdges::set(const Stage<Real>& stage, Values edges) const {
           across, 0, side.faces.end[across] + (geometry.lattice.active(across) ? 1 : 0));
       for_each(
           "lodestone::mhd::wall_edges", places,
-          SetWallEdge{wall, component, coordinate, conducts, module.host().parts().electric_field,
-                      module.device(), geometry, work_->arrays.conductors, lower_faces_,
+          SetWallEdge{wall, component, coordinate, conducts, boundary.host().parts().electric_field,
+                      boundary.device(), geometry, work_->arrays.conductors, lower_faces_,
                       upper_faces_, work_->sums.at(stage.time), edges, side.changes});
     }
     if (!stage.strong_field) {  // in which case the edges carry all the Poynting flux

@@ -16,6 +16,8 @@ class FormulaSource final : public Source {
   explicit FormulaSource(const Section& keys);
 
   const FormulaProgram& gas_program() const { return gas_; }
+  const FormulaProgram& scalar_program() const { return scalars_; }
+  const FormulaProgram& electric_program() const { return electric_; }
 
   /// What those results add to the density, the momentum and the energy. Mass comes and goes with
   /// the velocity and the specific heat of the cell, and a force does work.
@@ -33,11 +35,6 @@ class FormulaSource final : public Source {
   KOKKOS_FUNCTION Conserved rate(const Cell& cell) const override;
   KOKKOS_FUNCTION double scalar_rate(const Cell& cell, int index) const override;
   KOKKOS_FUNCTION Vec3 electric_field(const Cell& cell) const override;
-
-  /// The inverse of the longest step that follows the source in this cell, whose narrowest width is
-  /// 1 / `per_length`. It comes from the source's size, and from how it responds to the cell's
-  /// state.
-  KOKKOS_FUNCTION double step_rate(const Cell& cell, double per_length, double cfl) const;
 
  private:
   FormulaProgram gas_;

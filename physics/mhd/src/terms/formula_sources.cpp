@@ -1,7 +1,7 @@
 // The mass, force and heating of the sources that are formulas, and their limit on the step.
 
-#include "formulas/source.hpp"
-#include "scheme/time_step.hpp"
+#include "formulas/source_inputs.hpp"
+#include "formulas/source_limit.hpp"
 #include "terms/term.hpp"
 
 namespace lodestone::mhd::detail {
@@ -20,112 +20,49 @@ const FormulaSource* as_formula(const DevicePtr<Source>& source) {
   return dynamic_cast<const FormulaSource*>(&source.host());
 }
 
-/// What a program needs of the state. The rest need not pass through memory.
-struct Needs {
-  bool position;
-  bool velocity;
-  bool field;
-  bool heat;
-
-  Needs(const FormulaProgram& program, const Layout& layout)
-      : position(program.uses(0, 2)),
-        heat(layout.isothermal == 0 &&
-             (program.uses(symbol::pressure, symbol::pressure) ||
-              program.gives(FormulaSource::mass) ||
-              program.uses(symbol::internal_energy, symbol::internal_energy))) {
-    velocity = heat || program.uses(symbol::velocity, symbol::velocity + 2);
-    for (int n = 0; n < FormulaSource::heating; ++n) {
-      velocity = velocity || program.gives(n);
-    }
-    field = layout.magnetic && (heat || program.uses(symbol::field, symbol::field + 2));
-  }
-};
-
-template <class Real>
+/// The cells that a thread takes, which lie `apart` from each other.
+template <class Real, std::size_t Count>
 struct AddFormulaSource {
-  FormulaProgram program;
-  Needs needs;
-  Thermodynamics gas;
-  Metric metric;
-  BasicFields<Real> in;
+  FormulaInputs<Real> inputs;
   BasicFields<Real> out;
-  Moment now;
+  Range cells;
+  Index apart;
   double span;
 
-  LODESTONE_INLINE Flow<Pack> flow_at(const Site& site) const {
-    StoredCell<Pack> cell{site(in, state::density), {}, {}, {}, {}};
-    if (needs.velocity) {
-      cell.momentum = site.vector(in, state::momentum);
+  /// A site beyond the cells reads those of `first`, and has no lanes.
+  LODESTONE_INLINE Site site_of(const Site& first, std::size_t set) const {
+    if (set == 0) {
+      return first;
     }
-    if (needs.heat) {
-      cell.energy = site(in, state::energy);
-    }
-    if (needs.field) {
-      cell.lower_faces = site.vector(in, state::face_field);
-      each_axis([&](auto axis) {
-        cell.upper_faces[axis] = site(in, state::face_field + axis, in.stride(axis));
-      });
-    }
-    Flow<Pack> flow = flow_of(cell, true);
-    if (!needs.heat) {  // exact for an isothermal gas, and for any other only positive
-      flow.internal_energy = (gas.layout.isothermal > 0 ? gas.layout.isothermal : 1) * flow.density;
-    }
-    return flow;
+    const Index at = first.at() + static_cast<int>(set) * apart;
+    const bool inside = at.y < cells.end.y && at.z < cells.end.z;
+    return {simd::Lanes(inside ? at : first.at(), at.x, inside ? cells.end.x : at.x),
+            inside ? out.offset(at) : first.offset()};
   }
 
-  LODESTONE_INLINE Pack value_of(int variable, const Site& site, const Flow<Pack>& flow,
-                                 const Triple<Pack>& position) const {
-    if (variable < symbol::density) {
-      return position_or_time(variable, position, now.time);
-    }
-    if (variable < symbol::velocity) {
-      return variable == symbol::density ? flow.density : gas.pressure(site, flow);
-    }
-    if (variable < symbol::internal_energy) {
-      return variable < symbol::field ? part_along(variable - symbol::velocity, flow.velocity)
-                                      : part_along(variable - symbol::field, flow.field);
-    }
-    if (variable >= symbol::first_scalar) {
-      return site(in, gas.layout.first_scalar() + variable - symbol::first_scalar) * flow.volume;
-    }
-    return variable == symbol::internal_energy
-               ? flow.internal_energy
-               : simd::splat<Pack>(now.sums[variable - symbol::first_sum]);
-  }
-
-  /// A cell that is not physical, or whose result is not finite, gets 0. Only the second is
-  /// reported.
-  LODESTONE_INLINE Pack checked(int n, Pack value, const Site& site, const Flow<Pack>& flow) const {
-    const auto sound = flow.physical() & (flow.internal_energy + flow.density < infinity);
-    const auto finite = value * 0 == 0;
-    if (simd::any(sound & (value * 0 != 0))) {
-      const Pack bad = sound ? value : Pack{};
-      for (int lane = 0; lane < simd::width; ++lane) {
-        if (site.lanes().has(lane)) {
-          program.checked(n, simd::lane(bad, lane), metric.position(site.at() + along(0, lane)),
-                          now.time);
-        }
-      }
-    }
-    return (sound & finite) ? value : Pack{};
-  }
-
-  LODESTONE_INLINE void operator()(const Site& site) const {
-    const Flow<Pack> flow = flow_at(site);
-    const Triple<Pack> position =
-        needs.position ? metric.position<Pack>(site.at()) : Triple<Pack>{};
-    const FormulaPacks results(
-        program, [&](int variable) { return value_of(variable, site, flow, position); });
-    GasValues<Pack> values{};
+  LODESTONE_INLINE void operator()(const Site& first) const {
+    std::array<Flow<Pack>, Count> flows;
     LODESTONE_UNROLL
-    for (int n = 0; n < gas_fields; ++n) {
-      if (program.gives(n)) {
-        values[n] = checked(n, results[n], site, flow);
+    for (std::size_t set = 0; set < Count; ++set) {
+      flows[set] = inputs.flow_at(site_of(first, set));
+    }
+    const FormulaValues<Pack, true, Count> results(inputs.program, [&](int variable) {
+      std::array<Pack, Count> values;
+      LODESTONE_UNROLL
+      for (std::size_t set = 0; set < Count; ++set) {
+        values[set] = inputs.value_of(variable, site_of(first, set), flows[set]);
+      }
+      return values;
+    });
+    LODESTONE_UNROLL
+    for (std::size_t set = 0; set < Count; ++set) {
+      if (const Site site = site_of(first, set); site.lanes()) {
+        const Flow<Pack>& flow = flows[set];
+        add_rates(site, flow,
+                  FormulaSource::gas_rates(inputs.checked(results, set, site, flow), flow.velocity,
+                                           flow.internal_energy * flow.volume));
       }
     }
-    const GasValues<Pack> rates =
-        FormulaSource::gas_rates(values, flow.velocity, flow.internal_energy * flow.volume);
-    add_rates(site, flow, rates);
   }
 
   /// Most sources change few fields. All loads come first, so that a GPU waits only once.
@@ -142,36 +79,22 @@ struct AddFormulaSource {
         site.set(out, field, before[field] + span * rates[field]);
       }
     }
-    for (int field = gas.layout.first_scalar();
-         field < out.count() && program.gives(FormulaSource::mass); ++field) {
-      site.add(out, field, span * rates[state::density] * site(in, field) * flow.volume);
+    for (int field = inputs.gas.layout.first_scalar();
+         field < out.count() && inputs.program.gives(FormulaSource::mass); ++field) {
+      site.add(out, field, span * rates[state::density] * site(inputs.in, field) * flow.volume);
     }
   }
 };
 
-template <class Real>
-double highest_source_rate(const Workspace& work, DeviceRef<Source> module,
-                           const BasicFields<Real>& u, double time, Values each_cell) {
-  const GasLaw gas_law = work.settings.gas_law();
-  const Metric metric = work.geometry.metric;
-  const Moment now = work.sums.at(time);
-  const double cfl = work.settings.cfl;
-  return max_over(
-      time_step_label, work.geometry.lattice.places(), KOKKOS_LAMBDA(Index at) {
-        const Flow<double> flow = gas_law.flow(u, at);
-        if (!flow.physical() || !(flow.internal_energy + flow.density < HUGE_VAL)) {
-          return 0.0;
-        }
-        const double per_length =
-            simd::max(metric.per_length(0, at),
-                      simd::max(metric.per_length(1, at), metric.per_length(2, at)));
-        const double rate = static_cast<const FormulaSource&>(*module).step_rate(
-            gas_law.cell(flow, u, at, metric.position(at), now), per_length, cfl);
-        if (each_cell) {
-          each_cell[0][u.offset(at)] = simd::max(each_cell[0][u.offset(at)], rate);
-        }
-        return rate;
-      });
+template <std::size_t Count, int Blocks, class Real>
+void add_formula_source(const FormulaInputs<Real>& inputs, const simd::Lattice& lattice,
+                        const Stage<Real>& stage) {
+  const Range cells = lattice.places();
+  const int axis = cells.extent().y > 1 ? 1 : 2;
+  const int share = (cells.extent()[axis] + int{Count} - 1) / int{Count};
+  simd::for_each_site<double, Kokkos::LaunchBounds<128, Blocks>>(
+      "lodestone::mhd::formula_source", lattice, cells.with(axis, 0, share),
+      AddFormulaSource<Real, Count>{inputs, stage.out, cells, along(axis, share), stage.span()});
 }
 
 void clear(const simd::Lattice& lattice, Values values) {
@@ -209,11 +132,26 @@ class FormulaSources final : public Term<Real> {
     const simd::Lattice& lattice = work_->geometry.lattice;
     for (const DevicePtr<Source>& source : work_->settings.sources) {
       if (const FormulaSource* formulas = as_formula(source)) {
-        const FormulaProgram& program = formulas->gas_program();
-        for_each_site("lodestone::mhd::formula_source", lattice, lattice.places(),
-                      AddFormulaSource<Real>{program, Needs(program, work_->gas.layout), work_->gas,
-                                             work_->geometry.metric, stage.in, stage.out,
-                                             work_->sums.at(stage.time), stage.span()});
+        const auto inputs =
+            formula_inputs(*work_, formulas->gas_program(), stage.in, stage.time, false);
+        static const int V = getenv("V") ? atoi(getenv("V")) : 1;
+        if constexpr (on_gpu && sizeof(Real) == 8) {
+          if (V == 5) { add_formula_source<1, 8>(inputs, lattice, stage); continue; }
+          if (V == 6) { add_formula_source<3, 4>(inputs, lattice, stage); continue; }
+          if (V == 2) {
+            add_formula_source<2, 0>(inputs, lattice, stage);
+            continue;
+          }
+          if (V == 3) {
+            add_formula_source<2, 6>(inputs, lattice, stage);
+            continue;
+          }
+          if (V == 4) {
+            add_formula_source<4, 4>(inputs, lattice, stage);
+            continue;
+          }
+        }
+        add_formula_source<1, 0>(inputs, lattice, stage);
       }
     }
   }
@@ -231,8 +169,7 @@ class FormulaSources final : public Term<Real> {
     double highest = 0;
     for (const DevicePtr<Source>& source : work_->settings.sources) {
       if (as_formula(source) != nullptr) {
-        highest =
-            std::max(highest, highest_source_rate(*work_, source.device(), u, time, each_cell));
+        highest = std::max(highest, highest_source_rate(*work_, source, u, time, each_cell));
       }
     }
     return highest;
