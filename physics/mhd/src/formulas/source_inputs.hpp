@@ -97,19 +97,6 @@ struct FormulaInputs {
     }
     return (sound & finite) ? value : Pack{};
   }
-
-  template <class Results>
-  LODESTONE_INLINE GasValues<Pack> checked(const Results& results, std::size_t set,
-                                           const Site& site, const Flow<Pack>& flow) const {
-    GasValues<Pack> values{};
-    LODESTONE_UNROLL
-    for (int n = 0; n < gas_fields; ++n) {
-      if (program.gives(n)) {
-        values[n] = checked(n, results.of_set(set, n), site, flow);
-      }
-    }
-    return values;
-  }
 };
 
 /// `with_heat` gives each flow its true heat, even if the formulas do not read it.

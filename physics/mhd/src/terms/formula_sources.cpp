@@ -20,49 +20,25 @@ const FormulaSource* as_formula(const DevicePtr<Source>& source) {
   return dynamic_cast<const FormulaSource*>(&source.host());
 }
 
-/// The cells that a thread takes, which lie `apart` from each other.
-template <class Real, std::size_t Count>
+template <class Real>
 struct AddFormulaSource {
   FormulaInputs<Real> inputs;
   BasicFields<Real> out;
-  Range cells;
-  Index apart;
   double span;
 
-  /// A site beyond the cells reads those of `first`, and has no lanes.
-  LODESTONE_INLINE Site site_of(const Site& first, std::size_t set) const {
-    if (set == 0) {
-      return first;
-    }
-    const Index at = first.at() + static_cast<int>(set) * apart;
-    const bool inside = at.y < cells.end.y && at.z < cells.end.z;
-    return {simd::Lanes(inside ? at : first.at(), at.x, inside ? cells.end.x : at.x),
-            inside ? out.offset(at) : first.offset()};
-  }
-
-  LODESTONE_INLINE void operator()(const Site& first) const {
-    std::array<Flow<Pack>, Count> flows;
+  LODESTONE_INLINE void operator()(const Site& site) const {
+    const Flow<Pack> flow = inputs.flow_at(site);
+    const FormulaPacks results(inputs.program,
+                               [&](int variable) { return inputs.value_of(variable, site, flow); });
+    GasValues<Pack> values{};
     LODESTONE_UNROLL
-    for (std::size_t set = 0; set < Count; ++set) {
-      flows[set] = inputs.flow_at(site_of(first, set));
-    }
-    const FormulaValues<Pack, true, Count> results(inputs.program, [&](int variable) {
-      std::array<Pack, Count> values;
-      LODESTONE_UNROLL
-      for (std::size_t set = 0; set < Count; ++set) {
-        values[set] = inputs.value_of(variable, site_of(first, set), flows[set]);
-      }
-      return values;
-    });
-    LODESTONE_UNROLL
-    for (std::size_t set = 0; set < Count; ++set) {
-      if (const Site site = site_of(first, set); site.lanes()) {
-        const Flow<Pack>& flow = flows[set];
-        add_rates(site, flow,
-                  FormulaSource::gas_rates(inputs.checked(results, set, site, flow), flow.velocity,
-                                           flow.internal_energy * flow.volume));
+    for (int n = 0; n < gas_fields; ++n) {
+      if (inputs.program.gives(n)) {
+        values[n] = inputs.checked(n, results[n], site, flow);
       }
     }
+    add_rates(site, flow,
+              FormulaSource::gas_rates(values, flow.velocity, flow.internal_energy * flow.volume));
   }
 
   /// Most sources change few fields. All loads come first, so that a GPU waits only once.
@@ -85,17 +61,6 @@ struct AddFormulaSource {
     }
   }
 };
-
-template <std::size_t Count, int Blocks, class Real>
-void add_formula_source(const FormulaInputs<Real>& inputs, const simd::Lattice& lattice,
-                        const Stage<Real>& stage) {
-  const Range cells = lattice.places();
-  const int axis = cells.extent().y > 1 ? 1 : 2;
-  const int share = (cells.extent()[axis] + int{Count} - 1) / int{Count};
-  simd::for_each_site<double, Kokkos::LaunchBounds<128, Blocks>>(
-      "lodestone::mhd::formula_source", lattice, cells.with(axis, 0, share),
-      AddFormulaSource<Real, Count>{inputs, stage.out, cells, along(axis, share), stage.span()});
-}
 
 void clear(const simd::Lattice& lattice, Values values) {
   for_each_site(
@@ -134,24 +99,8 @@ class FormulaSources final : public Term<Real> {
       if (const FormulaSource* formulas = as_formula(source)) {
         const auto inputs =
             formula_inputs(*work_, formulas->gas_program(), stage.in, stage.time, false);
-        static const int V = getenv("V") ? atoi(getenv("V")) : 1;
-        if constexpr (on_gpu && sizeof(Real) == 8) {
-          if (V == 5) { add_formula_source<1, 8>(inputs, lattice, stage); continue; }
-          if (V == 6) { add_formula_source<3, 4>(inputs, lattice, stage); continue; }
-          if (V == 2) {
-            add_formula_source<2, 0>(inputs, lattice, stage);
-            continue;
-          }
-          if (V == 3) {
-            add_formula_source<2, 6>(inputs, lattice, stage);
-            continue;
-          }
-          if (V == 4) {
-            add_formula_source<4, 4>(inputs, lattice, stage);
-            continue;
-          }
-        }
-        add_formula_source<1, 0>(inputs, lattice, stage);
+        for_each_site("lodestone::mhd::formula_source", lattice, lattice.places(),
+                      AddFormulaSource<Real>{inputs, stage.out, stage.span()});
       }
     }
   }
