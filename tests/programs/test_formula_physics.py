@@ -327,3 +327,41 @@ def test_the_manuals_rigid_wall_at_a_temperature(run):
     data = run(case(text, (16, 1, 1), 30)).read()
     assert_allclose(data["pressure"] / data["density"], 2, rtol=1e-3)
     assert_allclose(data["density"].mean(), 1, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("settings", "name", "value"),
+    [
+        (["source.a.mass=200*(1.1 - pressure)"], "density", 1.1),
+        (["source.a.mass=1000*(1.1 - pressure)", "mhd.eos=isothermal"], "density", 1.1),
+        (
+            [
+                "constants.drag=100*(velocity_y - velocity_x)",
+                "source.a.force=[drag,-drag,0]",
+                "problem.velocity=[0.01,0,0]",
+            ],
+            "velocity_y",
+            0.005,
+        ),
+        (
+            ["sum.p={formula='pressure',reduce='mean'}", "source.a.heating=300*(1.01 - p)"],
+            "pressure",
+            1.01,
+        ),
+    ],
+)
+def test_the_step_sees_indirect_stiffness(run, settings, name, value):
+    data = run(case('source.a.module = "formula"', (16, 1, 1), 0.5), *settings).read()
+    assert_allclose(data[name], value, rtol=1e-6)
+
+
+def test_the_step_sees_a_source_that_the_flow_switches_on(run):
+    text = """
+        problem.velocity = ["0.5*sin(2*pi*x)", 0.01, 0]
+        source.a.module = "formula"
+        source.a.force = [0, "where(density > 1.15, -1000*density*velocity_y, 0)", 0]
+    """
+    path = case(text, end=0.15)
+    own, short = (run(path, *more).history()[-1] for more in ([], ["time.max_dt=2e-4"]))
+    assert_allclose(own["momentum_y"], short["momentum_y"], rtol=0.02)
+    assert_allclose(own["total_energy"], short["total_energy"], rtol=1e-4)

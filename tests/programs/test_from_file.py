@@ -296,3 +296,11 @@ def test_what_has_no_answer_is_refused_by_name(earlier):
         file["density"][0, 0, 0] = 2
     assert "it is damaged" in launch(*from_file("edited.h5"), status=2)
     assert not list(Path().glob("out/*.h5"))
+
+
+def test_a_temperature_in_kelvins_is_not_taken_for_the_pressure(run):
+    table = "temperatures=[1,1e4],rates=[1e-9,1e-9],temperature_scale=100"
+    cooling = f"source.cool={{module='thin_cooling',{table}}}"
+    fields = f"output.fields={[*FIELDS[:1], *FIELDS[2:], 'temperature', 'total_energy']}"
+    first = run("problem.name=formula", cells(8, 1, 1), cooling, fields, "time.end=0")
+    assert run(*from_file(first, "snapshot")).read()["pressure"] == pytest.approx(1)

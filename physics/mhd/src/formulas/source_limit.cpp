@@ -10,6 +10,9 @@ constexpr double steps_per_change = 4;
 /// The share by which a cell's state is nudged to see how the source responds.
 constexpr double nudge_share = 0.1;
 
+/// A vector is nudged obliquely to every axis and diagonal, so that no drag along one is missed.
+constexpr double oblique(int axis) { return axis == 0 ? 0.4 : (axis == 1 ? -0.8 : 1.6); }
+
 /// What a source changes. Each kernel follows one of them.
 enum class Changed : std::uint8_t { mass, heat, momentum, scalar, field };
 
@@ -19,6 +22,12 @@ struct Feedback {
   int first_result;
   int first_variable;
   int count;
+
+  /// Mass comes with the cell's temperature, and heat moves the energy with the pressure.
+  constexpr bool follows(int variable) const {
+    const bool is_heat = variable == symbol::pressure || variable == symbol::internal_energy;
+    return variable == first_variable || (is_heat && first_variable < symbol::velocity);
+  }
 
   bool is_given(const FormulaProgram& program) const {
     return program.gives(first_result) || program.gives(first_result + count / 2) ||
@@ -33,6 +42,7 @@ struct FeedbackRate {
   double cfl;
   Values each_cell;
 
+  /// For mass and heat it is a share of each variable.
   LODESTONE_INLINE Pack nudge_size(const Site& site, const Flow<Pack>& flow) const {
     const Pack pressure = inputs.gas.pressure(site, flow);
     if (feedback.changed == Changed::momentum) {
@@ -41,18 +51,22 @@ struct FeedbackRate {
     if (feedback.changed == Changed::field) {
       return nudge_share * simd::sqrt(dot(flow.field, flow.field) + 1e-12 * pressure);
     }
-    const Pack own = simd::abs(inputs.value_of(feedback.first_variable, site, flow));
-    return nudge_share *
-           (feedback.changed == Changed::scalar ? simd::max(own, simd::splat<Pack>(1e-6)) : own);
+    if (feedback.changed == Changed::scalar) {
+      const Pack own = simd::abs(inputs.value_of(feedback.first_variable, site, flow));
+      return nudge_share * simd::max(own, simd::splat<Pack>(1e-6));
+    }
+    return simd::splat<Pack>(nudge_share);
   }
 
   /// A variable as it is, nudged up, and nudged down.
   LODESTONE_INLINE std::array<Pack, 3> nudged(int variable, Pack value, Pack nudge) const {
     const int place = variable - feedback.first_variable;
-    const bool follows_pressure =
-        feedback.changed == Changed::heat && variable == symbol::internal_energy;
-    const Pack shift = follows_pressure ? nudge_share * value
-                                        : (place >= 0 && place < feedback.count ? nudge : Pack{});
+    Pack shift{};
+    if (feedback.changed == Changed::mass || feedback.changed == Changed::heat) {
+      shift = feedback.follows(variable) ? nudge * value : shift;
+    } else if (place >= 0 && place < feedback.count) {
+      shift = (feedback.count == 1 ? 1 : oblique(place)) * nudge;
+    }
     return {value, value + shift, value - shift};
   }
 
@@ -65,10 +79,9 @@ struct FeedbackRate {
                                                 inputs.metric.template per_length<Pack>(2, at)));
     switch (feedback.changed) {
       case Changed::mass:
-        return steps_per_change * simd::max(-first * flow.volume, slope);
+        return steps_per_change * simd::max(-first, slope) * flow.volume;
       case Changed::heat:
-        return steps_per_change * simd::max(-first, slope * inputs.gas.pressure(site, flow)) /
-               flow.internal_energy;
+        return steps_per_change * simd::max(-first, slope) / flow.internal_energy;
       case Changed::momentum:
         return simd::max(steps_per_change * slope * flow.volume,
                          simd::sqrt(size * flow.volume * per_length) / cfl);
@@ -123,6 +136,13 @@ double highest_source_rate(const Workspace& work, const DevicePtr<Source>& sourc
   follow(formulas.gas_program(), {Changed::mass, FormulaSource::mass, symbol::density, 1});
   follow(formulas.gas_program(), {Changed::heat, FormulaSource::heating, symbol::pressure, 1});
   follow(formulas.gas_program(), {Changed::momentum, FormulaSource::force, symbol::velocity, 3});
+  // A sum is taken to grow in proportion to what the source adds.
+  for (int sum = symbol::first_sum; sum < symbol::first_scalar; ++sum) {
+    if (formulas.gas_program().uses(sum, sum)) {
+      follow(formulas.gas_program(), {Changed::mass, FormulaSource::mass, sum, 1});
+      follow(formulas.gas_program(), {Changed::heat, FormulaSource::heating, sum, 1});
+    }
+  }
   for (int n = 0; n < FormulaProgram::most_formulas; ++n) {
     follow(formulas.scalar_program(), {Changed::scalar, n, symbol::first_scalar + n, 1});
   }

@@ -16,6 +16,17 @@ bool holds_field(const StartFile& file) {
   return file.has("face_field_x") || file.has("mag_field_x");
 }
 
+/// Whether one of the run's sources, under whatever name, gave its temperature a unit.
+bool scales_temperature(const EarlierRun& earlier) {
+  const Input list =
+      Input::from_text("run.sources = " + earlier.setting("mhd.sources").value_or("[]"));
+  return std::ranges::any_of(
+      list.section("run").require<std::vector<std::string>>("sources"),
+      [&](const std::string& name) {
+        return earlier.setting("source." + name + ".temperature_scale").value_or("1") != "1";
+      });
+}
+
 /// A run's primitive values as the datasets that a file has for them: each value itself, or else
 /// what it follows from.
 class PrimitivesInFile {
@@ -80,8 +91,7 @@ class PrimitivesInFile {
     // The temperature of an ideal gas is its pressure over its density, unless it cools in kelvins.
     const EarlierRun& earlier = file.earlier();
     const bool plain_temperature =
-        earlier.setting("mhd.eos") == "\"ideal\"" &&
-        earlier.setting("mhd.sources").value_or("").find("thin_cooling") == std::string::npos;
+        earlier.setting("mhd.eos") == "\"ideal\"" && !scales_temperature(earlier);
     std::string name = "pressure";
     if (!file.has(name) && plain_temperature && file.has("temperature")) {
       heat_ = Heat::temperature;

@@ -7,15 +7,6 @@
 namespace lodestone::mhd::detail {
 namespace {
 
-/// Finding the limit takes several evaluations, so it is kept in the tallies. It is found again
-/// after this many steps, or sooner if the sources may by then have changed a cell by a few
-/// percent.
-constexpr double steps_between_checks = 16;
-constexpr double share_of_limit_between_checks = 0.25;
-const std::string rate_tally = "source_step_rate";
-const std::string next_check_tally = "source_next_check";
-const std::string last_step_tally = "source_last_step";
-
 const FormulaSource* as_formula(const DevicePtr<Source>& source) {
   return dynamic_cast<const FormulaSource*>(&source.host());
 }
@@ -80,20 +71,7 @@ class FormulaSources final : public Term<Real> {
 
   const char* name() const override { return "a source's formula"; }
 
-  void prepare(const BasicFields<Real>& u, double time, Tallies& tallies) override {
-    Scalars& amounts = tallies.amounts;
-    if (!amounts.contains(next_check_tally) || time >= amounts.at(next_check_tally)) {
-      const double rate =
-          work_->domain.communicator().reduce(highest_rate(u, time, {}), Reduction::max);
-      amounts[rate_tally] = rate;
-      amounts[next_check_tally] = time + std::min(share_of_limit_between_checks / rate,
-                                                  steps_between_checks * amounts[last_step_tally]);
-    }
-    rate_ = amounts.at(rate_tally);
-  }
-
-  void add(const Stage<Real>& stage, Tallies& tallies) override {
-    tallies.amounts[last_step_tally] = stage.dt;
+  void add(const Stage<Real>& stage, Tallies& /*tallies*/) override {
     const simd::Lattice& lattice = work_->geometry.lattice;
     for (const DevicePtr<Source>& source : work_->settings.sources) {
       if (const FormulaSource* formulas = as_formula(source)) {
@@ -106,15 +84,9 @@ class FormulaSources final : public Term<Real> {
   }
 
   double step_rate(const BasicFields<Real>& u, double time, Values each_cell) const override {
-    if (!each_cell) {
-      return rate_;
+    if (each_cell) {
+      clear(work_->geometry.lattice, each_cell);
     }
-    clear(work_->geometry.lattice, each_cell);
-    return highest_rate(u, time, each_cell);
-  }
-
- private:
-  double highest_rate(const BasicFields<Real>& u, double time, Values each_cell) const {
     double highest = 0;
     for (const DevicePtr<Source>& source : work_->settings.sources) {
       if (as_formula(source) != nullptr) {
@@ -124,8 +96,8 @@ class FormulaSources final : public Term<Real> {
     return highest;
   }
 
+ private:
   const Workspace* work_;
-  double rate_ = 0;
 };
 
 }  // namespace
