@@ -8,8 +8,6 @@
 namespace lodestone::detail {
 namespace {
 
-constexpr std::int64_t column_piece = on_gpu ? 1 << 21 : 1 << 17;
-
 /// What any statistic needs of some cells.
 struct Tally {
   double integral = 0;
@@ -77,7 +75,7 @@ HistoryColumns FormulaColumns::measure(const Domain& domain, double time) const 
 
 double FormulaColumns::measure(const Domain& domain, const Column& column) const {
   Tally own;
-  for (const Range& piece : pieces_of(domain.block().interior(), column_piece)) {
+  for (const Range& piece : pieces_of(domain.block().interior())) {
     const Fields cells = borrow(memory_, 2, piece);
     fields_->copy(domain, column.field, Fields(cells.data(0), 1, piece));
     fields_->copy_volumes(domain, Fields(cells.data(1), 1, piece));

@@ -12,7 +12,7 @@ constexpr int first_width = Vocabulary::first_own;
 constexpr int level_variable = first_width + 3;
 constexpr int first_field = level_variable + 1;
 
-constexpr std::int64_t formula_piece = on_gpu ? 1 << 21 : 1 << 17;
+constexpr std::int64_t piece_cells = on_gpu ? 1 << 21 : 1 << 17;
 
 struct EvaluateField {
   FormulaProgram program;
@@ -72,13 +72,14 @@ void copy_stored(const Fields& from, int field, const Fields& out) {
       KOKKOS_LAMBDA(Index at) { out(0, at) = from(field, at); });
 }
 
-std::vector<Range> pieces_of(const Range& cells, std::int64_t size) {
+std::vector<Range> pieces_of(const Range& cells) {
   std::vector<Range> pieces;
   if (cells.empty()) {
     return pieces;
   }
   if (cells.blocks() > 1) {
-    const int step = static_cast<int>(std::max<std::int64_t>(size / cells.in_block(0).size(), 1));
+    const int step =
+        static_cast<int>(std::max<std::int64_t>(piece_cells / cells.in_block(0).size(), 1));
     for (int block = cells.begin.block; block <= cells.end.block; block += step) {
       pieces.push_back(cells.in_block(block));
       pieces.back().end.block = std::min(block + step - 1, cells.end.block);
@@ -87,7 +88,7 @@ std::vector<Range> pieces_of(const Range& cells, std::int64_t size) {
   }
   const int axis = cells.extent().z > 1 ? 2 : 1;
   const int step =
-      static_cast<int>(std::max<std::int64_t>(size / cells.with(axis, 0, 1).size(), 1));
+      static_cast<int>(std::max<std::int64_t>(piece_cells / cells.with(axis, 0, 1).size(), 1));
   for (int first = cells.begin[axis]; first < cells.end[axis]; first += step) {
     pieces.push_back(cells.with(axis, first, std::min(first + step, cells.end[axis])));
   }
@@ -181,7 +182,7 @@ void NamedFields::evaluate(const Domain& domain, const FormulaProgram& program,
   const bool nests = std::ranges::any_of(
       names, [this](const std::string& name) { return formulas_.contains(name); });
   const Fields centres = corner_ ? fitted_centres(domain) : Fields();
-  for (const Range& piece : pieces_of(out.range(), formula_piece)) {
+  for (const Range& piece : pieces_of(out.range())) {
     const Fields inputs = borrow(inputs_.at(nests ? 1 : 0), static_cast<int>(names.size()), piece);
     for (int n = 0; n < inputs.count(); ++n) {
       copy(domain, names[n], Fields(inputs.data(n), 1, piece));

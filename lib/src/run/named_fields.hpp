@@ -44,8 +44,8 @@ class NamedFields {
 /// Fills field 0 of `out` over its range, from one of the fields `from`.
 void copy_stored(const Fields& from, int field, const Fields& out);
 
-/// Cuts a range into pieces of whole rows that have at most about `size` cells, or of whole blocks.
-std::vector<Range> pieces_of(const Range& cells, std::int64_t size);
+/// Cuts a range into pieces of whole rows or blocks, which bound the memory that a formula takes.
+std::vector<Range> pieces_of(const Range& cells);
 
 /// `count` fields over `cells` in `memory`, which grows if it must.
 Fields borrow(Fields& memory, int count, const Range& cells);
