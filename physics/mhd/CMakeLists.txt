@@ -27,6 +27,10 @@ lodestone_add_unit(lodestone_mhd formulas
   src/formulas/source_limit.cpp src/formulas/vocabulary.cpp
   src/terms/changing_gravity.cpp src/terms/formula_sources.cpp src/terms/mesh_sums.cpp
   src/terms/resets.cpp src/terms/source_emfs.cpp)
+lodestone_add_unit(lodestone_mhd discs
+  src/discs/bodies.cpp src/discs/body_settings.cpp src/discs/local_gas.cpp src/discs/modules.cpp
+  src/discs/orbit_settings.cpp src/discs/orbital_advection.cpp src/discs/ring_shift.cpp
+  src/terms/body_forces.cpp src/terms/relaxation.cpp)
 lodestone_configure(lodestone_mhd)
 target_include_directories(lodestone_mhd PRIVATE include src)
 target_link_libraries(lodestone_mhd PUBLIC lodestone::core lodestone::eos PRIVATE fmt::fmt)

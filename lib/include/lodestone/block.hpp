@@ -66,4 +66,12 @@ struct Block {
   }
 };
 
+/// A block of any rank.
+struct PlacedBlock {
+  int rank;
+  int number;  ///< among the blocks of its rank
+  int level;
+  Range cells;  ///< among those of its level
+};
+
 }  // namespace lodestone

@@ -92,6 +92,8 @@ class Domain {
   double cell_count() const;
   /// Of this rank's blocks, for the host.
   const std::vector<Placement>& placements() const { return placements_; }
+  /// Of all ranks, in their order.
+  std::vector<PlacedBlock> all_blocks() const;
   const Block& block() const { return block_; }
   /// The first call builds its tables.
   Metric metric() const;
@@ -146,6 +148,7 @@ class Domain {
 
   detail::BlockMesh& blocks() const { return *blocks_; }
   bool has_loaded() const { return has_loaded_; }
+  bool stages_through_host() const;
   /// Collective. Domains without saved fields: on another tree, and with one block for each rank.
   std::unique_ptr<Domain> on_tree(detail::Tree tree) const;
   std::unique_ptr<Domain> root_level() const;
@@ -165,7 +168,6 @@ class Domain {
   template <class Real>
   void fill_walls(const BasicFields<Real>& fields, const WallHook& hook) const;
 
-  bool stages_through_host() const;
   void adopt_tree(detail::Tree tree, int ghosts);
   /// Throws unless each rank has one block.
   const detail::Decomposition& decomposition() const;

@@ -42,4 +42,16 @@ constexpr Vec3 to_cartesian(Geometry geometry, Vec3 position) {
   return position.x * unit_vectors(geometry, position).x + Vec3{0, 0, height};
 }
 
+/// The azimuth lies from -π to π.
+constexpr Vec3 from_cartesian(Geometry geometry, Vec3 r) {
+  if (geometry == Geometry::cartesian) {
+    return r;
+  }
+  const double radius = std::sqrt(r.x * r.x + r.y * r.y);
+  const double azimuth = std::atan2(r.y, r.x);
+  return geometry == Geometry::cylindrical
+             ? Vec3{radius, azimuth, r.z}
+             : Vec3{std::sqrt(dot(r, r)), std::atan2(radius, r.z), azimuth};
+}
+
 }  // namespace lodestone

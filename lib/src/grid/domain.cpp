@@ -137,6 +137,24 @@ Fields Domain::make_fields(const std::string& label, int count) const {
   return {label, count, block_.allocated()};
 }
 
+std::vector<PlacedBlock> Domain::all_blocks() const {
+  std::vector<PlacedBlock> all;
+  for (int rank = 0; rank < communicator_.size(); ++rank) {
+    if (!blocks_) {
+      const Block block = decomposition_->block(rank);
+      all.push_back({rank, 0, 0, block.interior().shifted(block.offset)});
+      continue;
+    }
+    const detail::Tree& tree = blocks_->tree();
+    const auto [first, end] = communicator_.share_of(tree.size(), rank);
+    for (auto leaf = static_cast<int>(first); leaf < end; ++leaf) {
+      all.push_back(
+          {rank, leaf - static_cast<int>(first), tree[leaf].level, tree.cells_of(tree[leaf])});
+    }
+  }
+  return all;
+}
+
 std::unique_ptr<Domain> Domain::twin(Index ghosts, std::vector<FieldInfo> fields) const {
   return std::unique_ptr<Domain>(new Domain(mesh_, communicator_.split(0), std::move(fields),
                                             decomposition().like(mesh_, ghosts), device_pointers_));

@@ -357,4 +357,34 @@ TransferPlan plan_uniform(const Tree& tree, int level, const std::vector<Range>&
   return transfers.finish();
 }
 
+TransferPlan plan_rings(const std::vector<PlacedBlock>& blocks, Index last_faces, int axis,
+                        int depth, int rank) {
+  std::map<std::array<int, 3>, std::vector<PlacedBlock>> rings;
+  for (const PlacedBlock& block : blocks) {
+    rings[{block.level, block.cells.begin.x, block.cells.begin[3 - axis]}].push_back(block);
+  }
+  TransfersByRank transfers(rank);
+  for (auto& [place, ring] : rings) {
+    std::ranges::sort(ring, {}, [axis](const PlacedBlock& one) { return one.cells.begin[axis]; });
+    const int period = ring.back().cells.end[axis];
+    for (const PlacedBlock& target : ring) {
+      const int end = target.cells.end[axis] + depth;
+      for (int next = target.cells.begin[axis] - depth; next < end;) {
+        const int inside = (next % period + period) % period;
+        const PlacedBlock& source = *std::ranges::upper_bound(
+            ring, inside, {}, [axis](const PlacedBlock& one) { return one.cells.end[axis]; });
+        Index extent = target.cells.extent() + last_faces;
+        extent[axis] = std::min(source.cells.end[axis] - inside, end - next);
+        transfers.add(
+            source.rank, target.rank,
+            {along(axis, next - target.cells.begin[axis]) + Index{.block = target.number}, extent,
+             along(axis, inside - source.cells.begin[axis]) + Index{.block = source.number},
+             all_directions, false, false});
+        next += extent[axis];
+      }
+    }
+  }
+  return transfers.finish();
+}
+
 }  // namespace lodestone::detail

@@ -90,4 +90,9 @@ FillPlan plan_regrid(const Tree& old, const Tree& next, RankAmong here);
 TransferPlan plan_uniform(const Tree& tree, int level, const std::vector<Range>& boxes,
                           RankAmong here, bool reversed = false);
 
+/// Fills each block, and `depth` more cells on both sides along a periodic axis, from the blocks of
+/// its ring. The boxes hold `last_faces` more indices along the other axes.
+TransferPlan plan_rings(const std::vector<PlacedBlock>& blocks, Index last_faces, int axis,
+                        int depth, int rank);
+
 }  // namespace lodestone::detail

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "discs/modules.hpp"
 #include "formulas/vocabulary.hpp"
 #include "lodestone/eos/tabulated_gas.hpp"
 #include "problems/problems.hpp"
@@ -17,6 +18,7 @@ class UniformGravity final : public Source {
     const Vec3 force = cell.gas.density * acceleration_;
     return {.momentum = force, .energy = dot(force, cell.gas.velocity)};
   }
+  bool varies_along(int /*axis*/) const override { return false; }
 
  private:
   Vec3 acceleration_;
@@ -50,6 +52,9 @@ class UniformPotential final : public Potential {
   KOKKOS_FUNCTION double value(Vec3 position) const override {
     return -dot(acceleration_, position);
   }
+  KOKKOS_FUNCTION Vec3 pull(Vec3 /*position*/, double /*time*/, double /*step*/) const override {
+    return acceleration_;
+  }
 
  private:
   Vec3 acceleration_;
@@ -66,6 +71,11 @@ class PointMass final : public Potential {
     const Vec3 r = position - position_;
     return -strength_ / std::sqrt(dot(r, r) + softening_ * softening_);
   }
+  KOKKOS_FUNCTION Vec3 pull(Vec3 position, double /*time*/, double /*step*/) const override {
+    const Vec3 r = position - position_;
+    const double square = dot(r, r) + softening_ * softening_;
+    return square > 0 ? -strength_ / (square * std::sqrt(square)) * r : Vec3{};
+  }
 
  private:
   double strength_;
@@ -80,6 +90,10 @@ class HarmonicWell final : public Potential {
   KOKKOS_FUNCTION double value(Vec3 r) const override {
     const Vec3 speed{frequency_.x * r.x, frequency_.y * r.y, frequency_.z * r.z};
     return 0.5 * dot(speed, speed);
+  }
+  KOKKOS_FUNCTION Vec3 pull(Vec3 r, double /*time*/, double /*step*/) const override {
+    const Vec3& w = frequency_;
+    return {-w.x * w.x * r.x, -w.y * w.y * r.y, -w.z * w.z * r.z};
   }
 
  private:
@@ -155,6 +169,8 @@ Modules builtin_modules() {
   modules.diffusivities.add<detail::PowerLawDiffusivity>("power_law");
   modules.criteria.add<detail::JeansCriterion>("jeans");
   detail::add_formula_modules(modules);
+  detail::add_disc_modules(modules);
+  modules.relaxations.allow_replacing();
   modules.boundaries.allow_replacing();
   modules.resets.allow_replacing();
   modules.integrands.allow_replacing();

@@ -82,6 +82,13 @@ LODESTONE_INLINE Flow<Real> flow_of(const StoredCell<Real>& cell, bool magnetic)
           simd::mul_add(simd::splat<Real>(-0.5), twice_other, cell.energy)};
 }
 
+/// The square of an isothermal gas's sound speed, at a position within the fields of the state.
+template <class Real = double>
+LODESTONE_INLINE Real isothermal_square(const Layout& layout, std::int64_t offset) {
+  return layout.temperatures != nullptr ? simd::load<Real>(layout.temperatures + offset)
+                                        : simd::splat<Real>(layout.isothermal);
+}
+
 /// An isothermal gas takes its internal energy from its density, so a stage need not keep the
 /// stored energy exact.
 template <class Real, class Stored>
@@ -89,7 +96,7 @@ LODESTONE_INLINE Flow<Real> flow_at(const BasicFields<Stored>& u, std::int64_t o
                                     const Layout& layout) {
   Flow<Real> flow = flow_of(load_cell<Real>(u, offset, layout.magnetic), layout.magnetic);
   if (layout.isothermal > 0) {
-    flow.internal_energy = simd::splat<Real>(layout.isothermal) * flow.density;
+    flow.internal_energy = isothermal_square<Real>(layout, offset) * flow.density;
   }
   return flow;
 }
@@ -145,6 +152,12 @@ struct GasLaw {
   KOKKOS_FUNCTION double internal_energy(double density, double pressure) const {
     return ideal() ? pressure / (gamma - 1) : module->internal_energy(density, pressure);
   }
+  /// The same for the cell at `offset`, where an isothermal gas ignores the pressure.
+  KOKKOS_FUNCTION double internal_energy(double density, double pressure,
+                                         std::int64_t offset) const {
+    return layout.isothermal > 0 ? isothermal_square(layout, offset) * density
+                                 : internal_energy(density, pressure);
+  }
   KOKKOS_FUNCTION double stiffness(const Flow<double>& gas) const {
     return ideal() ? gamma * pressure(gas)
                    : gas.density * module->sound_speed_squared(gas.density, gas.internal_energy);
@@ -181,7 +194,7 @@ struct GasLaw {
     }
     u(state::density, at) = static_cast<Stored>(density);
     u(state::energy, at) = static_cast<Stored>(
-        internal_energy(density, primitives(state::energy, at)) + 0.5 * twice_other);
+        internal_energy(density, primitives(state::energy, at), u.offset(at)) + 0.5 * twice_other);
   }
 };
 

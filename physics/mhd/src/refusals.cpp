@@ -13,7 +13,8 @@ void refuse_scheme(const Settings& settings, const Section& keys) {
   if (riemann == Riemann::hlld && !settings.layout.magnetic) {
     keys.reject("riemann", "hlld is not for mhd.magnetic = false; choose hllc");
   }
-  if (riemann == Riemann::roe && !settings.gas_law().ideal() && settings.layout.isothermal == 0) {
+  const bool evenly_isothermal = settings.layout.isothermal > 0 && settings.local_gas() == nullptr;
+  if (riemann == Riemann::roe && !settings.gas_law().ideal() && !evenly_isothermal) {
     keys.reject("riemann", "roe needs an ideal or isothermal mhd.eos");
   }
   if (settings.scheme.uct_hlld && riemann != Riemann::hlld) {

@@ -63,6 +63,13 @@ class Registers {
     return spares_.at(position_of(busy) <= n ? n + 1 : n);
   }
 
+  /// The first spare register that is none of these.
+  const State& other_than(std::initializer_list<State> busy) const {
+    return *std::ranges::find_if(spares_, [&](const State& spare) {
+      return std::ranges::none_of(busy, [&](const State& u) { return u.data(0) == spare.data(0); });
+    });
+  }
+
   /// Takes the domain's state as the start.
   void adopt() {
     if constexpr (narrow) {

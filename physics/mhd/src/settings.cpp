@@ -1,6 +1,7 @@
 #include "settings.hpp"
 
 #include "boundaries/axis.hpp"
+#include "discs/local_gas.hpp"
 #include "formulas/vocabulary.hpp"
 
 namespace lodestone::mhd::detail {
@@ -26,9 +27,10 @@ DevicePtr<eos::EquationOfState> read_equation_of_state(const Input& input, const
 
 Layout read_layout(const Section& keys, const eos::EquationOfState& gas) {
   const bool isothermal = dynamic_cast<const eos::IsothermalGas*>(&gas) != nullptr;
+  const bool local = dynamic_cast<const LocallyIsothermalGas*>(&gas) != nullptr;
   keys.fix({"magnetic", "scalars"});
   return {keys.get("magnetic", true), keys.get("scalars", 0, between(0, 1000)),
-          isothermal ? gas.sound_speed_squared(1, 1) : 0};
+          isothermal || local ? gas.sound_speed_squared(1, 1) : 0};
 }
 
 const ThinCooling* as_cooling(const DevicePtr<Source>& source) {
@@ -118,6 +120,8 @@ Settings::Settings(const Input& input, const Modules& modules)
       sums(read_sums(input, modules)),
       sources(input.section("mhd"), "sources", modules.sources, input.section("source")),
       resets(input.section("mhd"), "resets", modules.resets, input.section("reset")),
+      relaxations(input.section("mhd"), "relaxations", modules.relaxations,
+                  input.section("relaxation")),
       frame(input, modules, mesh),
       gravity(input, modules, mesh, frame),
       self_gravity(input, mesh, frame),
@@ -128,6 +132,9 @@ Settings::Settings(const Input& input, const Modules& modules)
     input.section("mhd").reject(
         "sources", "thin_cooling can serve only once; add the rates of its tables together");
   }
+  bodies = BodySettings(input, modules, *this);
+  start_bodies(input, *this);
+  orbits = OrbitSettings(input, *this);
   refuse_unsupported(*this, input);
 }
 
@@ -139,6 +146,40 @@ GasLaw Settings::gas_law() const {
 const ThinCooling* Settings::cooling() const {
   const auto found = std::ranges::find_if(sources, as_cooling);
   return found == sources.end() ? nullptr : as_cooling(*found);
+}
+
+const LocallyIsothermalGas* Settings::local_gas() const {
+  return dynamic_cast<const LocallyIsothermalGas*>(&equation_of_state.host());
+}
+
+bool Settings::ends_at_midplane() const {
+  const int axis = mesh.geometry == Geometry::spherical ? 1 : 2;
+  const double midplane = axis == 1 ? 0.5 * std::numbers::pi : 0;
+  return std::ranges::any_of(std::array{0, 1}, [&](int side) {
+    const WallKind kind = wall_kind(axis, side);
+    return (kind == WallKind::reflecting || kind == WallKind::mirror) &&
+           std::abs((side == 0 ? mesh.lower : mesh.upper)[axis] - midplane) <
+               1e-6 * mesh.spacing(axis);
+  });
+}
+
+double Settings::finest_width_at(Vec3 position) const {
+  const Vec3 place = from_cartesian(mesh.geometry, position);
+  Vec3 centre;
+  double finest = HUGE_VAL;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int cell =
+        mesh.cell_at(axis, std::clamp(place[axis], mesh.lower[axis], mesh.upper[axis]));
+    centre[axis] = mesh.centre(axis, cell);
+    const bool is_angle = mesh.curved() && axis > 0 && axis <= azimuth_axis(mesh.geometry);
+    const double scale = is_angle ? centre.x * (axis == 2 ? std::sin(centre.y) : 1) : 1;
+    finest = mesh.active(axis) ? std::min(finest, scale * mesh.width(axis, cell)) : finest;
+  }
+  return std::ldexp(finest, -levels);
+}
+
+double Settings::difference_step() const {
+  return 1e-3 * std::min(mesh.width(0, 0), mesh.width(0, mesh.cells.x - 1));
 }
 
 WallKind Settings::wall_kind(int axis, int side) const {

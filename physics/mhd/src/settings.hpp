@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "cell.hpp"
+#include "discs/bodies.hpp"
+#include "discs/orbit_settings.hpp"
 #include "lodestone/runge_kutta.hpp"
 #include "scheme/stage.hpp"
 #include "terms/diffusion_settings.hpp"
@@ -20,6 +22,8 @@
 
 namespace lodestone::mhd::detail {
 
+class LocallyIsothermalGas;
+
 inline const std::string fixed_boundary = "fixed";
 
 /// What lies beyond one end of an axis. `joined` ends, such as periodic ones, have more of the
@@ -33,6 +37,7 @@ struct Settings {
   GasLaw gas_law() const;
   /// Null in a run without it.
   const ThinCooling* cooling() const;
+  const LocallyIsothermalGas* local_gas() const;
   /// Of a module that covers only a part of the end, the kind that lies elsewhere.
   WallKind wall_kind(int axis, int side) const;
   /// The module at an end. Null if it has none.
@@ -52,6 +57,12 @@ struct Settings {
   double share_kept_of(std::size_t stage) const;
   /// Whether the mesh has ends whose ghosts come from far along them: an axis, or a shear.
   bool has_seams() const;
+  /// Whether a wall that mirrors lies in the plane z = 0.
+  bool ends_at_midplane() const;
+  /// The narrowest width that a cell may have at a Cartesian position, or the nearest cell to it.
+  double finest_width_at(Vec3 position) const;
+  /// A length over which a potential's gradient can be taken as a difference.
+  double difference_step() const;
   bool has_potential_energy() const {
     return gravity.has_potential() || frame.rotation != 0 || self_gravity.acts();
   }
@@ -73,12 +84,16 @@ struct Settings {
   std::vector<SumSettings> sums;
   ModuleList<Source> sources;
   ModuleList<Reset> resets;
+  ModuleList<Relaxation> relaxations;
   FrameSettings frame;
   GravitySettings gravity;
   SelfGravitySettings self_gravity;
   DiffusionSettings diffusion;
   std::optional<DrivingSettings> driving;
   std::map<std::string, DevicePtr<Boundary>> boundaries;
+  // These are read last, since they depend on the rest.
+  BodySettings bodies;
+  OrbitSettings orbits;
 };
 
 /// All that `mesh.boundary` may name, beyond periodic, outflow, reflecting and axis.

@@ -1,4 +1,5 @@
 #include "diagnostics.hpp"
+#include "discs/local_gas.hpp"
 #include "doubts.hpp"
 #include "flow_fields.hpp"
 #include "lodestone/mhd.hpp"
@@ -62,7 +63,13 @@ class MhdSolver final : public Solver {
 
   double work_bytes(const Block& block) const override { return stepper_bytes(settings_, block); }
   void validate(const Mesh& mesh) const override { settings_.problem->validate(mesh); }
-  void allocate(Domain& domain) override { stepper_ = make_stepper(settings_, domain); }
+  void allocate(Domain& domain) override {
+    if (const LocallyIsothermalGas* gas = settings_.local_gas()) {
+      temperatures_ = gas->tabulate(settings_, domain);
+      settings_.layout.temperatures = temperatures_.data(0);
+    }
+    stepper_ = make_stepper(settings_, domain);
+  }
   void initialize(Domain& domain) override {
     start_problem(settings_, domain);
     stepper_->reset_start();
@@ -86,7 +93,11 @@ class MhdSolver final : public Solver {
 
   /// On many blocks, each step ends by filling the ghosts.
   void prepare_regrid(Domain& /*domain*/) override {}
-  void release() override { stepper_.reset(); }
+  void release() override {
+    stepper_.reset();
+    settings_.layout.temperatures = nullptr;
+    temperatures_ = {};
+  }
   Fields regrid_guide(const Domain& domain) const override {
     return heat_of_cells(domain, settings_.layout);
   }
@@ -164,19 +175,22 @@ class MhdSolver final : public Solver {
         columns.push_back({name, scalars().at(name), Reduction::max});
       }
     }
-    std::ranges::copy(stepper_->sums(), std::back_inserter(columns));
+    std::ranges::copy(stepper_->columns(), std::back_inserter(columns));
     return columns;
   }
 
   std::vector<std::string> remarks() const override {
+    std::vector<std::string> lines;
     const double stable = settings_.stable_courant_sum();
-    if (stable == settings_.integrator_reach() ||
-        settings_.cfl * settings_.dimensions() <= stable) {
-      return {};
+    if (stable != settings_.integrator_reach() && settings_.cfl * settings_.dimensions() > stable) {
+      lines.emplace_back(
+          "with this mhd.reconstruction, rk2 is stable only in shorter steps than time.cfl asks, "
+          "and takes those; time.integrator = \"rk3\" needs none");
     }
-    return {
-        "with this mhd.reconstruction, rk2 is stable only in shorter steps than time.cfl asks, "
-        "and takes those; time.integrator = \"rk3\" needs none"};
+    if (stepper_ && !stepper_->remark().empty()) {
+      lines.push_back(stepper_->remark());
+    }
+    return lines;
   }
 
   std::vector<std::string> doubts(const Domain& domain) const override {
@@ -227,6 +241,7 @@ class MhdSolver final : public Solver {
 
   Settings settings_;
   Criteria criteria_;
+  Fields temperatures_;  ///< of a locally isothermal gas
   std::unique_ptr<Stepper> stepper_;
   double next_dt_ = 0;
   double time_ = 0;
@@ -257,6 +272,7 @@ App app(const std::string& name, const std::string& default_problem, const Modul
                       {"mhd.eos", modules.equations_of_state.names()},
                       {"mhd.sources", modules.sources.names()},
                       {"mhd.resets", modules.resets.names()},
+                      {"mhd.relaxations", modules.relaxations.names()},
                       {"sum.NAME.module", modules.integrands.names()},
                       {"mhd.reconstruction", {"plm", "ppm", "wenoz", "mp5"}},
                       {"mhd.riemann", {"hlld", "hllc", "roe", "hll", "llf"}},

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "discs/orbital_advection.hpp"
 #include "faults.hpp"
 #include "scheme/dense_shocks.hpp"
 #include "scheme/ideal_flow.hpp"
@@ -15,8 +16,14 @@ namespace {
 
 constexpr double unsound = std::numeric_limits<double>::quiet_NaN();
 
-/// Runge-Kutta works in two. RKL2 works in four, beside the one that it starts from.
-int spare_registers(const Settings& settings) { return settings.diffusion.super_steps ? 5 : 2; }
+/// Runge-Kutta works in two, or with sliding rings in one more than it has stages. RKL2 works in
+/// four, beside the one that it starts from.
+int spare_registers(const Settings& settings) {
+  if (settings.diffusion.super_steps) {
+    return 5;
+  }
+  return settings.orbits.is_possible() ? static_cast<int>(settings.stages.size()) + 1 : 2;
+}
 
 /// A step is: half a step of cooling and of the super-stepped terms, the Runge-Kutta stages of all
 /// other terms, the second halves, and the floors.
@@ -35,6 +42,7 @@ class StepperIn final : public Stepper {
         registers_(domain, spare_registers(settings)),
         positivity_(domain, settings.layout),
         flow_(work_),
+        orbits_(work_),
         terms_(make_terms<Real>(work_)),
         cooling_(settings.cooling(), settings.gas_law(), domain.block()),
         fills_ghosts_first_(work_.gas.table || settings.has_seams() || !work_.geometry.uniform ||
@@ -47,7 +55,8 @@ class StepperIn final : public Stepper {
     const int own_fields = spare_registers(settings) * settings.layout.count() +
                            (settings.cooling() != nullptr ? 1 : 0);
     return (own_fields * sizeof(Real) + sizeof(float)) * cells + Workspace::bytes(settings, block) +
-           IdealFlow<Real>::bytes(settings, block) + term_bytes(settings, block);
+           IdealFlow<Real>::bytes(settings, block) +
+           OrbitalAdvection<Real>::bytes(settings, block) + term_bytes(settings, block);
   }
 
   double adopt_state(double time, Tallies& tallies) override {
@@ -57,6 +66,8 @@ class StepperIn final : public Stepper {
       work_.fill_ghosts(registers_.start(), time);
     }
     prepared_.reset();
+    const auto rate = [&] { return step_rate(registers_.start(), time, tallies); };
+    orbits_.adopt(registers_.start(), rate, tallies);
     const double dt = longest_step(registers_.start(), time, tallies);
     registers_.publish();  // with its ghosts
     return dt;
@@ -103,7 +114,15 @@ class StepperIn final : public Stepper {
     }
   }
 
-  std::vector<Diagnostic> sums() const override { return work_.sums.columns(); }
+  std::vector<Diagnostic> columns() override {
+    std::vector<Diagnostic> all = work_.sums.columns();
+    for (const auto& term : terms_) {
+      std::ranges::move(term->columns(registers_.start()), std::back_inserter(all));
+    }
+    return all;
+  }
+
+  std::string remark() const override { return orbits_.remark(); }
 
   Fault find_fault(double time) override {
     const State& u = registers_.start();
@@ -130,6 +149,9 @@ class StepperIn final : public Stepper {
       Kokkos::deep_copy(flow_.alarm(), 0);
       return unsound;
     }
+    for (const auto& term : terms_) {
+      term->end_step(u, time + dt, dt);
+    }
     work_.set_isothermal_energy(u);
     cooling_.end_step(u, dt);
     settings_.floors.apply(u, settings_.gas_law(), work_.domain, tallies);
@@ -144,12 +166,16 @@ class StepperIn final : public Stepper {
     });
   }
 
+  /// Sliding rings must meet at one time, so each stage has the step's start slid to its own.
   bool take_stages(State& u, double time, double dt, Tallies& tallies) {
-    const State start = u;
+    const State origin = u;
     const std::size_t count = settings_.stages.size();
     for (std::size_t n = 0; n < count; ++n) {
       const auto [weight, from] = settings_.stages[n];
-      const State& out = registers_.spare(static_cast<int>((count - 1 - n) % 2), start);
+      const double to = n + 1 < count ? settings_.stages[n + 1].start : 1;
+      const State start = orbits_ ? slid(origin, from * dt, {origin, u}) : origin;
+      const State& out = orbits_ ? registers_.other_than({origin, start, u})
+                                 : registers_.spare(static_cast<int>((count - 1 - n) % 2), origin);
       const Stage<Real> stage{start,
                               u,
                               out,
@@ -162,25 +188,56 @@ class StepperIn final : public Stepper {
       if (n == 0) {
         watch_for_dense_shocks(settings_, work_.domain, stage.in, tallies);
       }
-      u = stage.out;
-      if (is_careful() && !mend(stage, settings_.share_kept_of(n), tallies)) {
+      const double share = settings_.share_kept_of(n);
+      if (!settle_stage(stage, origin, orbits_ ? (to - from) * dt : 0, share, u, tallies)) {
         return false;
       }
-      reset_cells(stage, n, time + (n + 1 < count ? settings_.stages[n + 1].start : 1) * dt,
-                  tallies);
+      for (const auto& term : terms_) {
+        term->accept(stage, share, time + to * dt, tallies);
+      }
+      reset_cells(u, stage.span(), share, time + to * dt, tallies);
     }
     return true;
   }
 
-  /// `time` is the one that the result of stage `n` stands for.
-  void reset_cells(const Stage<Real>& stage, std::size_t n, double time, Tallies& tallies) const {
+  /// `u` after its rings have slid for `dt`, in a register that is not `busy`.
+  State slid(const State& u, double dt, std::initializer_list<State> busy) {
+    if (dt == 0) {
+      return u;
+    }
+    const State& result = registers_.other_than(busy);
+    orbits_.slide(u, result, dt);
+    return result;
+  }
+
+  /// Sets `u` to the stage's result, slid for the time `lag` and mended if the step takes care. The
+  /// field and its energy agree only after the slide, so that is where positivity counts.
+  bool settle_stage(const Stage<Real>& stage, const State& origin, double lag, double share,
+                    State& u, Tallies& tallies) {
+    const auto slide = [&] {
+      u = slid(stage.out, lag, {origin, stage.start, stage.in, stage.out});
+    };
+    slide();
+    if (!is_careful() || (lag != 0 && positivity_.holds(u))) {
+      return true;
+    }
+    if (!mend(stage, share, tallies)) {
+      u = stage.out;
+      return false;
+    }
+    slide();
+    return lag == 0 || positivity_.raise_energy(u, share, tallies);
+  }
+
+  /// `u` is the result of a stage, and stands for `time`.
+  void reset_cells(const State& u, double span, double share, double time, Tallies& tallies) const {
     if (settings_.resets.empty()) {
       return;
     }
-    const auto [mass, energy] = apply_resets(settings_.resets, settings_.gas_law(), work_.domain,
-                                             stage.out, work_.sums.at(time), stage.span());
-    tallies.amounts[reset_mass] += settings_.share_kept_of(n) * mass;
-    tallies.amounts[reset_energy] += settings_.share_kept_of(n) * energy;
+    const auto [mass, energy] = apply_resets(settings_.resets, settings_.gas_law(), work_.domain, u,
+                                             work_.sums.at(time), span);
+    tallies.amounts[reset_mass] += share * mass;
+    tallies.amounts[reset_energy] += share * energy;
   }
 
   void take_stage(const Stage<Real>& stage, Tallies& tallies) {
@@ -234,7 +291,8 @@ class StepperIn final : public Stepper {
     prepared_ = {u.data(0), time};
   }
 
-  double longest_step(const State& u, double time, Tallies& tallies) {
+  /// The inverse of the longest step, on all ranks.
+  double step_rate(const State& u, double time, Tallies& tallies) {
     prepare(u, time, tallies);
     double rate = std::max(highest_wave_rate(work_, u, flow_.alarm().data()),
                            work_.boundaries.crossing_rate_beyond(u, time)) /
@@ -242,8 +300,11 @@ class StepperIn final : public Stepper {
     for (const auto& term : terms_) {
       rate = std::max(rate, term->step_rate(u, time, {}));
     }
-    rate = work_.domain.communicator().reduce(rate, Reduction::max);
-    if (rate < infinity) {
+    return work_.domain.communicator().reduce(std::max(rate, orbits_.step_rate()), Reduction::max);
+  }
+
+  double longest_step(const State& u, double time, Tallies& tallies) {
+    if (const double rate = step_rate(u, time, tallies); rate < infinity) {
       return 1 / rate;
     }
     Kokkos::deep_copy(flow_.alarm(), 0);
@@ -256,6 +317,7 @@ class StepperIn final : public Stepper {
   Registers<Real> registers_;
   Positivity<Real> positivity_;
   IdealFlow<Real> flow_;
+  OrbitalAdvection<Real> orbits_;
   Terms<Real> terms_;
   Cooling<Real> cooling_;
   bool fills_ghosts_first_;  ///< if not, they travel while the inner cells are swept

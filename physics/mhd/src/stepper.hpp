@@ -23,8 +23,10 @@ class Stepper {
   virtual void reset_start() = 0;
   /// Collective. Makes sure that the domain's state has its ghosts.
   virtual void provide_ghosts(double time) = 0;
-  /// The sums over the mesh, of that state.
-  virtual std::vector<Diagnostic> sums() const = 0;
+  /// Collective. The sums over the mesh and the columns of the terms, for that state.
+  virtual std::vector<Diagnostic> columns() = 0;
+  /// A line for the log, or nothing.
+  virtual std::string remark() const = 0;
 
   /// The cell of this rank that is not physical, or else the one that allows the shortest step.
   virtual Fault find_fault(double time) = 0;

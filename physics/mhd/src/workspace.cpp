@@ -12,7 +12,8 @@ void set_total_energy(const simd::Lattice& lattice, const Thermodynamics& gas,
       "lodestone::mhd::isothermal", lattice, lattice.places(), KOKKOS_LAMBDA(const Site& site) {
         const Flow<Pack> flow = gas.flow(site, u);
         site.set(u, state::energy,
-                 flow.density * (gas.layout.isothermal + 0.5 * square_norm(flow.velocity)) +
+                 flow.density * (isothermal_square<Pack>(gas.layout, site.offset()) +
+                                 0.5 * square_norm(flow.velocity)) +
                      0.5 * square_norm(flow.field));
       });
 }
@@ -45,7 +46,8 @@ Workspace::Workspace(const Settings& run_settings, Domain& run_domain)
 double Workspace::bytes(const Settings& settings, const Block& block) {
   const bool may_ask_for_mass_flux = settings.layout.scalars > 0 || settings.has_potential_energy();
   const int fields = Thermodynamics::table_fields(settings.gas_law()) +
-                     (may_ask_for_mass_flux ? settings.dimensions() : 0);
+                     (may_ask_for_mass_flux ? settings.dimensions() : 0) +
+                     (settings.local_gas() != nullptr ? 1 : 0);
   return sizeof(double) * static_cast<double>(fields * block.allocated().size()) +
          Boundaries::bytes(settings, block) +
          (settings.levels > 0 ? FluxCorrection::bytes(block, gas_fields, settings.layout.magnetic)

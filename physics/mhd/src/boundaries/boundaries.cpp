@@ -161,15 +161,26 @@ struct GhostRate {
   Metric metric;
   GasLaw gas_law;
   double sum_weight;
+  simd::Lattice lattice;
+  OrbitalSpeed orbit;
+
+  GhostRate(const Wall& own_wall, const Settings& settings, const Domain& domain,
+            const OrbitalSpeed& speed)
+      : wall(own_wall),
+        metric(domain.metric()),
+        gas_law(settings.gas_law()),
+        sum_weight(detail::sum_weight(settings)),
+        lattice(domain.block()),
+        orbit(speed) {}
 
   KOKKOS_FUNCTION double of(const Primitive& gas, Index at) const {
     const bool isothermal = gas_law.layout.isothermal > 0;
     if (!(gas.density > 0) || !(isothermal || gas.pressure > 0)) {
       return 0;
     }
-    const Flow<double> flow{gas.density, 1 / gas.density, gas.velocity,
+    const Flow<double> flow{gas.density, 1 / gas.density, orbit.relative(gas.velocity, at),
                             gas_law.layout.magnetic ? gas.field : Vec3{},
-                            gas_law.internal_energy(gas.density, gas.pressure)};
+                            gas_law.internal_energy(gas.density, gas.pressure, lattice.offset(at))};
     const Index inside = wall.adjacent(at);
     const Vec3 per_length{metric.per_length(0, inside), metric.per_length(1, inside),
                           metric.per_length(2, inside)};
@@ -234,9 +245,19 @@ Boundaries::Boundaries(const Settings& settings, Domain& domain, const MeshSums&
     }
     if (kind == WallKind::fixed) {
       copy_all(initial, held);
-      const GhostRate rate{wall, metric_, settings.gas_law(), sum_weight(settings)};
-      fixed_rate_ =
-          std::max(fixed_rate_, largest_fixed_rate(rate, first_layer(wall, block_), held));
+    }
+  }
+  set_orbit({});
+}
+
+void Boundaries::set_orbit(const OrbitalSpeed& orbit) {
+  orbit_ = orbit;
+  fixed_rate_ = 0;
+  for (const Wall& wall : walls_) {
+    if (settings_->wall_kind(wall.axis, wall.side) == WallKind::fixed) {
+      fixed_rate_ = std::max(fixed_rate_, largest_fixed_rate({wall, *settings_, *domain_, orbit_},
+                                                             first_layer(wall, block_),
+                                                             held_.at(wall.axis).at(wall.side)));
     }
   }
 }
@@ -287,7 +308,7 @@ double Boundaries::crossing_rate_beyond(const BasicFields<Real>& u, double time)
   double largest = fixed_rate_;
   for (const Wall& wall : walls_) {
     if (settings_->boundary_module(wall.axis, wall.side) != nullptr) {
-      const GhostRate rate{wall, metric_, settings_->gas_law(), sum_weight(*settings_)};
+      const GhostRate rate(wall, *settings_, *domain_, orbit_);
       largest = std::max(largest, largest_module_rate(rate, first_layer(wall, block_), centres_,
                                                       {*settings_, wall}, u, sums_->at(time)));
     }

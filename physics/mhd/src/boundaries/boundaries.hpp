@@ -6,6 +6,7 @@
 #include "boundaries/shear.hpp"
 #include "lodestone/domain.hpp"
 #include "scheme/level_heat.hpp"
+#include "scheme/orbital_speed.hpp"
 #include "settings.hpp"
 
 namespace lodestone::mhd::detail {
@@ -45,6 +46,9 @@ class Boundaries {
     shear_.match_edges(edges, time);
   }
 
+  /// The crossing rates below are then those that the sliding rings see.
+  void set_orbit(const OrbitalSpeed& orbit);
+
   /// The highest crossing rate of the gas that fixed boundaries and modules put beside this block.
   template <class Real>
   double crossing_rate_beyond(const BasicFields<Real>& u, double time) const;
@@ -64,6 +68,7 @@ class Boundaries {
   /// Primitive values beyond each wall that has its own. Fixed ones keep the field on faces, and
   /// those of a module have one more field, which is 1 in the ghosts that it covers.
   std::array<std::array<Fields, 2>, 3> held_;
+  OrbitalSpeed orbit_;
   double fixed_rate_ = 0;
   SymmetryAxis axis_;
   ShearingEnds shear_;

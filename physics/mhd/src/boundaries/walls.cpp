@@ -104,6 +104,29 @@ template void fill_axisymmetric_ghosts(const Wall&, int, bool, const Fields&);
 template void complete_wall(WallKind, const Wall&, bool, const BasicFields<float>&);
 template void complete_wall(WallKind, const Wall&, bool, const Fields&);
 
+double source_centre(const Settings& settings, const Mesh& mesh, int axis, int index) {
+  const int side = index < 0 ? 0 : 1;
+  const int cells = mesh.cells[axis];
+  const WallKind kind = settings.wall_kind(axis, side);
+  const bool origin = mesh.geometry == Geometry::spherical && axis == 0 && mesh.singular(0, side);
+  if (mesh.periodic(axis) || (index >= 0 && index < cells)) {
+    return mesh.centre(axis, index);
+  }
+  if (kind == WallKind::reflecting || kind == WallKind::mirror || origin) {
+    return mesh.centre(axis, 2 * side * cells - 1 - index);
+  }
+  // A file has nothing beyond the mesh, so its fixed ghosts are copies too.
+  const bool copies = kind == WallKind::outflow || kind == WallKind::diode ||
+                      (kind == WallKind::fixed && settings.problem_name == "from_file");
+  return mesh.centre(axis, copies ? side * (cells - 1) : index);
+}
+
+AxisTable source_centres(const Settings& settings, const Domain& domain) {
+  return {domain, [&](const Mesh& mesh, int axis, int index) {
+            return source_centre(settings, mesh, axis, index);
+          }};
+}
+
 ChosenWalls find_conductors(const Settings& settings, const Domain& domain) {
   ChosenWalls conductors;
   for (const Wall& wall : domain.walls()) {

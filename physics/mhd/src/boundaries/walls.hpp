@@ -2,6 +2,7 @@
 
 // The boundaries whose ghost cells follow from the cells inside.
 
+#include "lodestone/mhd/detail/axis_table.hpp"
 #include "scheme/sweep_arrays.hpp"
 #include "settings.hpp"
 
@@ -15,6 +16,11 @@ void complete_wall(WallKind kind, const Wall& wall, bool magnetic, const BasicFi
 template <class Real>
 void fill_axisymmetric_ghosts(const Wall& wall, int round, bool magnetic,
                               const BasicFields<Real>& u);
+
+/// The centre of a cell, or of the cell that a ghost copies. What depends on the position is taken
+/// there, so that a copy of gas in balance is in balance too.
+double source_centre(const Settings& settings, const Mesh& mesh, int axis, int index);
+AxisTable source_centres(const Settings& settings, const Domain& domain);
 
 /// The walls within reach of this rank's blocks that are perfect conductors.
 ChosenWalls find_conductors(const Settings& settings, const Domain& domain);

@@ -60,6 +60,9 @@ class FormulaBoundary final : public Boundary {
   }
 
   std::string elsewhere() const override { return kinds.at(elsewhere_); }
+  bool varies_along(int axis) const override {
+    return gas_.varies_along(axis) || where_.uses(axis, axis);
+  }
 
   /// The voltage holds on a conductor round the covered part too, so that the flux stays there.
   KOKKOS_FUNCTION double electric_field(const WallEdge& edge, double own) const override {

@@ -25,15 +25,12 @@ class FormulaPotential final : public Potential {
  private:
   /// The azimuth is the one that lies nearest to the middle of the mesh.
   KOKKOS_FUNCTION Vec3 in_mesh_coordinates(Vec3 r) const {
-    if (geometry_ == Geometry::cartesian) {
-      return r;
+    Vec3 position = from_cartesian(geometry_, r);
+    if (geometry_ != Geometry::cartesian) {
+      double& azimuth = position[azimuth_axis(geometry_)];
+      azimuth += two_pi * std::round((middle_azimuth_ - azimuth) / two_pi);
     }
-    const double radius = std::sqrt(r.x * r.x + r.y * r.y);
-    double azimuth = std::atan2(r.y, r.x);
-    azimuth += two_pi * std::round((middle_azimuth_ - azimuth) / two_pi);
-    return geometry_ == Geometry::cylindrical
-               ? Vec3{radius, azimuth, r.z}
-               : Vec3{std::sqrt(dot(r, r)), std::atan2(radius, r.z), azimuth};
+    return position;
   }
 
   FormulaProgram program_;
@@ -96,6 +93,10 @@ class FormulaReset final : public Reset {
     const double now = cell.scalars[index];
     const double goal = gas_.scalar(CellVariables{cell}, cell, index, now);
     return goal == now ? now : goal + share_left(cell, dt) * (now - goal);
+  }
+
+  bool varies_along(int axis) const override {
+    return gas_.varies_along(axis) || where_.uses(axis, axis) || rate_.uses(axis, axis);
   }
 
  private:

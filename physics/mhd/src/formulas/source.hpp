@@ -35,6 +35,9 @@ class FormulaSource final : public Source {
   KOKKOS_FUNCTION Conserved rate(const Cell& cell) const override;
   KOKKOS_FUNCTION double scalar_rate(const Cell& cell, int index) const override;
   KOKKOS_FUNCTION Vec3 electric_field(const Cell& cell) const override;
+  bool varies_along(int axis) const override {
+    return gas_.uses(axis, axis) || scalars_.uses(axis, axis) || electric_.uses(axis, axis);
+  }
 
  private:
   FormulaProgram gas_;

@@ -53,7 +53,9 @@ struct FormulaInputs {
     }
     Flow<Pack> flow = flow_of(cell, true);
     if (!needs.heat) {  // exact for an isothermal gas, and for any other only positive
-      flow.internal_energy = (gas.layout.isothermal > 0 ? gas.layout.isothermal : 1) * flow.density;
+      flow.internal_energy = gas.layout.isothermal > 0
+                                 ? isothermal_square<Pack>(gas.layout, site.offset()) * flow.density
+                                 : flow.density;
     }
     return flow;
   }

@@ -95,6 +95,7 @@ class GasFormulas {
   GasFormulas(const Section& keys, const Vocabulary& vocabulary, bool with_field);
 
   KOKKOS_FUNCTION bool sets(int value) const { return ((set_ >> value) & 1U) != 0; }
+  bool varies_along(int axis) const { return gas_.uses(axis, axis) || scalars_.uses(axis, axis); }
 
   /// `usual`, with the values that the formulas give in place of its own. `place` has the position
   /// and the time for a report.

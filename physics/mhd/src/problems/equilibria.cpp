@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "discs/central_mass.hpp"
+#include "discs/local_gas.hpp"
 #include "problems/problems.hpp"
 
 namespace lodestone::mhd::detail {
@@ -54,7 +56,8 @@ class Atmosphere final : public Problem {
 /// Of one temperature, round a point mass, with a density in the midplane of radius^-slope.
 class Disc final : public Problem {
  public:
-  explicit Disc(const Section& keys) : slope_(keys.get("slope", 1.0)) {
+  explicit Disc(const Section& keys)
+      : density_(keys.get("density", 1.0, positive)), slope_(keys.get("slope", 1.0)) {
     Input input = keys.input();
     input.add_defaults(R"(
       mesh = { geometry = "cylindrical", cells = [64, 128, 1] }
@@ -75,33 +78,52 @@ class Disc final : public Problem {
       upper = [2, 1.7707963267948966, 6.2832]
       boundary = ["fixed", "fixed", "periodic"]
     )");
-    temperature_ = read_pressure(keys, "temperature", 0.01);
+    temperature_ = read_temperature(keys);
     strength_ = input.section("potential").section("point_mass").get("strength", 1.0, positive);
     rotation_ = input.section("frame").get("rotation", 0.0);
   }
 
+  /// The exact balance of Nelson, Gressel and Umurhan (2013).
   void initialize(const InitialState& initial) const override {
     const Geometry geometry = initial.mesh().geometry;
+    const double at_one = density_;
     const double slope = slope_;
-    const double temperature = temperature_;
+    const TemperatureLaw law = temperature_;
     const double strength = strength_;
     const double rotation = rotation_;
     initial.set(KOKKOS_LAMBDA(Vec3 position) {
-      const bool spherical = geometry == Geometry::spherical;
-      const double arm = position.x * (spherical ? std::sin(position.y) : 1);
-      const double distance = spherical ? position.x : std::hypot(arm, position.z);
-      const double density =
-          std::pow(arm, -slope) * std::exp(strength * (1 / distance - 1 / arm) / temperature);
+      const double arm = distance_from_axis(geometry, position);
+      const double distance =
+          geometry == Geometry::spherical ? position.x : std::hypot(arm, position.z);
+      const double temperature = law(arm);
+      const double rise = strength * (1 / arm - 1 / distance);
+      const double density = at_one * std::pow(arm, -slope) * std::exp(-rise / temperature);
       Primitive gas{density, density * temperature};
       gas.velocity[azimuth_axis(geometry)] =
-          std::sqrt(strength / arm - slope * temperature) - rotation * arm;
+          std::sqrt(strength / arm - (slope + law.slope) * temperature - law.slope * rise) -
+          rotation * arm;
       return gas;
     });
   }
 
  private:
+  static TemperatureLaw read_temperature(const Section& keys) {
+    const Input input = keys.input();
+    const double at_one = read_pressure(keys, "temperature", 0.01);
+    if (!has_gas(input, local_gas_name)) {
+      return {at_one, is_isothermal(input) ? 0 : keys.get("temperature_slope", 0.0)};
+    }
+    if (const Section gas = input.section("eos").section(local_gas_name); gas.has("sound_speed")) {
+      gas.reject("sound_speed",
+                 "the problem \"disc\" needs aspect_ratio and flaring in its place; or start from "
+                 "the problem \"formula\"");
+    }
+    return read_flared_disc(input);
+  }
+
+  double density_;
   double slope_;
-  double temperature_;
+  TemperatureLaw temperature_{};
   double strength_;
   double rotation_;
 };

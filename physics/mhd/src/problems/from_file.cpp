@@ -165,8 +165,9 @@ class FromFile final : public Problem {
 
   void validate(const Mesh& mesh) const override {
     const Input input = keys_.input();
-    file_.earlier().require_unchanged(input, {"mesh.geometry", "mhd.eos", "mhd.gamma", "eos.ideal.",
-                                              "eos.isothermal.", "frame.rotation", "frame.shear"});
+    file_.earlier().require_unchanged(
+        input, {"mesh.geometry", "mhd.eos", "mhd.gamma", "eos.ideal.", "eos.isothermal.",
+                "eos.locally_isothermal.", "frame.rotation", "frame.shear"});
     const Layout layout{is_magnetic(input), input.section("mhd").get("scalars", 0),
                         is_isothermal(input) ? 1.0 : 0};
     file_.require_readable(keys_);

@@ -6,10 +6,14 @@ namespace lodestone::mhd::detail {
 
 bool is_magnetic(const Input& input) { return input.section("mhd").get("magnetic", true); }
 
-bool is_isothermal(const Input& input) {
+bool has_gas(const Input& input, std::string_view name) {
   return std::ranges::equal(
-      input.section("mhd").get<std::string>("eos", "ideal"), std::string_view("isothermal"),
+      input.section("mhd").get<std::string>("eos", "ideal"), name,
       [](unsigned char given, char lower) { return std::tolower(given) == lower; });
+}
+
+bool is_isothermal(const Input& input) {
+  return has_gas(input, "isothermal") || has_gas(input, local_gas_name);
 }
 
 double read_sound_speed(const Input& input) {
@@ -34,8 +38,14 @@ double read_pressure(const Section& keys, const std::string& key, std::optional<
   if (keys.has(key)) {
     keys.reject(key, "mhd.eos is isothermal, so set eos.isothermal.sound_speed instead");
   }
-  const double speed = read_sound_speed(keys.input());
+  const double speed = has_gas(keys.input(), local_gas_name) ? 1 : read_sound_speed(keys.input());
   return speed * speed;
+}
+
+bool is_whole_turn(const Mesh& mesh) {
+  const int azimuth = azimuth_axis(mesh.geometry);
+  return mesh.curved() && mesh.active(azimuth) && mesh.periodic(azimuth) &&
+         mesh.upper[azimuth] - mesh.lower[azimuth] > two_pi - 1e-3;
 }
 
 void require_field(const Section& keys) {

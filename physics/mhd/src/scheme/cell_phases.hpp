@@ -27,6 +27,7 @@ struct CellPhases {
   const SweepTask<Real>& task;
   const Method& method;
   bool adjusts_faces;  ///< whether any face takes a given pressure, or is flattened
+  bool adjusts_cells;  ///< whether they slide along their orbits, or have their own sound speeds
 
   template <class Place>
   LODESTONE_INLINE Loaded load(const Place& site, std::int64_t shift = 0) const {
@@ -37,23 +38,44 @@ struct CellPhases {
             from_table(Thermodynamics::pressure_field), from_table(Thermodynamics::gamma_field)};
   }
 
-  /// The cell that lies `cells` above the site. Sites far in the ghosts, which only upwind edges
-  /// need, have no use for their faces across z, and must not read past the ghosts for them.
+  /// Sites far in the ghosts, which only upwind edges need, have no use for their faces across z,
+  /// and must not read past the ghosts for them.
   template <class Place>
-  LODESTONE_INLINE Loaded load_above(const Place& site, int cells) const {
-    if constexpr (Method::allows_upwind_edges) {
-      const int z = site.at().z;
-      cells = std::min(std::max(z + cells, task.cells.begin.z - 3), task.cells.end.z + 2) - z;
-    }
-    return load(site, cells * task.geometry.lattice.step(2));
+  LODESTONE_INLINE int within_ghosts(const Place& site, int cells_above) const {
+    const int z = site.at().z;
+    return Method::allows_upwind_edges
+               ? std::min(std::max(z + cells_above, task.cells.begin.z - 3), task.cells.end.z + 2) -
+                     z
+               : cells_above;
   }
 
-  LODESTONE_INLINE Primitives convert(const Loaded& cell) const {
+  /// The cell that lies `cells` above the site.
+  template <class Place>
+  LODESTONE_INLINE Loaded load_above(const Place& site, int cells) const {
+    return load(site, within_ghosts(site, cells) * task.geometry.lattice.step(2));
+  }
+  template <class Place>
+  LODESTONE_INLINE Primitives convert_above(const Place& site, const Loaded& cell,
+                                            int cells) const {
+    return convert(cell, site.at() + along(2, within_ghosts(site, cells)));
+  }
+
+  /// Velocities are those that the cell's ring sees.
+  LODESTONE_INLINE Primitives convert(const Loaded& cell, Index at) const {
     const Flow<Number> flow = flow_of(cell.stored, method.magnetic());
-    const Triple<Number>& v = flow.velocity;
     const Triple<Number>& b = flow.field;
+    Triple<Number> v = flow.velocity;
+    Number pressure = task.gas.formula_pressure(flow);
+    if (adjusts_cells) {
+      v = task.geometry.orbit.relative(v, at);
+      if (const double* temperatures = task.gas.layout.temperatures) {
+        const double* own = temperatures + task.geometry.lattice.offset(at);
+        simd::prefetch(own + task.geometry.lattice.step(2));
+        pressure = simd::load<Number>(own) * flow.density;
+      }
+    }
     if (!method.tabulated()) {
-      return {flow.density, task.gas.formula_pressure(flow), v.x, v.y, v.z, b.x, b.y, b.z};
+      return {flow.density, pressure, v.x, v.y, v.z, b.x, b.y, b.z};
     }
     const Number ratio = flow.internal_energy * simd::reciprocal(cell.table_pressure);
     return {flow.density, cell.table_pressure, v.x, v.y, v.z, b.x, b.y, b.z,
@@ -63,15 +85,18 @@ struct CellPhases {
   /// Fills the column's memory as if the sweep had just left the plane below the site.
   template <class Place>
   LODESTONE_INLINE void begin_column(const Place& site) const {
-    site.set_wide(convert(load_above(site, -1)));
+    const auto cell_at = [&](int cells) {
+      return convert_above(site, load_above(site, cells), cells);
+    };
+    site.set_wide(cell_at(-1));
     each_from<0, radius>([&](int cells) {
-      const Primitives cell = convert(load_above(site, cells));
+      const Primitives cell = cell_at(cells);
       watch(site, cell, cells);
       each_from<0, Scratch::cell_planes>(
           [&](int plane) { site.keep(cell_above(plane, cells), cell[plane]); });
     });
     if constexpr (radius > 1) {
-      const Primitives cell = convert(load_above(site, -2));
+      const Primitives cell = cell_at(-2);
       each_variable(method, [&](int n) {
         site.keep(Scratch::cell_below + n, cell[Scratch::cell_plane(n, 2)]);
       });

@@ -128,15 +128,16 @@ struct FacePhases {
       return Triple<Number>{site.wide(first), site.wide(first + 1), site.wide(first + 2)};
     };
     const Number density = site.wide(variable::density);
-    const Triple<Number> v = vector(variable::velocity);
+    const Triple<Number> v = task.geometry.orbit.relative(vector(variable::velocity), site.at(), 1);
     const Triple<Number> b = method.magnetic() ? vector(variable::field) : Triple<Number>{};
     const Number pressure = site.wide(variable::pressure) + 0.5F * square_norm(b);
     return {pressure + (density * v.y * v.y - b.y * b.y),
             pressure + (density * v.z * v.z - b.z * b.z)};
   }
 
-  /// All that plain ideal flow does not need: the cells' own widths, the fluxes that a term or a
-  /// boundary has asked for, and in a strong field an energy flux without the face's Poynting flux.
+  /// All that plain ideal flow does not need: the cells' own widths, the way back from the frame of
+  /// a sliding ring, the fluxes that a term or a boundary has asked for, and in a strong field an
+  /// energy flux without the face's Poynting flux.
   template <class Place>
   LODESTONE_INLINE void add_extras(const Place& site, const Flux<Number>& flux, Number density_sum,
                                    const Range& own_cells) const {
@@ -151,11 +152,16 @@ struct FacePhases {
         own.set(mass, 0, flux.mass);
       }
     }
+    GasValues<Number> fluxes = in_mesh_axes(flux);
+    if (geometry.orbit) {
+      fluxes = geometry.orbit.boosted(fluxes, geometry.orbit.on_face<Number>(Axis, site.at()));
+      each_from<state::momentum + 1, gas_fields>(
+          [&](int field) { site.share(Scratch::fluxes + field, fluxes[field]); });
+    }
     if (Axis == 0 && task.arrays.end_fluxes) {
       const Range faces{own_cells.begin, own_cells.end + along(0)};
-      task.arrays.end_fluxes.record(site.part_in(faces), 0, in_mesh_axes(flux));
+      task.arrays.end_fluxes.record(site.part_in(faces), 0, fluxes);
     }
-    GasValues<Number> fluxes = in_mesh_axes(flux);
     if (method.magnetic() && task.stage.strong_field) {
       fluxes[state::energy] -=
           poynting_flux(site, task.stage.in, Axis, 0, flux.field.second, -flux.field.first);
@@ -177,15 +183,16 @@ struct FacePhases {
     if (!simd::any(troubled)) {
       return flux;
     }
-    const auto cell_at = [&](std::int64_t shift) {
-      const CellPhases<Real, Method> cells{task, method, false};
-      const auto cell = cells.convert(cells.load(site, shift));
+    const auto cell_below = [&](int steps) {
+      const CellPhases<Real, Method> cells{task, method, false, true};
+      const auto cell =
+          cells.convert(cells.load(site, steps * down), site.at() - along(Axis, steps));
       Variables<Number> turned;
       each_from<0, variable::count>([&](int n) { turned[n] = cell[Scratch::cell_plane(n, Axis)]; });
       return side_of(method, task.gas, turned);
     };
-    const Side<Number> left = cell_at(down);
-    const Side<Number> right = cell_at(0);
+    const Side<Number> left = cell_below(1);
+    const Side<Number> right = cell_below(0);
     if (method.upwind_edges()) {
       store_weights(site, llf_weights(left, right, normal_field), troubled);
     }

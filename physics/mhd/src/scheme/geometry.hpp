@@ -2,7 +2,7 @@
 
 #include "lodestone/mhd/detail/sampling.hpp"
 #include "scheme/lever_arm.hpp"
-#include "scheme/stage.hpp"
+#include "scheme/orbital_speed.hpp"
 
 namespace lodestone::mhd::detail {
 
@@ -22,6 +22,7 @@ struct MeshGeometry {
   Vec3 inverse_spacing;  ///< of the root level
   bool uniform;          ///< whether all cells are the same
   bool even_blocks;      ///< whether those of each block are, as on a refined Cartesian mesh
+  OrbitalSpeed orbit{};
 
   /// Turns a difference along `axis` into a derivative at `place`; 0 on a collapsed axis.
   template <class Real>

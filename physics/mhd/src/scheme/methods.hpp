@@ -94,14 +94,6 @@ struct AnyMethod {
   bool tabulated_;
 };
 
-template <int First, int End, class Visit>
-LODESTONE_INLINE void each_from(const Visit& visit) {
-  LODESTONE_UNROLL
-  for (int n = First; n < End; ++n) {
-    visit(n);
-  }
-}
-
 /// Calls `visit(n)` for each variable that the run has.
 template <class Method, class Visit>
 LODESTONE_INLINE void each_variable(const Method& method, const Visit& visit) {

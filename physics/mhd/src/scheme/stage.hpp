@@ -97,6 +97,14 @@ LODESTONE_INLINE void each_axis(const Visit& visit) {
   visit(std::integral_constant<int, 2>{});
 }
 
+template <int First, int End, class Visit>
+LODESTONE_INLINE void each_from(const Visit& visit) {
+  LODESTONE_UNROLL
+  for (int n = First; n < End; ++n) {
+    visit(n);
+  }
+}
+
 /// A copy of `triple[axis]`. For an axis chosen at run time, a reference would push the Triple out
 /// of a GPU's registers.
 template <class T>

@@ -25,8 +25,9 @@ class StageSweep {
       : task_(task),
         method_(task.scheme, task.gas),
         adjusts_faces_(task.stage.dense_shocks || has_any(task.arrays.face_pressures)),
-        has_extras_(task.stage.strong_field || !task.geometry.uniform || task.arrays.end_fluxes ||
-                    has_any(task.arrays.mass_fluxes)),
+        adjusts_cells_(task.geometry.orbit || task.gas.layout.temperatures != nullptr),
+        has_extras_(task.stage.strong_field || task.geometry.orbit || !task.geometry.uniform ||
+                    task.arrays.end_fluxes || has_any(task.arrays.mass_fluxes)),
         alters_edges_(task.arrays.added_emfs || task.arrays.edge_emfs ||
                       task.arrays.surface_edges || task.arrays.conductors.any) {}
 
@@ -73,7 +74,7 @@ class StageSweep {
 
   static bool has_any(const Triple<Values>& arrays) { return arrays.x || arrays.y || arrays.z; }
   constexpr bool active(int axis) const { return task_.geometry.lattice.active(axis); }
-  LODESTONE_INLINE Cells cells() const { return {task_, method_, adjusts_faces_}; }
+  LODESTONE_INLINE Cells cells() const { return {task_, method_, adjusts_faces_, adjusts_cells_}; }
 
   template <int Axis, class Tile>
   LODESTONE_INLINE FacePhases<Axis, Real, Method> faces_across(const Tile& tile) const {
@@ -110,18 +111,19 @@ class StageSweep {
   template <class Tile, class Newest>
   LODESTONE_INLINE void sweep_column(Tile& tile, int z, const Newest& newest) const {
     const auto normal_field = load_normal_field<2>(tile, z);
-    tile.each_beyond(task_.cells.grown({3, 3, 3}).with(2, z, z + 1),
-                     [&](const auto& site) { site.set_wide(cells().convert(cells().load(site))); });
+    tile.each_beyond(task_.cells.grown({3, 3, 3}).with(2, z, z + 1), [&](const auto& site) {
+      site.set_wide(cells().convert(cells().load(site), site.at()));
+    });
     if (!active(2)) {
       tile.each_at_least(tile.sites(z), [&](const auto& site) {
-        const auto cell = cells().convert(newest(site));
+        const auto cell = cells().convert(newest(site), site.at());
         cells().watch(site, cell, 0);
         site.set_wide(cell);
       });
       return;
     }
     tile.each_at_least(tile.sites(z), [&](const auto& site) {
-      cells().reconstruct_column(site, cells().convert(newest(site)));
+      cells().reconstruct_column(site, cells().convert_above(site, newest(site), Cells::radius));
     });
     if (z >= tile.cells().begin.z) {
       solve<2>(tile, z, normal_field);
@@ -242,6 +244,7 @@ class StageSweep {
   Method method_;
   // Each of these spares plain ideal flow several tests.
   bool adjusts_faces_;
+  bool adjusts_cells_;
   bool has_extras_;
   bool alters_edges_;
 };

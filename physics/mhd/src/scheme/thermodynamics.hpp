@@ -34,7 +34,7 @@ struct Thermodynamics {
     return flow_at<typename Place::Pack>(u, site.offset() + shift, layout);
   }
 
-  /// One of the two terms is zero, which spares a branch.
+  /// Not for a locally isothermal gas. One of the two terms is zero, which spares a branch.
   template <class Real>
   LODESTONE_INLINE Real formula_pressure(const Flow<Real>& gas) const {
     return simd::mul_add(simd::splat<Real>(gamma - 1), gas.internal_energy,
@@ -45,6 +45,9 @@ struct Thermodynamics {
   template <class Place, class Real>
   LODESTONE_INLINE Real pressure(const Place& site, const Flow<Real>& gas,
                                  std::int64_t shift = 0) const {
+    if (layout.temperatures != nullptr) {
+      return isothermal_square<Real>(layout, site.offset() + shift) * gas.density;
+    }
     return table ? site(table, pressure_field, shift) : formula_pressure(gas);
   }
 

@@ -53,7 +53,8 @@ struct WaveRate {
     using Number = typename Place::Pack;
     Triple<Number> per_length;
     each_axis([&](auto axis) { per_length[axis] = geometry.per_length<Number>(axis, site.at()); });
-    const Flow<Number> flow = gas.flow(site, u);
+    Flow<Number> flow = gas.flow(site, u);
+    flow.velocity = geometry.orbit.relative(flow.velocity, site.at());
     return crossing_rate(flow, gas.stiffness(site, flow), per_length, sum_weight);
   }
 };

@@ -236,6 +236,40 @@ void accelerate(const simd::Lattice& lattice, const Stage<Real>& stage,
       });
 }
 
+/// With the mass m, the acceleration a and the velocity v of a cell: m, m a, m a², m v and m a·v.
+template <class Real>
+struct KickMoments {
+  Metric metric;
+  BasicFields<Real> u;
+  AccelerationField acceleration;
+  double per_speed;  ///< brings the velocities to the size of the other terms
+
+  KOKKOS_FUNCTION std::array<double, 9> operator()(Index at) const {
+    const double volume = metric.volume(at);
+    const double mass = u(state::density, at) * volume;
+    const Vec3 a = acceleration.at<double>(at);
+    const Vec3 p = (volume * per_speed) * Vec3{u(state::momentum, at), u(state::momentum + 1, at),
+                                               u(state::momentum + 2, at)};
+    return {mass, mass * a.x, mass * a.y, mass * a.z, mass * dot(a, a), p.x, p.y, p.z, dot(a, p)};
+  }
+};
+
+/// Changes the velocity by `size` times the acceleration less its mean.
+template <class Real>
+void kick(const simd::Lattice& lattice, const BasicFields<Real>& u, const AccelerationField& field,
+          Vec3 mean, double size) {
+  const Stage<Real> in_place{u, u, u, 1, size, 0};
+  for_each_site(
+      "lodestone::mhd::driving", lattice, lattice.places(), KOKKOS_LAMBDA(const Site& site) {
+        Triple<Pack> acceleration = field.at<Pack>(site.at());
+        each_axis([&](auto axis) { acceleration[axis] -= mean[axis]; });
+        const Triple<Pack> force = site(u, state::density) * acceleration;
+        in_place.add_force(site, force,
+                           dot(acceleration, site.vector(u, state::momentum)) +
+                               0.5 * size * dot(acceleration, force));
+      });
+}
+
 template <class Real>
 class Driving final : public Term<Real> {
  public:
@@ -252,6 +286,9 @@ class Driving final : public Term<Real> {
 
   /// The mean acceleration of the mass is taken out, so the net momentum stays.
   void add(const Stage<Real>& stage, Tallies& /*tallies*/) override {
+    if (work_->settings.driving->power) {
+      return;
+    }
     const double unit = work_->settings.driving->acceleration;
     acceleration_.update(stage.time);
     const auto [x, y, z, weight] = mass_and_force_(
@@ -261,9 +298,30 @@ class Driving final : public Term<Real> {
                weight > 0 ? unit / weight * Vec3{x, y, z} : Vec3{});
   }
 
+  /// At a fixed power, one kick adds just the step's energy. That is a quadratic equation for its
+  /// size, and the smaller root disturbs the flow less.
+  void end_step(const BasicFields<Real>& u, double time, double dt) override {
+    const DrivingSettings& settings = *work_->settings.driving;
+    if (!(settings.power.value_or(0) > 0)) {
+      return;
+    }
+    acceleration_.update(time);
+    const double speed = std::sqrt(*settings.power * settings.correlation_time);
+    const auto [mass, ax, ay, az, squares, px, py, pz, along_flow] =
+        moments_("lodestone::mhd::driving_mean", work_->domain,
+                 KickMoments<Real>{work_->geometry.metric, u, acceleration_.field(), 1 / speed});
+    const Vec3 mean = 1 / mass * Vec3{ax, ay, az};
+    const double inertia = squares / mass - dot(mean, mean);
+    const double work = speed * (along_flow - dot(mean, {px, py, pz})) / mass;
+    const double energy = *settings.power * dt;
+    const double root = std::copysign(std::sqrt(work * work + 2 * inertia * energy), work);
+    kick(work_->geometry.lattice, u, acceleration_.field(), mean, 2 * energy / (work + root));
+  }
+
  private:
   const Workspace* work_;
   RandomAcceleration acceleration_;
+  ExactSum<9> moments_;
   ExactSum<4> mass_and_force_;
 };
 
@@ -272,18 +330,23 @@ class Driving final : public Term<Real> {
 std::optional<DrivingSettings> read_driving(const Input& input, const Mesh& mesh) {
   const Section keys = input.section("driving");
   const auto acceleration = keys.find<double>("acceleration", at_least(0));
-  if (!acceleration) {
+  const auto power = keys.find<double>("power", at_least(0));
+  if (!acceleration && !power) {
     return std::nullopt;
   }
+  if (acceleration && power) {
+    keys.reject("power", "give this or driving.acceleration, not both");
+  }
   if (mesh.curved()) {
-    keys.reject("acceleration", "driving needs mesh.geometry = \"cartesian\"");
+    keys.reject(power ? "power" : "acceleration", "driving needs mesh.geometry = \"cartesian\"");
   }
   const double highest = keys.get("highest", 2.0, between(1, 8));
   const auto waves = waves_in_band(mesh, keys.get("lowest", 1.0, between(1, highest)), highest);
   if (waves.empty()) {
     keys.reject("highest", "no wave from driving.lowest to this fits the mesh; widen the band");
   }
-  return DrivingSettings{*acceleration,
+  return DrivingSettings{acceleration.value_or(1),
+                         power,
                          keys.get("correlation_time", 1.0, at_least(1e-100)),
                          waves,
                          static_cast<int>(highest),

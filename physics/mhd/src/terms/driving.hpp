@@ -10,6 +10,7 @@ namespace lodestone::mhd::detail {
 /// The keys of turbulent driving.
 struct DrivingSettings {
   double acceleration;
+  std::optional<double> power;  ///< per mass; it scales the acceleration anew in each step
   double correlation_time;
   std::vector<Index> waves;  ///< wavelengths across the box, in order of x
   int highest;

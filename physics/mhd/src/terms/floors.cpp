@@ -15,9 +15,9 @@ struct RaiseToFloors {
   Metric metric;
   BasicFields<Real> u;
 
-  KOKKOS_FUNCTION double raised_heat(const Flow<double>& flow) const {
+  KOKKOS_FUNCTION double raised_heat(const Flow<double>& flow, Index at) const {
     if (gas_law.layout.isothermal > 0) {
-      return gas_law.layout.isothermal * flow.density;
+      return isothermal_square(gas_law.layout, u.offset(at)) * flow.density;
     }
     return floors.pressure > 0 && gas_law.pressure(flow) < floors.pressure
                ? gas_law.internal_energy(flow.density, floors.pressure)
@@ -33,7 +33,7 @@ struct RaiseToFloors {
     raised.density = simd::max(simd::max(flow.density, floors.density),
                                floors.density_per_field_squared * square_norm(flow.field));
     const double mass = raised.density - flow.density;
-    const double heat = raised_heat(raised) - flow.internal_energy;
+    const double heat = raised_heat(raised, at) - flow.internal_energy;
     if (mass == 0 && (heat == 0 || gas_law.layout.isothermal > 0)) {
       return {};
     }

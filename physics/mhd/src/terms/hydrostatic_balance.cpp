@@ -1,25 +1,9 @@
 #include "terms/hydrostatic_balance.hpp"
 
+#include "boundaries/walls.hpp"
+
 namespace lodestone::mhd::detail {
 namespace {
-
-/// The centre of the cell that a ghost copies, so that a copy of gas at rest is at rest too.
-double source_centre(const Settings& settings, const Mesh& mesh, int axis, int index) {
-  const int side = index < 0 ? 0 : 1;
-  const int cells = mesh.cells[axis];
-  const WallKind kind = settings.wall_kind(axis, side);
-  const bool origin = mesh.geometry == Geometry::spherical && axis == 0 && mesh.singular(0, side);
-  if (mesh.periodic(axis) || (index >= 0 && index < cells)) {
-    return mesh.centre(axis, index);
-  }
-  if (kind == WallKind::reflecting || kind == WallKind::mirror || origin) {
-    return mesh.centre(axis, 2 * side * cells - 1 - index);
-  }
-  // A file has nothing beyond the mesh, so its fixed ghosts are copies too.
-  const bool copies = kind == WallKind::outflow || kind == WallKind::diode ||
-                      (kind == WallKind::fixed && settings.problem_name == "from_file");
-  return mesh.centre(axis, copies ? side * (cells - 1) : index);
-}
 
 /// Adds half the rise across `axis`. A potential need not be periodic, so the face where the ends
 /// of a periodic axis meet is seen once from each `end`.

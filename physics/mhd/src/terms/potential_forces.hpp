@@ -36,8 +36,11 @@ struct PotentialForces {
         const FaceValues<Pack> rise = rises(site, axis);
         const FaceValues<Pack> weight = weigh(site, axis, density, rise);
         const double half_span = 0.5 * stage.span();
-        momentum[axis] = site(stage.out, state::momentum + axis) -
-                         half_span * (areas.lower * weight.lower + areas.upper * weight.upper);
+        const Pack loss = half_span * (areas.lower * weight.lower + areas.upper * weight.upper);
+        momentum[axis] = site(stage.out, state::momentum + axis) - loss;
+        if (geometry.orbit && axis == geometry.orbit.azimuth()) {  // which the mass flux leaves out
+          energy -= geometry.orbit.in_cell<Pack>(site.at()) * loss;
+        }
         energy -=
             half_span * (areas.lower * site(mass, 0) * rise.lower +
                          areas.upper * site(mass, 0, geometry.lattice.step(axis)) * rise.upper);

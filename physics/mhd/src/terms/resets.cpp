@@ -34,9 +34,7 @@ struct ResetCell {
 
   KOKKOS_FUNCTION Vec3 set(const Reset& reset, const Cell& cell, Index at) const {
     const Primitive gas = reset.state(cell, dt);
-    const double heat = gas_law.layout.isothermal > 0
-                            ? gas_law.layout.isothermal * gas.density
-                            : gas_law.internal_energy(gas.density, gas.pressure);
+    const double heat = gas_law.internal_energy(gas.density, gas.pressure, u.offset(at));
     const double energy =
         (heat - cell.internal_energy) + 0.5 * (gas.density * square_norm(gas.velocity) -
                                                cell.gas.density * square_norm(cell.gas.velocity));

@@ -55,6 +55,7 @@ struct CoriolisForce {
   Stage<Real> stage;
   Triple<Values> mass_fluxes;
   double rotation;
+  double push;  ///< the acceleration along x that makes the headwind
 
   /// Round a curved mesh the force follows the mass that crosses each face, which conserves
   /// angular momentum.
@@ -90,7 +91,8 @@ struct CoriolisForce {
   }
 
   LODESTONE_INLINE void operator()(const Site& site) const {
-    stage.add_force(site, force(site), Pack{});
+    const Triple<Pack> outwards{push * site(stage.in, state::density), Pack{}, Pack{}};
+    stage.add_force(site, force(site) + outwards, push * site(stage.in, state::momentum));
   }
 };
 
@@ -140,9 +142,9 @@ class Rotation final : public Term<Real> {
   void add(const Stage<Real>& stage, Tallies& /*tallies*/) override {
     const simd::Lattice& lattice = work_->geometry.lattice;
     if (frame_.rotation != 0) {
-      for_each_site(
-          "lodestone::mhd::coriolis", lattice, lattice.places(),
-          CoriolisForce<Real>{work_->geometry, stage, work_->arrays.mass_fluxes, frame_.rotation});
+      for_each_site("lodestone::mhd::coriolis", lattice, lattice.places(),
+                    CoriolisForce<Real>{work_->geometry, stage, work_->arrays.mass_fluxes,
+                                        frame_.rotation, 2 * frame_.rotation * frame_.headwind});
     }
     if (tide_pulls_) {
       add_potential_forces(*work_, stage, {true, false, false}, tidal_rises_);
@@ -174,6 +176,7 @@ class Rotation final : public Term<Real> {
 FrameSettings::FrameSettings(const Input& input, const Modules& modules, const Mesh& mesh)
     : rotation(input.section("frame").get("rotation", 0.0)),
       shear(input.section("frame").get("shear", 0.0)),
+      headwind(shear != 0 ? input.section("frame").get("headwind", 0.0) : 0),
       shearing_box(!modules.boundaries.contains(shearing_boundary) &&
                    read_shearing_box(input.section("mesh"), mesh, shear)),
       slid_time(shearing_box ? read_slid_time(input.section("frame")) : 0) {

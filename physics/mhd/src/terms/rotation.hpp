@@ -15,6 +15,7 @@ struct FrameSettings {
 
   double rotation;
   double shear;
+  double headwind;    ///< by how much a pressure gradient beyond the box slows the gas's orbit
   bool shearing_box;  ///< whether the ends of x slide past each other
   double slid_time;   ///< for how long they have already slid at time 0
 };

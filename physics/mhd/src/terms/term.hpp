@@ -39,6 +39,11 @@ class Term {
   virtual void before_sweep(const Stage<Real>& /*stage*/) {}
   /// Adds the term to `stage.out`, after the sweep. A stage that is mended calls it again.
   virtual void add(const Stage<Real>& /*stage*/, Tallies& /*tallies*/) {}
+  /// Once a stage stands. The step's result keeps `share` of it, and the next state is at `later`.
+  virtual void accept(const Stage<Real>& /*stage*/, double /*share*/, double /*later*/,
+                      Tallies& /*tallies*/) {}
+  /// Changes `u` in place after all stages, at the `time` at which the step ends.
+  virtual void end_step(const State& /*u*/, double /*time*/, double /*dt*/) {}
 
   /// For a term that steps apart from the stages, before and after them. It moves `u` to the spare
   /// register that holds the result, and returns false if a cell is beyond mending.
@@ -54,6 +59,9 @@ class Term {
   }
   /// For a term with a `step_rate`: the subject of "... limits the step".
   virtual const char* name() const { return ""; }
+
+  /// Its columns of history.csv, for a prepared state.
+  virtual std::vector<Diagnostic> columns(const State& /*u*/) { return {}; }
 
   /// The potential of the gas's own gravity, for the term that has it.
   virtual Fields potential() const { return {}; }

@@ -14,6 +14,8 @@ TermKind driving_term();
 TermKind sources_term();
 TermKind formula_sources_term();
 TermKind source_emfs_term();
+TermKind bodies_term();
+TermKind relaxation_term();
 
 namespace {
 
@@ -21,7 +23,8 @@ std::vector<TermKind> chosen_terms(const Settings& settings) {
   std::vector<TermKind> terms{diffusion_term(),       super_steps_term(),      scalars_term(),
                               gravity_term(),         changing_gravity_term(), self_gravity_term(),
                               rotation_term(),        driving_term(),          sources_term(),
-                              formula_sources_term(), source_emfs_term()};
+                              formula_sources_term(), source_emfs_term(),      bodies_term(),
+                              relaxation_term()};
   std::erase_if(terms, [&](const TermKind& term) { return !term.is_chosen(settings); });
   return terms;
 }

@@ -12,6 +12,7 @@ class ThinCooling final : public Source {
 
   const CoolingCurve& curve() const { return curve_; }
   bool limits_step() const { return step_share_ > 0; }
+  bool varies_along(int /*axis*/) const override { return false; }
 
   KOKKOS_FUNCTION Conserved rate(const Cell& cell) const override {
     const Primitive& gas = cell.gas;

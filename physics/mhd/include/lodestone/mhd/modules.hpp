@@ -37,6 +37,10 @@ class Source {
   /// ghost cells beside the mesh are asked too.
   KOKKOS_FUNCTION virtual Vec3 electric_field(const Cell& /*cell*/) const { return {}; }
 
+  /// On the host: false if the module acts alike all along this axis. Orbital advection turns
+  /// itself on only if all modules say so of the azimuth.
+  virtual bool varies_along(int /*axis*/) const { return true; }
+
   /// The functions that are worth calling. Those that a module does not override are left out.
   struct Parts {
     bool step_limit = true;
@@ -81,6 +85,28 @@ class Reset {
   KOKKOS_FUNCTION virtual double scalar(const Cell& cell, int index, double /*dt*/) const {
     return cell.scalars[index];
   }
+
+  /// As that of a Source.
+  virtual bool varies_along(int /*axis*/) const { return true; }
+};
+
+/// A device module that lets the gas relax towards the problem's start, exactly for any rates. It
+/// is asked once for each cell.
+class Relaxation {
+ public:
+  struct Rates {
+    double flow = 0;         ///< of the density and the velocity
+    double temperature = 0;  ///< of the internal energy per mass
+    double goal_share = 1;   ///< the share of the start's temperature that is the goal
+  };
+
+  KOKKOS_FUNCTION virtual ~Relaxation() {}  // NOLINT(*-equals-default): nvcc needs a body
+
+  /// `position` is in the mesh's coordinates.
+  KOKKOS_FUNCTION virtual Rates rates(Vec3 position) const = 0;
+
+  /// As that of a Source.
+  virtual bool varies_along(int /*axis*/) const { return true; }
 };
 
 /// A device module: what a table [sum.NAME] adds up over the cells. It cannot read a MeshSum.
@@ -125,6 +151,9 @@ class Boundary {
   KOKKOS_FUNCTION virtual double electric_field(const WallEdge& /*edge*/, double own) const {
     return own;
   }
+
+  /// As that of a Source.
+  virtual bool varies_along(int /*axis*/) const { return true; }
 
   /// The functions that are worth calling. Those that a module does not override are left out.
   struct Parts {
@@ -177,6 +206,7 @@ struct Modules {
   Criteria criteria = builtin_criteria();            ///< refinement.criteria, [criterion.NAME]
   Registry<DevicePtr<Reset>> resets{};               ///< mhd.resets, [reset.NAME]
   Registry<DevicePtr<Integrand>> integrands{};       ///< [sum.NAME]
+  Registry<DevicePtr<Relaxation>> relaxations{};     ///< mhd.relaxations, [relaxation.NAME]
 };
 
 Modules builtin_modules();

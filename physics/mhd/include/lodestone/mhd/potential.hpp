@@ -17,6 +17,15 @@ class Potential {
     return value(position);
   }
 
+  /// Minus the gradient, for bodies and particles. By default it is a central difference over
+  /// `step`, which is a small part of a cell.
+  KOKKOS_FUNCTION virtual Vec3 pull(Vec3 position, double time, double step) const {
+    const auto along_step = [&](Vec3 way) {
+      return (value_at(position - way, time) - value_at(position + way, time)) / (2 * step);
+    };
+    return {along_step({step, 0, 0}), along_step({0, step, 0}), along_step({0, 0, step})};
+  }
+
   KOKKOS_FUNCTION bool changes_with_time() const { return changes_with_time_; }
 
  protected:
@@ -55,6 +64,19 @@ class ExternalPotential {
     }
     return sum;
   }
+
+  /// The modules' pull at a Cartesian position, without the centrifugal force.
+  KOKKOS_FUNCTION Vec3 pull(Vec3 r, double step) const {
+    Vec3 sum;
+    for (int module = 0; module < count_; ++module) {
+      const Potential& part = *modules_[module];
+      if (part.changes_with_time() ? with_changing_ : with_steady_) {
+        sum = sum + part.pull(r, time_, step);
+      }
+    }
+    return sum;
+  }
+  constexpr bool has_modules() const { return count_ > 0; }
 
   /// The same at another time.
   ExternalPotential at(double time) const {

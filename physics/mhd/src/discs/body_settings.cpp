@@ -1,0 +1,94 @@
+// The tables [body.NAME].
+
+#include <fmt/format.h>
+
+#include "discs/bodies.hpp"
+#include "lodestone/formula.hpp"
+#include "problems/problems.hpp"
+#include "settings.hpp"
+
+namespace lodestone::mhd::detail {
+namespace {
+
+/// Whether the run has the potential `point_mass`, at the origin.
+bool has_central_star(const Input& input, const Modules& modules) {
+  const Section tables = input.section("potential");
+  const auto listed =
+      listed_tables(input.section("gravity"), "potentials", modules.potentials, tables);
+  return std::ranges::count(listed, "point_mass") > 0 &&
+         tables.section("point_mass").get("position", Vec3{}) == Vec3{};
+}
+
+void refuse_unfit_run(const Section& keys, const Modules& modules, const Mesh& mesh) {
+  const Input input = keys.input();
+  if (mesh.curved() && !is_whole_turn(mesh)) {
+    keys.reject("mass", "a body needs cells along a whole, periodic turn of the azimuth");
+  }
+  const Section tables = input.section("potential");
+  for (const std::string& name :
+       listed_tables(input.section("gravity"), "potentials", modules.potentials, tables)) {
+    if (module_of_table(modules.potentials, tables, name) == "formula") {
+      keys.reject("mass", "a body cannot move in the formula of potential." + name +
+                              "; use point_mass, harmonic, uniform or a module");
+    }
+  }
+}
+
+Body read_body(const std::string& name, const Section& keys, const Settings& settings) {
+  keys.fix({"position", "velocity", "eccentricity"});
+  const Vec3 position = keys.require<Vec3>("position");
+  const double softening =
+      keys.get("softening", 2 * settings.finest_width_at(position), at_least(1e-100));
+  const std::optional<double> accretion_time =
+      keys.find<double>("accretion_time", at_least(1e-100));
+  return {name,
+          keys.require<double>("mass", at_least(0)),
+          keys.get("growth_time", 0.0, at_least(0)),
+          softening,
+          keys.get("feels_gas", false),
+          keys.get("feels_bodies", false),
+          accretion_time ? 1 / *accretion_time : 0,
+          accretion_time ? keys.get("accretion_radius", softening, positive) : softening,
+          {position, {}}};
+}
+
+}  // namespace
+
+BodySettings::BodySettings(const Input& input, const Modules& modules, const Settings& settings) {
+  const Section tables = input.section("body");
+  for (const std::string& name : tables.tables()) {
+    const Section keys = tables.section(name);
+    if (!is_formula_name(name) || std::ssize(bodies) == most_bodies) {
+      keys.reject("mass", fmt::format("give each of at most {} bodies a name of a-z, 0-9 and _",
+                                      most_bodies));
+    }
+    refuse_unfit_run(keys, modules, settings.mesh);
+    const double softening = 1e-3 * bodies.emplace_back(read_body(name, keys, settings)).softening;
+    mutual_softening = bodies.size() == 1 ? softening : std::min(mutual_softening, softening);
+  }
+  const bool lopsided_gas = settings.self_gravity.acts() && is_whole_turn(settings.mesh);
+  if (!bodies.empty() || lopsided_gas) {
+    constant = input.section("gravity").get("constant", 1.0, positive);
+    indirect = has_central_star(input, modules) && input.section("gravity").get("indirect", true);
+  }
+}
+
+void start_bodies(const Input& input, Settings& settings) {
+  // A body that grows starts on the orbit of the mass that it has then.
+  const BodySystem system(settings, {}, 0);
+  for (int n = 0; Body& body : settings.bodies.bodies) {
+    const Section keys = input.section("body").section(body.name);
+    const Vec3 circular = system.circular_velocity(n++);
+    if (const std::optional<Vec3> given = keys.find<Vec3>("velocity")) {
+      body.start.velocity = *given;
+      continue;
+    }
+    const bool can_be_eccentric = settings.frame.shear == 0;
+    const double eccentricity = can_be_eccentric ? keys.get("eccentricity", 0.0, between(0, 1)) : 0;
+    const Vec3 frame =
+        settings.frame.rotation * Vec3{-body.start.position.y, body.start.position.x, 0};
+    body.start.velocity = circular + (std::sqrt(1 + eccentricity) - 1) * (circular + frame);
+  }
+}
+
+}  // namespace lodestone::mhd::detail
