@@ -14,7 +14,8 @@ add_library(lodestone_host OBJECT
   src/io/earlier_run.cpp src/io/inventory.cpp src/io/io_ranks.cpp src/io/yt_layout.cpp
   src/io/local_writers.cpp src/io/picture.cpp src/io/plain_file.cpp src/io/plot.cpp
   src/io/quantize.cpp src/io/read_back.cpp src/io/read_dataset.cpp src/io/run_files.cpp
-  src/io/leaf_picture.cpp src/io/leaves.cpp src/io/seal.cpp src/io/write_file.cpp src/io/write_values.cpp src/io/xdmf.cpp
+  src/io/leaf_picture.cpp src/io/leaves.cpp src/io/particle_layout.cpp src/particles/rows.cpp
+  src/io/seal.cpp src/io/write_file.cpp src/io/write_values.cpp src/io/xdmf.cpp
   src/run/changes.cpp src/run/command_line.cpp src/run/file_digests.cpp src/run/output_settings.cpp
   src/run/resume.cpp src/run/schedule.cpp src/summaries/summary_settings.cpp)
 add_library(lodestone_remap OBJECT
@@ -38,13 +39,15 @@ lodestone_add_unit(lodestone_core blocks
   src/run/criteria.cpp src/run/mesh_survey.cpp src/run/refinement_settings.cpp src/run/regridder.cpp
   src/run/tree_snapshot.cpp src/run/whole_fields.cpp
   src/formula/assembler.cpp src/formula/program.cpp src/run/formula_columns.cpp src/run/named_fields.cpp)
+lodestone_add_unit(lodestone_core particles
+  src/particles/deposit.cpp src/particles/files.cpp src/particles/grid.cpp src/particles/store.cpp)
 lodestone_add_unit(lodestone_core start src/remap/divergence.cpp src/remap/load_start.cpp)
 lodestone_add_unit(lodestone_core summaries
-  src/summaries/pencils.cpp src/summaries/profile.cpp src/summaries/spectrum.cpp
+  src/summaries/profile.cpp src/summaries/spectrum.cpp
   src/summaries/summaries.cpp src/summaries/sums.cpp)
 lodestone_add_unit(lodestone_core linear
   src/linear/block_tridiagonal.cpp src/linear/fourier.cpp src/linear/krylov.cpp
-  src/linear/multigrid.cpp src/linear/stencil_matrix.cpp src/linear/tree_laplacian.cpp)
+  src/linear/multigrid.cpp src/linear/pencils.cpp src/linear/stencil_matrix.cpp src/linear/tree_laplacian.cpp)
 target_link_libraries(lodestone_core PUBLIC Kokkos::kokkos PRIVATE Kokkos::kokkoskernels)
 
 foreach(target lodestone_host lodestone_remap lodestone_core)

@@ -25,3 +25,6 @@ target_link_libraries(tile_sweep PRIVATE lodestone::core)
 
 add_executable(first_module 07_first_module.cpp)
 target_link_libraries(first_module PRIVATE lodestone::mhd)
+
+add_executable(own_particles 08_own_particles.cpp)
+target_link_libraries(own_particles PRIVATE lodestone::mhd)

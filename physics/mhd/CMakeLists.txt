@@ -17,7 +17,7 @@ lodestone_add_unit(lodestone_mhd scheme
 lodestone_add_unit(lodestone_mhd terms
   src/terms/diffusion.cpp src/terms/diffusion_settings.cpp src/terms/diffusive_fluxes.cpp
   src/terms/driving.cpp src/terms/floors.cpp src/terms/gravity.cpp src/terms/hydrostatic_balance.cpp
-  src/terms/iterative_poisson.cpp src/terms/periodic_poisson.cpp
+  src/terms/iterative_poisson.cpp src/terms/fourier_poisson.cpp src/terms/spherical_harmonics.cpp
   src/terms/resistive_emfs.cpp src/terms/rotation.cpp src/terms/scalars.cpp
   src/terms/self_gravity.cpp src/terms/sources.cpp src/terms/super_steps.cpp
   src/terms/temperature_range.cpp src/terms/terms.cpp src/terms/thin_cooling.cpp)
@@ -31,6 +31,10 @@ lodestone_add_unit(lodestone_mhd discs
   src/discs/bodies.cpp src/discs/body_settings.cpp src/discs/local_gas.cpp src/discs/modules.cpp
   src/discs/orbit_settings.cpp src/discs/orbital_advection.cpp src/discs/ring_shift.cpp
   src/terms/body_forces.cpp src/terms/relaxation.cpp)
+lodestone_add_unit(lodestone_mhd particles
+  src/particles/density.cpp src/particles/drag.cpp src/particles/dust_gravity.cpp
+  src/particles/mover.cpp src/particles/orbits.cpp src/particles/pushing.cpp src/particles/seeding.cpp
+  src/particles/particle_settings.cpp src/particles/tracers.cpp)
 lodestone_configure(lodestone_mhd)
 target_include_directories(lodestone_mhd PRIVATE include src)
 target_link_libraries(lodestone_mhd PUBLIC lodestone::core lodestone::eos PRIVATE fmt::fmt)

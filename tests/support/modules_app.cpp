@@ -218,6 +218,20 @@ class Sink : public mhd::Reset {
   }
 };
 
+/// Particles on springs that pull them to the x that equals the gas's velocity along y.
+class Spring : public mhd::ParticlePhysics {
+ public:
+  explicit Spring(const Section& /*keys*/) {}
+  KOKKOS_FUNCTION Vec3 push(const mhd::Particle& particle, const mhd::Primitive& gas,
+                            double /*time*/, double dt) const override {
+    return particle.velocity + Vec3{dt * (gas.velocity.y - particle.position.x), 0, 0};
+  }
+  KOKKOS_FUNCTION double max_time_step(const mhd::Particle& /*particle*/,
+                                       const mhd::Primitive& /*gas*/) const override {
+    return 0.002;
+  }
+};
+
 }  // namespace test
 
 int main(int argc, char** argv) {
@@ -235,6 +249,7 @@ int main(int argc, char** argv) {
   modules.integrands.add<test::Drift>("drift");
   modules.potentials.add<test::Ramp>("ramp");
   modules.resets.add<test::Sink>("sink");
+  modules.particles.add<test::Spring>("spring");
   modules.criteria.add<test::LeftOf>("left_of");
   modules.problems.add<test::LoneFailure>("lone_failure");
   return lodestone::run_app(

@@ -10,6 +10,7 @@
 #include "lodestone/flux_correction.hpp"
 #include "lodestone/formula_program.hpp"
 #include "lodestone/loops.hpp"
+#include "lodestone/particles.hpp"
 #include "lodestone/registry.hpp"
 #include "lodestone/runge_kutta.hpp"
 #include "lodestone/simulation.hpp"

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lodestone/field_info.hpp"
+#include "lodestone/particle_info.hpp"
 #include "lodestone/reader_info.hpp"
 
 namespace lodestone {
@@ -51,6 +52,8 @@ struct Declaration {
   /// Names that stand for formulas of the fields in the output's formulas, in place of any other
   /// meaning.
   std::map<std::string, std::string> shorthands{};
+  /// Those of Solver::particles, in their order.
+  std::vector<ParticleInfo> particles{};
 };
 
 }  // namespace lodestone

@@ -19,6 +19,8 @@ class DeviceRef {
 
   KOKKOS_FUNCTION const T* operator->() const { return object_; }
   KOKKOS_FUNCTION const T& operator*() const { return *object_; }
+  /// The address on the device, which the host may cast but not follow.
+  KOKKOS_FUNCTION const T* get() const { return object_; }
 
  private:
   const T* object_ = nullptr;

@@ -16,6 +16,8 @@
 
 namespace lodestone {
 
+class Particles;
+
 /// This rank's share of one column of history.csv.
 struct Diagnostic {
   std::string name;
@@ -135,6 +137,10 @@ class Solver {
   /// The state at `time` that is not in `domain.state()`. A restart asks for it once `counters` and
   /// `scalars` are restored.
   virtual std::vector<OwnArray> own_state(const Domain& /*domain*/, double /*time*/) { return {}; }
+
+  /// Those that the declaration lists. `initialize` seeds them; a restart and a change of the
+  /// blocks give each rank its own.
+  virtual std::vector<Particles*> particles() { return {}; }
 
   /// Lines for the log once the state is set, and for `--check`.
   virtual std::vector<std::string> remarks() const { return {}; }

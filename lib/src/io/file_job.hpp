@@ -78,6 +78,7 @@ struct FileJob {
   std::vector<Dataset> datasets{};  ///< those of the blocks come last
   StoredLeaves blocks = StoredLeaves();
   std::vector<Piece> pieces{};  ///< in order of dataset
+  std::int64_t particles = -1;  ///< their count, in a snapshot of particles
 
   bool single_precision = false;
   bool compress = false;
@@ -95,6 +96,7 @@ struct FileJob {
   std::filesystem::path path() const;
   /// Adds a dataset, and pieces of at most `most` values for this rank's parts of it.
   void add_dataset(Dataset dataset, const std::vector<Range>& own, std::int64_t most);
+  bool holds_particles() const { return particles >= 0; }
   bool has_blocks() const { return !blocks.leaves.empty(); }
   /// The datasets at the root of the file.
   std::span<const Dataset> fields() const {

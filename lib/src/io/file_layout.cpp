@@ -9,6 +9,7 @@
 #include "io/chunks.hpp"
 #include "io/hdf5.hpp"
 #include "io/leaves.hpp"
+#include "io/particle_layout.hpp"
 #include "io/seal.hpp"
 #include "io/yt_layout.hpp"
 
@@ -159,6 +160,11 @@ void create_layout(const FileJob& job, const std::filesystem::path& path) {
   check(H5Pset_userblock(properties, checkpoint ? seal_bytes : 0));
   Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, properties, h5::file_access()));
   write_stamp(file, job.stamp);
+  if (job.holds_particles()) {
+    create_particle_layout(file, job);
+    file.close();
+    return;
+  }
   if (job.has_blocks()) {
     write_leaf_tables(file, job);
   }

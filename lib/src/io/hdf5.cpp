@@ -97,8 +97,10 @@ Handle select(hid_t dataset, const Range& box, Index stride) {
   }
   const Index padded = box.extent() + stride - Index{1, 1, 1};
   const Index count{padded.x / stride.x, padded.y / stride.y, padded.z / stride.z};
-  check(H5Sselect_hyperslab(space, H5S_SELECT_SET, reversed(box.begin).data(),
-                            reversed(stride).data(), reversed(count).data(), nullptr));
+  const int lacking = 3 - check(H5Sget_simple_extent_ndims(space));
+  check(H5Sselect_hyperslab(space, H5S_SELECT_SET, reversed(box.begin).data() + lacking,
+                            reversed(stride).data() + lacking, reversed(count).data() + lacking,
+                            nullptr));
   return space;
 }
 

@@ -63,7 +63,8 @@ Handle create_group(hid_t parent, const std::string& name);
 
 /// A dataspace shaped (z, y, x).
 Handle space_of(Index shape);
-/// The space of `dataset` with `box` selected, taking every `stride`th element.
+/// The space of `dataset` with `box` selected, taking every `stride`th element. A dataset of fewer
+/// dimensions has those of x, or of y and x.
 Handle select(hid_t dataset, const Range& box, Index stride = {1, 1, 1});
 
 /// A small dataset of doubles or 64-bit integers.

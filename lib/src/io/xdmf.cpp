@@ -132,12 +132,41 @@ std::string leaves_for(const FileJob& job) {
   return text;
 }
 
+std::string points_for(const FileJob& job) {
+  const auto list = [&](const std::string& name) {
+    return array_item(std::to_string(job.particles), job.path().filename().string(), name);
+  };
+  const std::string prefix = job.grid.curved() ? "cart_" : "";
+  std::string text = fmt::format(
+      R"(    <Topology TopologyType="Polyvertex" NumberOfElements="{}" NodesPerElement="1"/>
+    <Geometry GeometryType="X_Y_Z">
+{}{}{}    </Geometry>
+)",
+      job.particles, list(prefix + "x"), list(prefix + "y"), list(prefix + "z"));
+  for (const Dataset& quantity : job.datasets) {
+    if (quantity.name.find('/') == std::string::npos) {
+      text += fmt::format(
+          "    <Attribute Name=\"{}\" AttributeType=\"Scalar\" Center=\"Node\">\n{}    "
+          "</Attribute>\n",
+          quantity.name, list(quantity.name));
+    }
+  }
+  return text;
+}
+
+std::string contents_of(const FileJob& job) {
+  if (job.holds_particles()) {
+    return points_for(job);
+  }
+  return job.has_blocks() ? leaves_for(job)
+                          : grid_for(job) + attributes_for(job, job.grid.cells, "");
+}
+
 std::string entry_for(const FileJob& job) {
-  return fmt::format(
-      "{}{}\" GridType=\"{}\">\n    <Time Value=\"{}\"/>\n{}{}", entry_start, job.index,
-      job.has_blocks() ? R"(Collection" CollectionType="Spatial)" : "Uniform", job.stamp.time,
-      job.has_blocks() ? leaves_for(job) : grid_for(job) + attributes_for(job, job.grid.cells, ""),
-      entry_end);
+  return fmt::format("{}{}\" GridType=\"{}\">\n    <Time Value=\"{}\"/>\n{}{}", entry_start,
+                     job.index,
+                     job.has_blocks() ? R"(Collection" CollectionType="Spatial)" : "Uniform",
+                     job.stamp.time, contents_of(job), entry_end);
 }
 
 }  // namespace

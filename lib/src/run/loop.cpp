@@ -25,7 +25,7 @@ constexpr double open_end = 1e20;
 MemoryNeed admit(const Plan& plan, const Communicator& ranks) {
   const MemoryNeed need = memory_for(plan, plan.block_of(ranks.rank()));
   if (const std::string shortage = find_memory_shortage(need, ranks); !shortage.empty()) {
-    plan.keys.section("mesh").reject("cells", shortage + memory_remedy);
+    plan.keys.section("mesh").reject("cells", shortage + memory_remedy(plan));
   }
   return need;
 }

@@ -23,7 +23,9 @@ std::string shortage(double needed, double available, const char* where) {
 double largest_snapshot_bytes(const Plan& plan, const Block& block) {
   double largest = 0;
   for (const Series& series : plan.output.series) {
-    largest = std::max(largest, TreeSnapshot::bytes(series, block, plan.compute_ranks));
+    if (!series.particles) {
+      largest = std::max(largest, TreeSnapshot::bytes(series, block, plan.compute_ranks));
+    }
   }
   return largest;
 }

@@ -27,7 +27,10 @@ std::string find_memory_shortage(const MemoryNeed& need, const Communicator& ran
                                  double held = 0);
 
 /// What to do about that before a run.
-inline const std::string memory_remedy = "; use fewer cells or more nodes";
+inline std::string memory_remedy(const Plan& plan) {
+  return plan.declaration.particles.empty() ? "; use fewer cells or more nodes"
+                                            : "; use fewer cells, fewer particles or more nodes";
+}
 
 /// Such as "1610612736 bytes (1.5 GiB)".
 std::string describe_bytes(double bytes);

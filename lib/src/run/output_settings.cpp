@@ -164,6 +164,34 @@ void add_maps(const Section& keys, const Mesh& mesh, const std::vector<MapInfo>&
   }
 }
 
+/// Each kind has a series of its own name. It follows the snapshots unless it has its own interval.
+void add_particle_series(const Section& output, const RunOutline& run, std::vector<Series>& all) {
+  const std::vector<FieldInfo>& declared = run.declaration.fields;
+  for (std::size_t kind = 0; const ParticleInfo& info : run.declaration.particles) {
+    const Section keys = output.input().section("particles").section(info.name);
+    if (!is_identifier(info.name) || info.name == "snapshot" || info.name == checkpoint_series ||
+        info.name == dump_series || std::ranges::count(all, info.name, &Series::name) > 0) {
+      keys.reject(
+          "module",
+          "name the particles with a-z, 0-9 and _, and not as any series of files is named");
+    }
+    const std::optional<double> own = read_interval(keys, "interval", run.end, run.open_ended);
+    Series series{.name = info.name,
+                  .schedule = {own ? own : output.find<double>("interval"), run.end},
+                  .particles = kind++};
+    for (const std::string& word : keys.get("record", Names{})) {
+      const std::string name = keys.match("record", word, cell_fields(declared, true));
+      if (std::ranges::count(series.fields, name, &Dataset::name) > 0) {
+        keys.reject("record", "list " + name + " only once");
+      }
+      series.fields.push_back({name, std::ranges::find(declared, name, &FieldInfo::name)->unit});
+    }
+    if (keys.get("snapshots", true)) {
+      all.push_back(std::move(series));
+    }
+  }
+}
+
 /// A key that is false, true, or a word for the middle one of three choices.
 template <class Choice>
 Choice read_switch(const Section& keys, const char* key, bool fallback, const std::string& middle,
@@ -230,6 +258,7 @@ OutputSettings read_output_settings(const Input& input, const RunOutline& run) {
     add_maps(keys, mesh, declaration.maps, {read_map_interval(keys, end, open_ended), end},
              settings.series);
   }
+  add_particle_series(keys, run, settings.series);
   const double history = keys.find<double>("history_interval", at_least(0)).value_or(end / 100);
   settings.history = {std::max(history, std::numeric_limits<double>::min()), end};
   settings.summaries = read_summaries(keys, run, settings.history);

@@ -27,6 +27,8 @@ struct Series {
   std::string picture{};
   bool on_corners = false;   ///< as in MapInfo
   bool with_blocks = false;  ///< whether it holds the blocks of a refined mesh too
+  /// For a series of particles, their position in the declaration. `fields` are those they record.
+  std::optional<std::size_t> particles{};
 
   /// Mesh indices as indices of the file.
   Range coarse(const Range& fine) const;

@@ -4,6 +4,7 @@
 
 #include "io/history.hpp"
 #include "io/run_files.hpp"
+#include "lodestone/particles/store.hpp"
 #include "run/machine.hpp"
 #include "run/phase.hpp"
 #include "summaries/summaries.hpp"
@@ -138,6 +139,10 @@ void Outputs::write_history(const Clock& clock) {
   }
   if (plan_->refinement) {
     columns.emplace_back("cells", domain_->cell_count());
+  }
+  for (const Particles* particles : plan_->solver->particles()) {
+    columns.emplace_back(particles->info().name + "_count",
+                         ranks.reduce(particles->size(), Reduction::sum));
   }
   for (const auto& [name, count] : plan_->solver->counters()) {
     columns.emplace_back(name, static_cast<double>(count));

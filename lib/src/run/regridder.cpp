@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "grid/block_mesh.hpp"
+#include "particles/files.hpp"
 #include "run/memory.hpp"
 #include "run/phase.hpp"
 
@@ -90,6 +91,7 @@ void Regridder::carry_state_to(Tree next, double time) {
     solver.mend_new_blocks(*domain_, cells, guide);
   });
   guide = {};
+  rehome_particles(solver, *domain_);
   solver.allocate(*domain_);
   solver.state_changed(*domain_, time);
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "io/dataset_reader.hpp"
+#include "particles/files.hpp"
 #include "run/stored_arrays.hpp"
 
 namespace lodestone::detail {
@@ -39,6 +40,22 @@ void read_arrays(const InputFile& file, const Plan& plan, const std::vector<OwnA
   }
 }
 
+void read_particles(const InputFile& file, const Plan& plan, const Domain& domain) {
+  for (Particles* particles : plan.solver->particles()) {
+    const std::string name = stored_name(particles->info());
+    if (!plan.resumed->scalars.contains(name)) {
+      refuse_missing(plan, name);
+    }
+    std::vector<double> rows;
+    if (const auto total = static_cast<std::int64_t>(plan.resumed->scalars.at(name)); total > 0) {
+      read_arrays(file, plan,
+                  {array_to_restore(particles->info(), total, domain.communicator(), rows)});
+    }
+    particles->append_rows(rows);
+  }
+  rehome_particles(*plan.solver, domain);
+}
+
 }  // namespace
 
 void restore(const Plan& plan, Domain& domain) {
@@ -59,6 +76,7 @@ void restore(const Plan& plan, Domain& domain) {
   for (const auto& [name, value] : checkpoint.scalars) {
     solver.scalars()[name] = value;
   }
+  read_particles(file, plan, domain);
   if (!gains_blocks) {
     read_arrays(file, plan, solver.own_state(domain, checkpoint.stamp.time));
   }

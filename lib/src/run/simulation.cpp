@@ -70,7 +70,7 @@ std::string Simulation::check(const Input& input, const SolverFactory& make_solv
   // Only a warning: a job is often checked on a smaller machine than it will run on.
   std::vector<std::string> warnings = plan.warnings;
   if (const std::string shortage = find_memory_shortage(need, Communicator()); !shortage.empty()) {
-    warnings.push_back("here " + shortage + detail::memory_remedy);
+    warnings.push_back("here " + shortage + detail::memory_remedy(plan));
   }
   for (const std::string& warning : warnings) {
     report += "# warning: " + warning + "\n";

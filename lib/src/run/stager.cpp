@@ -4,6 +4,7 @@
 #include "io/hdf5_queue.hpp"
 #include "io/run_files.hpp"
 #include "lodestone/loops.hpp"
+#include "particles/files.hpp"
 #include "run/stored_arrays.hpp"
 #include "run/tree_snapshot.hpp"
 
@@ -85,7 +86,7 @@ void Stager::provide_fitted_corners() {
     const auto corner = [&](Index at) {
       return plan_->declaration.corner(series.region.begin + times(at, series.coarsen));
     };
-    if (plan_->declaration.corner) {
+    if (plan_->declaration.corner && !series.particles) {
       fitted_corners_[series.name] = ranks.broadcast(
           ranks.rank() == 0 ? provide_corners(plan_->output.directory, series.name,
                                               series.coarse(series.region).extent(), corner)
@@ -135,6 +136,17 @@ FileJob Stager::describe_snapshot(const Series& series, const Range& own_cells) 
 void Stager::write_snapshot(Writer& writer, const Series& series, FileKind kind, std::int64_t index,
                             const Stamp& stamp) const {
   plan_->fields->prepare(*domain_, stamp.time);
+  if (series.particles) {
+    write_particles(*plan_->solver->particles().at(*series.particles), *domain_, *plan_->fields,
+                    {.directory = plan_->output.directory.string(),
+                     .series = series.name,
+                     .index = index,
+                     .stamp = stamp,
+                     .grid = plan_->mesh,
+                     .datasets = series.fields},
+                    piece_size_, writer);
+    return;
+  }
   const Index offset = domain_->block().offset;
   const auto tree = domain_->has_tree()
                         ? std::make_unique<TreeSnapshot>(*domain_, *plan_->fields, series)
@@ -181,6 +193,12 @@ void Stager::write_checkpoint(Writer& writer, std::int64_t index, const Stamp& s
   std::ranges::move(plan_->solver->own_state(*domain_, stamp.time), std::back_inserter(arrays));
   if (domain_->has_tree()) {
     arrays.push_back(tree_array(*domain_));
+  }
+  for (const Particles* particles : plan_->solver->particles()) {
+    OwnArray array = array_to_save(*particles, domain_->communicator());
+    if ((job.scalars[array.name] = array.shape.x) > 0) {
+      arrays.push_back(std::move(array));
+    }
   }
   const std::vector<FieldInfo>& saved = domain_->saved();
   for (std::size_t n = 0; const OwnArray& array : arrays) {

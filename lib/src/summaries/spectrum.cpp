@@ -1,9 +1,9 @@
 // Power spectra, summed over shells of the wave vector.
 
 #include "lodestone/linear/fourier.hpp"
+#include "lodestone/linear/pencils.hpp"
 #include "lodestone/loops.hpp"
 #include "run/tree_snapshot.hpp"
-#include "summaries/pencils.hpp"
 #include "summaries/shells.hpp"
 #include "summaries/summaries.hpp"
 #include "summaries/sums.hpp"
@@ -40,7 +40,7 @@ Fields uniform_field(const Domain& domain, const NamedFields& fields, const std:
 Fields fourier_transform(Fields values, const Mesh& mesh, const Communicator& ranks) {
   for (int axis = 0; axis < 3; ++axis) {
     if (mesh.active(axis)) {
-      values = redistribute(values, pencil_of(mesh.cells, axis, ranks), ranks);
+      values = linear::redistribute(values, linear::pencil_of(mesh.cells, axis, ranks), ranks);
       const Range lines = values.range();
       Fields spare("lodestone::spectrum::spare", 2, lines);
       const linear::FourierTransform transform(mesh.cells[axis], axis);

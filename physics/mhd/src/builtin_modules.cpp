@@ -3,6 +3,7 @@
 #include "discs/modules.hpp"
 #include "formulas/vocabulary.hpp"
 #include "lodestone/eos/tabulated_gas.hpp"
+#include "particles/particle_settings.hpp"
 #include "problems/problems.hpp"
 #include "terms/thin_cooling.hpp"
 
@@ -170,6 +171,8 @@ Modules builtin_modules() {
   modules.criteria.add<detail::JeansCriterion>("jeans");
   detail::add_formula_modules(modules);
   detail::add_disc_modules(modules);
+  detail::add_particle_modules(modules);
+  modules.particles.allow_replacing();
   modules.relaxations.allow_replacing();
   modules.boundaries.allow_replacing();
   modules.resets.allow_replacing();

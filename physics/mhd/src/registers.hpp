@@ -87,6 +87,9 @@ class Registers {
     swap_starts();
   }
 
+  /// The start from before `accept`.
+  const State& earlier_start() const { return spares_.at(earlier_start_); }
+
   /// Goes back to the start from before `accept`.
   void undo() { swap_starts(); }
 

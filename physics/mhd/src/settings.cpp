@@ -124,7 +124,7 @@ Settings::Settings(const Input& input, const Modules& modules)
                   input.section("relaxation")),
       frame(input, modules, mesh),
       gravity(input, modules, mesh, frame),
-      self_gravity(input, mesh, frame),
+      self_gravity(input, mesh),
       diffusion(input, modules),
       driving(read_driving(input, mesh)),
       boundaries(read_boundary_modules(input, modules, mesh)) {
@@ -132,9 +132,11 @@ Settings::Settings(const Input& input, const Modules& modules)
     input.section("mhd").reject(
         "sources", "thin_cooling can serve only once; add the rates of its tables together");
   }
+  refuse_unfit_gravity(*this, input.section("gravity"));
   bodies = BodySettings(input, modules, *this);
   start_bodies(input, *this);
   orbits = OrbitSettings(input, *this);
+  particles = read_particles(input, modules, *this);
   refuse_unsupported(*this, input);
 }
 

@@ -9,6 +9,7 @@
 #include "discs/bodies.hpp"
 #include "discs/orbit_settings.hpp"
 #include "lodestone/runge_kutta.hpp"
+#include "particles/particle_settings.hpp"
 #include "scheme/stage.hpp"
 #include "terms/diffusion_settings.hpp"
 #include "terms/driving.hpp"
@@ -94,6 +95,7 @@ struct Settings {
   // These are read last, since they depend on the rest.
   BodySettings bodies;
   OrbitSettings orbits;
+  std::vector<ParticleSettings> particles;
 };
 
 /// All that `mesh.boundary` may name, beyond periodic, outflow, reflecting and axis.

@@ -3,6 +3,7 @@
 #include "doubts.hpp"
 #include "flow_fields.hpp"
 #include "lodestone/mhd.hpp"
+#include "particles/density.hpp"
 #include "scheme/level_heat.hpp"
 #include "scheme/strong_field.hpp"
 #include "start.hpp"
@@ -17,9 +18,11 @@ using namespace detail;
 /// its length. It stands, so that the run loop can name the cell.
 constexpr int most_retakes = 7;
 
-void copy_potential(const Fields& from, const Fields& to) {
+std::string density_field_of(const ParticleInfo& kind) { return kind.name + "_density"; }
+
+void copy_cells(const Fields& from, const Fields& to) {
   for_each(
-      "lodestone::mhd::copy_potential", to.range(),
+      "lodestone::mhd::copy_cells", to.range(),
       KOKKOS_LAMBDA(Index at) { to(0, at) = from(0, at); });
 }
 
@@ -34,6 +37,9 @@ class MhdSolver final : public Solver {
     }
     if (attracts_itself()) {
       counters()[gravity_counter] = 0;
+    }
+    for (const ParticleSettings& kind : settings_.particles) {
+      particles_.emplace_back(kind.info);
     }
   }
 
@@ -50,6 +56,12 @@ class MhdSolver final : public Solver {
                       .role = Role::derived,
                       .on_request = gamma != 0});
     std::ranges::copy(flow_fields(settings_.layout), std::back_inserter(fields));
+    std::vector<ParticleInfo> kinds;
+    for (const ParticleSettings& kind : settings_.particles) {
+      kinds.push_back(kind.info);
+      fields.push_back(
+          {density_field_of(kind.info), "code_mass/code_length**3", Place::cell, Role::derived});
+    }
     return {.fields = fields,
             .ghosts = settings_.ghosts(),
             .boundaries = settings_.boundary_names,
@@ -58,17 +70,19 @@ class MhdSolver final : public Solver {
             .any_mesh = true,
             .case_name = "mhd " + settings_.problem_name,
             .readers = {.gamma = gamma},
-            .reflecting_boundaries = reflecting_modules()};
+            .reflecting_boundaries = reflecting_modules(),
+            .particles = kinds};
   }
 
   double work_bytes(const Block& block) const override { return stepper_bytes(settings_, block); }
   void validate(const Mesh& mesh) const override { settings_.problem->validate(mesh); }
   void allocate(Domain& domain) override {
+    domain_ = &domain;
     if (const LocallyIsothermalGas* gas = settings_.local_gas()) {
       temperatures_ = gas->tabulate(settings_, domain);
       settings_.layout.temperatures = temperatures_.data(0);
     }
-    stepper_ = make_stepper(settings_, domain);
+    stepper_ = make_stepper(settings_, domain, particles_);
   }
   void initialize(Domain& domain) override {
     start_problem(settings_, domain);
@@ -77,6 +91,7 @@ class MhdSolver final : public Solver {
     settings_.floors.apply(domain.state(), settings_.gas_law(), domain, updated);
     watch_for_strong_field(settings_, domain, domain.state(), updated);
     keep(std::move(updated));
+    stepper_->seed_particles();
   }
   double max_time_step(const Domain& /*domain*/) override { return next_dt_; }
 
@@ -95,6 +110,7 @@ class MhdSolver final : public Solver {
   void prepare_regrid(Domain& /*domain*/) override {}
   void release() override {
     stepper_.reset();
+    particle_densities_.clear();
     settings_.layout.temperatures = nullptr;
     temperatures_ = {};
   }
@@ -141,19 +157,37 @@ class MhdSolver final : public Solver {
       ++counters()[retaken_counter];
       return;
     }
+    next_dt_ = stepper_->move_particles(time, dt, next_dt, updated);
     keep(std::move(updated));
-    next_dt_ = next_dt;
+    particle_densities_.clear();
     time_ = time + dt;
     ++steps_;
   }
 
   std::optional<double> shorter_step() const override { return shorter_step_; }
 
-  void prepare_output(const Domain& /*domain*/) override { stepper_->provide_ghosts(time_); }
+  void prepare_output(const Domain& domain) override {
+    stepper_->provide_ghosts(time_);
+    for (std::size_t kind = particle_densities_.size(); kind < particles_.size(); ++kind) {
+      const Fields density = domain.make_fields("lodestone::mhd::particle_density", 1);
+      stepper_->find_particle_density(kind, time_, density);
+      domain_->fill_ghosts(density);
+      particle_densities_[density_field_of(particles_[kind].info())] = density;
+    }
+  }
+
+  std::vector<Particles*> particles() override {
+    std::vector<Particles*> all;
+    std::ranges::transform(particles_, std::back_inserter(all),
+                           [](Particles& kind) { return &kind; });
+    return all;
+  }
 
   void derive(const Domain& domain, const std::string& name, const Fields& out) const override {
     if (name == potential_field) {
-      copy_potential(stepper_->potential(), out);
+      copy_cells(stepper_->potential(), out);
+    } else if (particle_densities_.contains(name)) {
+      copy_cells(particle_densities_.at(name), out);
     } else if (!derive_flow_field(name, settings_.gas_law(), domain, out)) {
       derive_field(name, settings_, domain.state(), out);
     }
@@ -176,6 +210,9 @@ class MhdSolver final : public Solver {
       }
     }
     std::ranges::copy(stepper_->columns(), std::back_inserter(columns));
+    for (const Particles& kind : particles_) {
+      std::ranges::move(measure_particles(settings_, domain, kind), std::back_inserter(columns));
+    }
     return columns;
   }
 
@@ -222,6 +259,7 @@ class MhdSolver final : public Solver {
   }
 
   void adopt_state(Domain& domain, double time) {
+    particle_densities_.clear();
     if (!domain.has_tree()) {
       domain.fill_ghosts(domain.state());  // the upper faces belong to the next block
     }
@@ -241,7 +279,10 @@ class MhdSolver final : public Solver {
 
   Settings settings_;
   Criteria criteria_;
-  Fields temperatures_;  ///< of a locally isothermal gas
+  Domain* domain_ = nullptr;
+  std::vector<Particles> particles_;
+  std::map<std::string, Fields> particle_densities_;  ///< of this state, once an output has asked
+  Fields temperatures_;                               ///< of a locally isothermal gas
   std::unique_ptr<Stepper> stepper_;
   double next_dt_ = 0;
   double time_ = 0;
@@ -273,12 +314,13 @@ App app(const std::string& name, const std::string& default_problem, const Modul
                       {"mhd.sources", modules.sources.names()},
                       {"mhd.resets", modules.resets.names()},
                       {"mhd.relaxations", modules.relaxations.names()},
+                      {"particles.NAME.module", modules.particles.names()},
                       {"sum.NAME.module", modules.integrands.names()},
                       {"mhd.reconstruction", {"plm", "ppm", "wenoz", "mp5"}},
                       {"mhd.riemann", {"hlld", "hllc", "roe", "hll", "llf"}},
                       {"mhd.emf", {"contact", "uct_hlld"}},
                       {"gravity.potentials", modules.potentials.names()},
-                      {"gravity.self", {"none", "periodic", "isolated"}},
+                      {"gravity.self", {"none", "periodic", "slab", "isolated"}},
                       {"diffusion.TERM.law", modules.diffusivities.names()},
                       {"diffusion.integrator", {"explicit", "rkl2"}},
                       {"refinement.criteria", modules.criteria.names()},

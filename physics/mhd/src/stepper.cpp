@@ -4,6 +4,7 @@
 
 #include "discs/orbital_advection.hpp"
 #include "faults.hpp"
+#include "particles/mover.hpp"
 #include "scheme/dense_shocks.hpp"
 #include "scheme/ideal_flow.hpp"
 #include "scheme/positivity.hpp"
@@ -36,7 +37,7 @@ class StepperIn final : public Stepper {
   using State = BasicFields<Real>;
 
  public:
-  StepperIn(const Settings& settings, Domain& domain)
+  StepperIn(const Settings& settings, Domain& domain, std::vector<Particles>& particles)
       : settings_(settings),
         work_(settings, domain),
         registers_(domain, spare_registers(settings)),
@@ -46,9 +47,13 @@ class StepperIn final : public Stepper {
         terms_(make_terms<Real>(work_)),
         cooling_(settings.cooling(), settings.gas_law(), domain.block()),
         fills_ghosts_first_(work_.gas.table || settings.has_seams() || !work_.geometry.uniform ||
-                            domain.has_tree() ||
+                            domain.has_tree() || !particles.empty() ||
                             std::ranges::any_of(terms_, &Term<Real>::reads_ghosts_first)),
-        always_careful_(std::ranges::any_of(terms_, &Term<Real>::needs_sound_stages)) {}
+        always_careful_(std::ranges::any_of(terms_, &Term<Real>::needs_sound_stages)) {
+    if (!particles.empty()) {
+      particles_.emplace(work_, orbits_, particles);
+    }
+  }
 
   static double bytes(const Settings& settings, const Block& block) {
     const auto cells = static_cast<double>(block.allocated().size());
@@ -56,7 +61,8 @@ class StepperIn final : public Stepper {
                            (settings.cooling() != nullptr ? 1 : 0);
     return (own_fields * sizeof(Real) + sizeof(float)) * cells + Workspace::bytes(settings, block) +
            IdealFlow<Real>::bytes(settings, block) +
-           OrbitalAdvection<Real>::bytes(settings, block) + term_bytes(settings, block);
+           OrbitalAdvection<Real>::bytes(settings, block) + term_bytes(settings, block) +
+           ParticleMover<Real>::bytes(settings, block);
   }
 
   double adopt_state(double time, Tallies& tallies) override {
@@ -68,7 +74,7 @@ class StepperIn final : public Stepper {
     prepared_.reset();
     const auto rate = [&] { return step_rate(registers_.start(), time, tallies); };
     orbits_.adopt(registers_.start(), rate, tallies);
-    const double dt = longest_step(registers_.start(), time, tallies);
+    const double dt = with_particles(longest_step(registers_.start(), time, tallies), tallies);
     registers_.publish();  // with its ghosts
     return dt;
   }
@@ -97,6 +103,38 @@ class StepperIn final : public Stepper {
     registers_.undo();
     cooling_.undo(registers_.start());
     registers_.publish();
+  }
+
+  double move_particles(double time, double dt, double next_dt, Tallies& tallies) override {
+    if (!particles_ || std::isnan(next_dt)) {
+      return next_dt;
+    }
+    const State u = registers_.start();
+    const State earlier = registers_.earlier_start();
+    particles_->move_tracers(earlier, time, dt);
+    if (particles_->has_inertia()) {
+      const State before = slid_start(earlier, time, dt);
+      if (particles_->move_others({before, u, time, dt, orbits_.direction()},
+                                  registers_.other_than({before}), potential(), tallies)) {
+        next_dt = longest_step_after_feedback(u, time + dt, tallies);
+      }
+    }
+    registers_.publish();
+    return with_particles(next_dt, tallies);
+  }
+
+  void seed_particles() override {
+    if (particles_) {
+      work_.sums.update(work_.domain.state(), 0);
+      work_.boundaries.fill_ghosts(work_.domain.state(), 0);
+      particles_->seed();
+    }
+  }
+
+  void find_particle_density(std::size_t kind, double time, const Fields& out) override {
+    if (particles_) {
+      particles_->find_density(kind, time, out);
+    }
   }
 
   void reset_start() override {
@@ -137,6 +175,37 @@ class StepperIn final : public Stepper {
 
  private:
   bool is_careful() const { return careful_ || always_careful_; }
+
+  /// `earlier` with its rings where they are after `dt`, and its ghosts. RK2 has left that in a
+  /// register, unless others have used it since.
+  State slid_start(const State& earlier, double time, double dt) {
+    if (!orbits_) {
+      return earlier;
+    }
+    const bool is_left = settings_.stages.back().start == 1 && !settings_.diffusion.super_steps &&
+                         !simd::is_narrow<Real>;
+    const State result = is_left ? last_start_ : slid(earlier, dt, {earlier});
+    work_.boundaries.fill_ghosts(result, time + dt);
+    return result;
+  }
+
+  double longest_step_after_feedback(const State& u, double time, Tallies& tallies) {
+    prepared_.reset();
+    const double dt = longest_step(u, time, tallies);
+    return std::isnan(dt) && positivity_.raise_energy(u, 1, tallies)
+               ? longest_step(u, time, tallies)
+               : dt;
+  }
+
+  /// The gas's longest step `dt`, or that of the particles if it is shorter.
+  double with_particles(double dt, const Tallies& tallies) {
+    if (!particles_ || !particles_->has_inertia() || std::isnan(dt)) {
+      return dt;
+    }
+    const double rate = work_.domain.communicator().reduce(
+        particles_->step_rate(registers_.start(), tallies), Reduction::max);
+    return rate < infinity ? std::min(dt, 1 / rate) : unsound;
+  }
 
   /// Moves `u` to the register that holds the result, or the stage that could not be mended, and
   /// returns the longest step from there.
@@ -195,6 +264,10 @@ class StepperIn final : public Stepper {
       for (const auto& term : terms_) {
         term->accept(stage, share, time + to * dt, tallies);
       }
+      if (particles_) {
+        particles_->record_stage(n);
+      }
+      last_start_ = start;
       reset_cells(u, stage.span(), share, time + to * dt, tallies);
     }
     return true;
@@ -320,6 +393,8 @@ class StepperIn final : public Stepper {
   OrbitalAdvection<Real> orbits_;
   Terms<Real> terms_;
   Cooling<Real> cooling_;
+  std::optional<ParticleMover<Real>> particles_;
+  State last_start_;         ///< of the last stage
   bool fills_ghosts_first_;  ///< if not, they travel while the inner cells are swept
   bool always_careful_;
   bool careful_ = false;
@@ -328,11 +403,12 @@ class StepperIn final : public Stepper {
 
 }  // namespace
 
-std::unique_ptr<Stepper> make_stepper(const Settings& settings, Domain& domain) {
+std::unique_ptr<Stepper> make_stepper(const Settings& settings, Domain& domain,
+                                      std::vector<Particles>& particles) {
   if (settings.single_precision) {
-    return std::make_unique<StepperIn<float>>(settings, domain);
+    return std::make_unique<StepperIn<float>>(settings, domain, particles);
   }
-  return std::make_unique<StepperIn<double>>(settings, domain);
+  return std::make_unique<StepperIn<double>>(settings, domain, particles);
 }
 
 double stepper_bytes(const Settings& settings, const Block& block) {

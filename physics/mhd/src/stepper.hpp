@@ -19,6 +19,14 @@ class Stepper {
   /// Puts back the state from before the last `advance`. `adopt_state` must follow.
   virtual void undo() = 0;
 
+  /// Once the last `advance` stands: moves the particles through it. Takes and returns the longest
+  /// stable step.
+  virtual double move_particles(double time, double dt, double next_dt, Tallies& tallies) = 0;
+  /// Collective. Places the particles of a new run.
+  virtual void seed_particles() = 0;
+  /// Collective. Sets the cells of `out` to the mass per volume of one kind.
+  virtual void find_particle_density(std::size_t kind, double time, const Fields& out) = 0;
+
   /// Lets the resets act on the domain's state, at the start of a new run.
   virtual void reset_start() = 0;
   /// Collective. Makes sure that the domain's state has its ghosts.
@@ -34,8 +42,9 @@ class Stepper {
   virtual Fields potential() const = 0;
 };
 
-/// Collective.
-std::unique_ptr<Stepper> make_stepper(const Settings& settings, Domain& domain);
+/// Collective. `particles` are those of the settings, and outlive it.
+std::unique_ptr<Stepper> make_stepper(const Settings& settings, Domain& domain,
+                                      std::vector<Particles>& particles);
 double stepper_bytes(const Settings& settings, const Block& block);
 
 }  // namespace lodestone::mhd::detail

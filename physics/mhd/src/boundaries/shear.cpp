@@ -69,6 +69,12 @@ void share_edges(const FarEnd& far, const Range& edges, const Fields& values) {
       KOKKOS_LAMBDA(Index at) { values(0, at) = 0.5 * (values(0, at) + far(0, 0, at)); });
 }
 
+void copy_far_cells(const FarEnd& far, const Range& ghosts, const Fields& values) {
+  for_each(
+      "lodestone::mhd::far_ghosts", ghosts,
+      KOKKOS_LAMBDA(Index at) { values(0, at) = far(0, 0, at); });
+}
+
 /// In each row along y, moves the concentrations of the gas that enters towards one end of their
 /// range, until as much of the scalar enters as leaves. The gas that leaves keeps its own.
 template <class Real>
@@ -150,6 +156,19 @@ void ShearingEnds::fill_ghosts(const BasicFields<Real>& u, double time) {
   for (const Wall& wall : strips_->walls()) {
     strips_->fill_ghosts(wall, u, layout_,
                          FarEnd{strips, wall.side, slip_at(wall, time), state::momentum + 1});
+  }
+}
+
+void ShearingEnds::fill_first_ghosts(const Fields& values, double time) {
+  if (!has_walls()) {
+    return;
+  }
+  const StripView strips = strips_->gather_last_cells(values);
+  for (const Wall& wall : strips_->walls()) {
+    const int ghost = wall.face - 1 + wall.side;
+    copy_far_cells({strips, wall.side, slip_at(wall, time)},
+                   simd::Lattice(block_).places(Place::cell, {1, 1, 1}).with(0, ghost, ghost + 1),
+                   values);
   }
 }
 

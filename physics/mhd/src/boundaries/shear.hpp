@@ -33,6 +33,17 @@ class ShearingEnds {
   template <class Real>
   void fill_ghosts(const BasicFields<Real>& u, double time);
 
+  /// For one field on cells, which is the same in every frame: sets one layer of ghosts.
+  void fill_first_ghosts(const Fields& values, double time);
+
+  /// How far the upper end has fallen behind the lower along y, less the nearest whole number of
+  /// lengths, as a share of one.
+  double slid_share(double time) const {
+    return strips_ ? std::remainder(slip_speed_ * (time + slid_time_) / length_, 1.0) : 0;
+  }
+  /// Of the lower end past the upper; 0 in any other run.
+  double slip_speed() const { return strips_ ? slip_speed_ : 0; }
+
   /// Gives each end the mean of its own fluxes and the other's. It corrects `mass_flux` too, unless
   /// that is empty.
   template <class Real>

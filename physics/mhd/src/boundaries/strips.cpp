@@ -123,6 +123,10 @@ StripView Strips::gather_faces(const BasicFields<Real>& fields, int first, int c
   return gather(ReadFaces<Real>{fields, first}, count, 1, inside, true);
 }
 
+StripView Strips::gather_last_cells(const Fields& values) {
+  return gather(ReadFaces<double>{values, 0}, 1, 1, 0, false);
+}
+
 StripView Strips::gather_ends(const Fields& ends, int count) {
   return gather(ReadEnds{ends, axis_}, count, 1, 0, true);
 }

@@ -52,6 +52,9 @@ class Strips {
   template <class Real>
   StripView gather_faces(const BasicFields<Real>& fields, int first, int count, int inside = 0);
 
+  /// The same for the cells that touch the ends, of one field.
+  StripView gather_last_cells(const Fields& values);
+
   /// The same for fields that hold only the two ends, at 0 and 1 along the axis.
   StripView gather_ends(const Fields& ends, int count);
 

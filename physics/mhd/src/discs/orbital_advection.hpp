@@ -11,12 +11,13 @@ namespace lodestone::mhd::detail {
 /// The speed along the azimuth of a circular orbit, in the frame of the mesh.
 struct CircularOrbit {
   ExternalPotential potential;
-  Geometry geometry;
-  double rotation;
-  double shear;
-  double step;       ///< for the potential's differences
-  double direction;  ///< 1 or -1, and 0 for no speed at all
+  Geometry geometry = Geometry::cartesian;
+  double rotation = 0;
+  double shear = 0;
+  double step = 0;       ///< for the potential's differences
+  double direction = 0;  ///< 1 or -1, and 0 for no speed at all
 
+  CircularOrbit() = default;
   CircularOrbit(const Settings& settings, double sense);
 
   /// `position` is in the mesh's coordinates. Its azimuth does not count.

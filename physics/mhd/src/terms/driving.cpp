@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "lodestone/exact_sum.hpp"
+#include "lodestone/random.hpp"
 #include "terms/term.hpp"
 
 namespace lodestone::mhd::detail {
@@ -31,14 +32,6 @@ std::vector<Index> waves_in_band(const Mesh& mesh, double lowest, double highest
     }
   }
   return waves;
-}
-
-/// SplitMix64 (Steele, Lea and Flood 2014).
-std::uint64_t scramble(std::uint64_t x) {
-  x += 0x9e3779b97f4a7c15;
-  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
-  x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
-  return x ^ (x >> 31);
 }
 
 double gaussian(std::uint64_t key) {

@@ -34,7 +34,7 @@ class Gravity final : public Term<Real> {
   explicit Gravity(Workspace& work)
       : work_(&work),
         rises_{work.geometry.lattice, steady_potential(work)},
-        fall_rate_(highest_fall_rate(work, rises_, {})) {
+        fall_rate_(work, rises_) {
     for (int axis = 0; axis < 3; ++axis) {
       pulls_[axis] = work.geometry.lattice.active(axis) && pulls_along(work, rises_, axis);
       if (pulls_[axis]) {
@@ -74,13 +74,13 @@ class Gravity final : public Term<Real> {
 
   double step_rate(const BasicFields<Real>& /*u*/, double /*time*/,
                    Values each_cell) const override {
-    return each_cell ? highest_fall_rate(*work_, rises_, each_cell) : fall_rate_;
+    return fall_rate_(each_cell);
   }
 
  private:
   const Workspace* work_;
   StoredRises rises_;
-  double fall_rate_;
+  SteadyFallRate<StoredRises> fall_rate_;
   Triple<bool> pulls_;
   std::optional<HydrostaticBalance> balance_;
 };

@@ -72,6 +72,24 @@ Vec3 centre_of_mass(const Domain& domain, const BasicFields<Real>& u) {
   return 1 / all[3] * Vec3{all[0], all[1], all[2]};
 }
 
+/// The block's cells that touch a wall.
+Range cells_beside(const Wall& wall, const Range& cells) {
+  const int last = wall.face - wall.side;
+  return cells.intersection(cells.with(wall.axis, last, last + 1)).in_blocks_of(wall.ghosts);
+}
+
+/// Moves the potential beyond a wall to the right side.
+void add_wall_sources(const Domain& domain, const Wall& wall, const Fields& potential,
+                      const Fields& right_side) {
+  const Metric metric = domain.metric();
+  for_each(
+      "lodestone::mhd::gravity_walls", cells_beside(wall, domain.block().interior()),
+      KOKKOS_LAMBDA(Index at) {
+        right_side(0, at) += potential(0, at + along(wall.axis, 2 * wall.side - 1)) *
+                             conductance(metric, wall.axis, at + along(wall.axis, wall.side));
+      });
+}
+
 /// Sets the potential in the ghosts beyond the walls, and moves it to the right side.
 template <class Real>
 void set_walls(const Domain& domain, const BasicFields<Real>& u, double constant,
@@ -88,16 +106,12 @@ void set_walls(const Domain& domain, const BasicFields<Real>& u, double constant
       Add{});
   moments.add_up(domain.communicator());
   for (const Wall& wall : domain.walls()) {
-    const int last = wall.face - wall.side;
     for_each(
-        "lodestone::mhd::gravity_walls",
-        cells.intersection(cells.with(wall.axis, last, last + 1)).in_blocks_of(wall.ghosts),
-        KOKKOS_LAMBDA(Index at) {
+        "lodestone::mhd::gravity_walls", cells_beside(wall, cells), KOKKOS_LAMBDA(Index at) {
           const Index ghost = at + along(wall.axis, 2 * wall.side - 1);
           potential(0, ghost) = -constant * moments.at(metric.position(ghost) - centre);
-          right_side(0, at) += potential(0, ghost) *
-                               conductance(metric, wall.axis, at + along(wall.axis, wall.side));
         });
+    add_wall_sources(domain, wall, potential, right_side);
   }
 }
 
@@ -115,6 +129,21 @@ IterativePoisson::IterativePoisson(const Domain& domain, const SelfGravitySettin
   } else {
     multigrid_.emplace(domain).set_to_laplacian(domain);
   }
+  if (domain.mesh().curved()) {
+    harmonics_.emplace(domain, settings.multipoles);
+  }
+}
+
+template <class Real>
+void IterativePoisson::set_spherical_walls(const Domain& domain, const BasicFields<Real>& u,
+                                           const Fields& sources) {
+  harmonics_->expand(u);
+  for (const Wall& wall : domain.walls()) {
+    harmonics_->evaluate(
+        cells_beside(wall, domain.block().interior()).shifted(along(wall.axis, 2 * wall.side - 1)),
+        settings_->constant, potential_);
+    add_wall_sources(domain, wall, potential_, sources);
+  }
 }
 
 double IterativePoisson::bytes(const Block& block, bool on_tree, int levels) {
@@ -130,7 +159,9 @@ int IterativePoisson::solve(Domain& domain, const BasicFields<Real>& u) {
   const bool periodic = settings_->kind == SelfGravityKind::periodic;
   set_sources(domain, u, 4 * std::numbers::pi * settings_->constant, sources);
   const double noise = periodic ? keep_contrast(domain, sources) : 0;
-  if (!periodic) {
+  if (harmonics_) {
+    set_spherical_walls(domain, u, sources);
+  } else if (!periodic) {
     set_walls(domain, u, settings_->constant, potential_, sources);
   }
   copy_cells(unknowns.range(), potential_, unknowns);

@@ -4,6 +4,7 @@
 
 #include "lodestone/linear.hpp"
 #include "terms/self_gravity.hpp"
+#include "terms/spherical_harmonics.hpp"
 
 namespace lodestone::mhd::detail {
 
@@ -24,9 +25,13 @@ class IterativePoisson {
   int solve(Domain& domain, const BasicFields<Real>& u);
 
  private:
+  template <class Real>
+  void set_spherical_walls(const Domain& domain, const BasicFields<Real>& u, const Fields& sources);
+
   const SelfGravitySettings* settings_;
   std::optional<linear::Multigrid> multigrid_;
-  std::optional<linear::TreeLaplacian> tree_;  ///< in its place, on many blocks
+  std::optional<linear::TreeLaplacian> tree_;    ///< in its place, on many blocks
+  std::optional<SphericalHarmonics> harmonics_;  ///< for the walls of a spherical mesh
   linear::Krylov krylov_;
   linear::Vector right_side_;
   linear::Vector unknowns_;

@@ -106,4 +106,54 @@ double highest_fall_rate(const Workspace& work, const Rises& rises, Values each_
                       FallRate<Rises>{work.geometry, rises, work.settings.cfl});
 }
 
+/// What remains of the `rises` of a potential for gas that follows its sliding rings.
+template <class Rises>
+struct RisesInOrbit {
+  MeshGeometry geometry;
+  Rises rises;
+  double rotation;
+
+  LODESTONE_INLINE FaceValues<Pack> operator()(const Site& site, int axis) const {
+    const Metric& metric = geometry.metric;
+    const int azimuth = geometry.orbit.azimuth();
+    const auto arm = [&](Index at) {
+      return metric.curved() ? metric.scale<Pack>(azimuth, at) : metric.position<Pack>(at).x;
+    };
+    const Index next = site.at() + along(axis, geometry.lattice.active(axis) ? 1 : 0);
+    const Pack speed =
+        0.5 * (geometry.orbit.in_cell<Pack>(site.at()) + geometry.orbit.in_cell<Pack>(next));
+    const Pack middle = 0.5 * (arm(next) + arm(site.at()));
+    const Pack outwards =
+        speed *
+        (2 * rotation + (metric.curved() ? (middle != 0 ? speed / middle : Pack{}) : Pack{}));
+    return {Pack{}, next == site.at()
+                        ? Pack{}
+                        : rises(site, axis).upper - outwards * (arm(next) - arm(site.at()))};
+  }
+};
+
+/// The `highest_fall_rate` in a potential that does not change, found once.
+template <class Rises>
+class SteadyFallRate {
+ public:
+  SteadyFallRate(const Workspace& work, const Rises& rises) : work_(&work), rises_(rises) {}
+
+  double operator()(Values each_cell) const {
+    const bool slides = static_cast<bool>(work_->geometry.orbit);
+    std::optional<double>& rate = slides ? sliding_ : still_;
+    if (!rate || each_cell) {
+      const RisesInOrbit<Rises> in_orbit{work_->geometry, rises_, work_->settings.frame.rotation};
+      rate = slides ? highest_fall_rate(*work_, in_orbit, each_cell)
+                    : highest_fall_rate(*work_, rises_, each_cell);
+    }
+    return *rate;
+  }
+
+ private:
+  const Workspace* work_;
+  Rises rises_;
+  mutable std::optional<double> still_;
+  mutable std::optional<double> sliding_;
+};
+
 }  // namespace lodestone::mhd::detail

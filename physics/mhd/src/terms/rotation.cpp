@@ -123,8 +123,7 @@ class Rotation final : public Term<Real> {
         frame_(work.settings.frame),
         tidal_rises_{work.geometry.metric, frame_.tide()},
         tide_pulls_(frame_.shear != 0 && work.geometry.lattice.active(0)),
-        steady_rate_(std::max(2 * std::abs(frame_.rotation) / work.settings.cfl,
-                              highest_fall_rate(work, tidal_rises_, {}))) {
+        fall_rate_(work, tidal_rises_) {
     const Mesh& mesh = work.settings.mesh;
     const int crossed_axes = frame_.rotation != 0 && mesh.curved() ? 3 : int{tide_pulls_};
     for (int axis = 0; axis < crossed_axes; ++axis) {
@@ -152,11 +151,12 @@ class Rotation final : public Term<Real> {
   }
 
   double step_rate(const BasicFields<Real>& u, double /*time*/, Values each_cell) const override {
-    if (!work_->settings.mesh.curved() && !each_cell) {
-      return steady_rate_;
+    const double turning = 2 * std::abs(frame_.rotation) / work_->settings.cfl;
+    if (frame_.shear != 0 && fall_rate_({}) > turning) {
+      return fall_rate_(each_cell);
     }
-    if (steady_rate_ > 2 * std::abs(frame_.rotation) / work_->settings.cfl) {
-      return highest_fall_rate(*work_, tidal_rises_, each_cell);
+    if (!work_->settings.mesh.curved() && !each_cell) {
+      return turning;
     }
     return highest_rate(
         work_->geometry.lattice, each_cell,
@@ -168,7 +168,7 @@ class Rotation final : public Term<Real> {
   FrameSettings frame_;
   TidalRises tidal_rises_;
   bool tide_pulls_;
-  double steady_rate_;  ///< on a Cartesian mesh
+  SteadyFallRate<TidalRises> fall_rate_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "lodestone/eos/equation_of_state.hpp"
 #include "lodestone/mhd/cell.hpp"
 #include "lodestone/mhd/initial_state.hpp"
+#include "lodestone/mhd/particle_physics.hpp"
 #include "lodestone/mhd/potential.hpp"
 #include "lodestone/mhd/variables.hpp"
 #include "lodestone/refinement.hpp"
@@ -207,6 +208,7 @@ struct Modules {
   Registry<DevicePtr<Reset>> resets{};               ///< mhd.resets, [reset.NAME]
   Registry<DevicePtr<Integrand>> integrands{};       ///< [sum.NAME]
   Registry<DevicePtr<Relaxation>> relaxations{};     ///< mhd.relaxations, [relaxation.NAME]
+  Registry<DevicePtr<ParticlePhysics>> particles{};  ///< [particles.NAME]
 };
 
 Modules builtin_modules();

@@ -3,7 +3,7 @@
 #include "lodestone/communicator.hpp"
 #include "lodestone/fields.hpp"
 
-namespace lodestone::detail {
+namespace lodestone::linear {
 
 /// This rank's share of a mesh of `cells`, if each line along `axis` must lie on one rank.
 Range pencil_of(Index cells, int axis, const Communicator& ranks);
@@ -12,4 +12,4 @@ Range pencil_of(Index cells, int axis, const Communicator& ranks);
 /// mesh. What goes to another rank passes through the host.
 Fields redistribute(const Fields& values, const Range& wanted, const Communicator& ranks);
 
-}  // namespace lodestone::detail
+}  // namespace lodestone::linear

@@ -1,14 +1,14 @@
-#include "summaries/pencils.hpp"
+#include "lodestone/linear/pencils.hpp"
 
 #include "lodestone/error.hpp"
 #include "lodestone/loops.hpp"
 
-namespace lodestone::detail {
+namespace lodestone::linear {
 namespace {
 
 void copy_box(const Range& box, const Fields& from, const Fields& to) {
   for_each(
-      "lodestone::spectrum::move", box, KOKKOS_LAMBDA(Index at) {
+      "lodestone::pencils::move", box, KOKKOS_LAMBDA(Index at) {
         for (int field = 0; field < to.count(); ++field) {
           to(field, at) = from(field, at);
         }
@@ -21,7 +21,8 @@ struct Parcels {
   Parcels(const Range& own, const std::vector<Range>& others, int field_count)
       : fields(field_count) {
     if (own.size() * fields > std::numeric_limits<int>::max()) {
-      throw RunError("a spectrum takes at most 1e9 cells on each rank; use more ranks, or one");
+      throw RunError(
+          "a Fourier transform takes at most 1e9 cells on each rank; use more ranks, or one");
     }
     int total = 0;
     for (const Range& other : others) {
@@ -30,7 +31,7 @@ struct Parcels {
       starts.push_back(total);
       total += counts.back();
     }
-    memory = Kokkos::View<double*, PinnedSpace>("lodestone::spectrum::parcels",
+    memory = Kokkos::View<double*, PinnedSpace>("lodestone::pencils::parcels",
                                                 static_cast<std::size_t>(total) + 1);
   }
 
@@ -76,7 +77,7 @@ Fields redistribute(const Fields& values, const Range& wanted, const Communicato
   MPI_Alltoallv(sent.memory.data(), sent.counts.data(), sent.starts.data(), MPI_DOUBLE,
                 received.memory.data(), received.counts.data(), received.starts.data(), MPI_DOUBLE,
                 ranks.handle());
-  Fields result("lodestone::spectrum::pencil", values.count(), wanted);
+  Fields result("lodestone::pencils::pencil", values.count(), wanted);
   for (int rank = 0; rank < ranks.size(); ++rank) {
     copy_box(received.boxes[rank], received.of(rank), result);
   }
@@ -84,4 +85,4 @@ Fields redistribute(const Fields& values, const Range& wanted, const Communicato
   return result;
 }
 
-}  // namespace lodestone::detail
+}  // namespace lodestone::linear

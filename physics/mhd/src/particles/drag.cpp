@@ -1,0 +1,188 @@
+#include "particles/drag.hpp"
+
+namespace lodestone::mhd::detail {
+namespace {
+
+/// 1 - exp(-x), without the round-off of that difference.
+LODESTONE_INLINE Pack decayed_share(Pack x) {
+  const Pack series = x * (1 - 0.5 * x * (1 - (1.0 / 3) * x * (1 - 0.25 * x * (1 - 0.2 * x))));
+  return simd::any(x > 0.01)
+             ? (x > 0.01 ? 1 - simd::exp(-simd::min(x, simd::splat<Pack>(700))) : series)
+             : series;
+}
+
+template <class Real>
+struct WeighDrag {
+  Thermodynamics gas;
+  Metric metric;
+  BasicFields<Real> u;
+  Moment now;
+  double dt;
+  DeviceRef<Dust> dust;
+  Values density;
+  Values fields;
+  Values loading;
+  bool is_first;
+  simd::Lattice lattice;
+
+  LODESTONE_INLINE Pack operator()(const Site& site) const {
+    const Flow<Pack> flow = gas.flow(site, u);
+    std::array<double, simd::width> stiffness{};
+    std::array<double, simd::width> dust_density{};
+    const auto position = [&](Index at) { return metric.position(inside_walls(metric, at)); };
+    visit_cells(site, gas, flow, u, now, position, [&](const Cell& cell, int lane) {
+      stiffness[lane] = dt / dust->stopping_time(cell);
+      if (density) {
+        dust_density[lane] =
+            density[0][lattice.offset(inside_walls(metric, site.at() + along(0, lane)))];
+      }
+    });
+    const Pack own = simd::clamp(simd::load(stiffness.data()), 1e-100, 1e100);
+    site.set(fields, drag::slack, own);
+    const Pack share =
+        simd::max(simd::load(dust_density.data()), Pack{}) * flow.volume * decayed_share(own);
+    site.set(loading, 0, is_first ? share : site(loading, 0) + share);
+    const Pack speed = simd::sqrt(square_norm(flow.velocity) + flow.internal_energy * flow.volume);
+    return (site.within(lattice.places()) & (speed > 0)) ? speed : Pack{};
+  }
+};
+
+template <class Real>
+struct CompleteDrag {
+  BasicFields<Real> before;
+  BasicFields<Real> after;
+  Values loading;
+  Values fields;
+
+  LODESTONE_INLINE static Triple<Pack> velocity_of(const Site& site, const BasicFields<Real>& u) {
+    return simd::reciprocal(site(u, state::density)) * site.vector(u, state::momentum);
+  }
+
+  LODESTONE_INLINE void operator()(const Site& site) const {
+    const Pack stiffness = site(fields, drag::slack);
+    const Pack masses = 1 + (loading ? site(loading, 0) / decayed_share(stiffness) : Pack{});
+    const Pack x = masses * stiffness;
+    const Pack per_share = 1 / decayed_share(x);
+    const Pack lateness =
+        x > 0.01 ? per_share - 1 / x : 0.5 + x * (1.0 / 12) * (1 - x * x * (1.0 / 60));
+    const Triple<Pack> earlier = velocity_of(site, before);
+    const Triple<Pack> velocity = earlier + lateness * (velocity_of(site, after) - earlier);
+    each_axis([&](auto axis) { site.set(fields, drag::velocity + axis, velocity[axis]); });
+    site.set(fields, drag::slack, masses * per_share);
+    site.set(fields, drag::lateness, lateness);
+  }
+};
+
+/// On a curved mesh the gas takes the torque, with distances in units of this, which keeps its size
+/// below that of the other components.
+double unit_arm(const Mesh& mesh) { return mesh.curved() ? mesh.upper.x : 1; }
+
+struct DragGrain {
+  ParticleGrid grid;
+  ParticleView view;
+  Kick kick;
+  Values fields;
+  std::optional<Feedback> feedback;
+  double per_unit_arm;
+  double slip_speed;
+
+  LODESTONE_INLINE void feed_back(const Cloud& cloud, Vec3 position, Vec3 impulse,
+                                  Vec3 velocity) const {
+    const double energy = dot(impulse, velocity);
+    const double lever = kick.drift.arm(position) * per_unit_arm;
+    const bool spherical = kick.drift.geometry == Geometry::spherical;
+    const Vec3 given{impulse.x, (spherical ? 1 : lever) * impulse.y,
+                     (spherical ? lever : 1) * impulse.z};
+    feedback->add(grid, cloud, [&](int side) {
+      return Feedback::Amounts{given.x, given.y, given.z, energy + side * slip_speed * impulse.y};
+    });
+  }
+
+  LODESTONE_INLINE void operator()(int n) const {
+    const Cloud cloud(grid.lattice(), grid.locate(view.position(n)));
+    const Phase now{view.position(n) - kick.drift.lead(view.position(n)), view.velocity(n)};
+    const std::array<double, 4> gas = cloud.mean<4>(fields);
+    const double grip = 1 / gas[drag::slack];
+    const double dt = 2 * kick.drift.half_dt;
+    const double late = dt * fields[drag::lateness][cloud.offset()];
+    Vec3 gained;
+    const Vec3 velocity =
+        kick.turned(now, kick.pull(now.position, cloud), [&](int axis, double pull) {
+          gained[axis] = grip * (gas[axis] - now.velocity[axis] - late * pull);
+          return dt * pull + gained[axis];
+        });
+    if (feedback) {
+      feed_back(cloud, now.position, -view.value(particle_mass, n) * gained,
+                0.5 * (now.velocity + velocity));
+    }
+    const Phase last = kick.drift({now.position, velocity});
+    view.set_position(n, last.position);
+    view.set_velocity(n, last.velocity);
+  }
+};
+
+}  // namespace
+
+template <class Real>
+double weigh_drag(const Workspace& work, const ParticleStep<Real>& step, DeviceRef<Dust> dust,
+                  Values density, Values fields, Values loading, bool is_first) {
+  const simd::Lattice& lattice = work.geometry.lattice;
+  return max_over_sites("lodestone::mhd::weigh_drag", lattice,
+                        lattice.places(Place::cell, {1, 1, 1}),
+                        WeighDrag<Real>{work.gas, work.geometry.metric, step.after,
+                                        work.sums.at(step.time + 0.5 * step.dt), step.dt, dust,
+                                        density, fields, loading, is_first, lattice});
+}
+
+template <class Real>
+void complete_drag(const Workspace& work, const ParticleStep<Real>& step, Values loading,
+                   Values fields) {
+  const simd::Lattice& lattice = work.geometry.lattice;
+  for_each_site("lodestone::mhd::complete_drag", lattice, lattice.places(Place::cell, {1, 1, 1}),
+                CompleteDrag<Real>{step.before, step.after, loading, fields});
+}
+
+void drag_grains(const Workspace& work, const ParticleGrid& grid, const Kick& kick, Values fields,
+                 const Feedback* feedback, double slip_speed, const Particles& grains) {
+  for_each_particle<Kokkos::LaunchBounds<128, 4>>(
+      "lodestone::mhd::drag_grains", grains.size(),
+      DragGrain{grid, grains.view(), kick, fields,
+                feedback != nullptr ? std::optional(*feedback) : std::nullopt,
+                1 / unit_arm(work.settings.mesh), slip_speed});
+}
+
+template <class Real>
+void apply_feedback(const Workspace& work, Values deposited, const BasicFields<Real>& u) {
+  const MeshGeometry geometry = work.geometry;
+  const Stage<Real> in_place{u, u, u, 1, 1, 0};
+  const bool has_heat = work.settings.layout.isothermal == 0;
+  const double unit = unit_arm(work.settings.mesh);
+  for_each_site(
+      "lodestone::mhd::feedback", geometry.lattice, geometry.lattice.places(),
+      KOKKOS_LAMBDA(const Site& site) {
+        const Metric& metric = geometry.metric;
+        const Pack per_volume = 1 / metric.volume<Pack>(site.at());
+        Triple<Pack> impulse = per_volume * site.vector(deposited, 0);
+        if (metric.geometry() == Geometry::spherical) {
+          impulse.z *= unit / geometry.lever_arm.of<Pack>(metric, 2, site.at());
+        } else if (metric.curved()) {
+          impulse.y *= unit / geometry.lever_arm.of<Pack>(metric, 1, site.at());
+        }
+        const Triple<Pack> mean =
+            site.vector(u, state::momentum) + simd::splat<Pack>(0.5) * impulse;
+        in_place.add_force(site, impulse,
+                           has_heat ? per_volume * site(deposited, 3)
+                                    : dot(impulse, mean) / site(u, state::density));
+      });
+}
+
+template double weigh_drag(const Workspace&, const ParticleStep<float>&, DeviceRef<Dust>, Values,
+                           Values, Values, bool);
+template double weigh_drag(const Workspace&, const ParticleStep<double>&, DeviceRef<Dust>, Values,
+                           Values, Values, bool);
+template void complete_drag(const Workspace&, const ParticleStep<float>&, Values, Values);
+template void complete_drag(const Workspace&, const ParticleStep<double>&, Values, Values);
+template void apply_feedback(const Workspace&, Values, const BasicFields<float>&);
+template void apply_feedback(const Workspace&, Values, const Fields&);
+
+}  // namespace lodestone::mhd::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+// The drag between dust and gas. With ε the dust's mass over the gas's, their relative velocity
+// decays at the rate (1 + ε) / t_s. Each grain takes the exact solution of that, under the forces
+// of the step, and the gas takes back just what the grains gain. Since ε is interpolated with the
+// same weights as the gas, no mode can grow, however short t_s and however dense a clump.
+
+#include "particles/orbits.hpp"
+
+namespace lodestone::mhd::detail {
+
+/// Positions among the fields that one kind of dust reads, with a layer of ghosts.
+namespace drag {
+inline constexpr int velocity = 0;  ///< of the gas, at the moment in the step that the drag sees
+inline constexpr int slack = 3;  ///< a grain's lag behind the gas, over the velocity that it gains
+inline constexpr int lateness = 4;  ///< that moment, from 1/2 for weak drag to 1 for stiff drag
+inline constexpr int count = 5;
+}  // namespace drag
+
+/// The first pass for one kind. It leaves the step over the stopping time in `fields`, and adds to
+/// `loading` the share of the gas's momentum that the kind would take. `density` has one layer of
+/// ghosts, or is empty if the gas does not feel the kind. Returns the gas's highest speed.
+template <class Real>
+double weigh_drag(const Workspace& work, const ParticleStep<Real>& step, DeviceRef<Dust> dust,
+                  Values density, Values fields, Values loading, bool is_first);
+
+/// The second pass, once all kinds have had the first. `loading` is empty if the gas does not feel
+/// the kind.
+template <class Real>
+void complete_drag(const Workspace& work, const ParticleStep<Real>& step, Values loading,
+                   Values fields);
+
+/// What grains give to the gas: momentum, and energy unless the gas is isothermal.
+using Feedback = Deposit<4>;
+
+/// The kick, and the second half of the drift. `feedback` is null if the gas does not feel the
+/// kind.
+void drag_grains(const Workspace& work, const ParticleGrid& grid, const Kick& kick, Values fields,
+                 const Feedback* feedback, double slip_speed, const Particles& grains);
+
+/// Adds what has been deposited to the gas.
+template <class Real>
+void apply_feedback(const Workspace& work, Values deposited, const BasicFields<Real>& u);
+
+}  // namespace lodestone::mhd::detail
