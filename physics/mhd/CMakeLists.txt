@@ -33,6 +33,7 @@ lodestone_add_unit(lodestone_mhd discs
   src/terms/body_forces.cpp src/terms/relaxation.cpp)
 lodestone_add_unit(lodestone_mhd particles
   src/particles/density.cpp src/particles/drag.cpp src/particles/dust_gravity.cpp
+  src/particles/forecast.cpp
   src/particles/mover.cpp src/particles/orbits.cpp src/particles/pushing.cpp src/particles/seeding.cpp
   src/particles/particle_settings.cpp src/particles/tracers.cpp)
 lodestone_configure(lodestone_mhd)

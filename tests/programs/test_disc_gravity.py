@@ -47,7 +47,7 @@ def test_a_rippled_slab_has_the_potential_of_one_in_empty_space(run, more):
     ripple = -2 / np.pi * np.cos(np.pi * x) * (1 - np.exp(-np.pi) * np.cosh(np.pi * z))
     error = np.abs(data["potential"] - 2 * np.pi * (1 + z**2) - ripple).max()
     record("slab's potential", error=error)
-    assert error < 0.006
+    assert error < 3 * np.diff(data["z"]).max() ** 2
 
 
 def test_a_slab_changes_no_bit_on_other_ranks(run):

@@ -7,7 +7,7 @@ from support import launch
 from verify_support import INPUTS, coordinates, drift, integrate, record
 
 PLANET = "body.planet={mass=1e-3,position=[1,0,0],softening=0.1}"
-RINGS = "refinement.region.ring={lower=[0.9,-4,-1],upper=[1.1,4,1],level=1}"
+RINGS = "refinement.region.ring={lower=[0.9,-4,-1],upper=[1.05,4,1],level=1}"
 
 
 def lumpy_disc(geometry, *more):
@@ -20,12 +20,12 @@ def lumpy_disc(geometry, *more):
         ends, potential = "[reflecting,reflecting,periodic]", "['0.3*loop','loop',0]"
     loop = "1e-2*max(0.09 - (r - 1.1)^2 - 0.1*phi^2 - 30*cart_z^2, 0)"
     velocity = ["0", "0", "0"]
-    velocity[1 if geometry == "cylindrical" else 2] = "r_cyl*r_sph^-1.5"
+    velocity[1 if geometry == "cylindrical" else 2] = "r_cyl^-0.5"
     return [
         f"mesh={{geometry='{geometry}',{mesh}}}",
         f"mesh.boundary={ends}",
-        "gravity.potentials=[point_mass]",
-        "problem={name='formula',pressure=0.002,density='1 + exp(-30*(r - 1)^2 - phi^2)'}",
+        "potential.rod={module='formula',formula='-1/r_cyl'}",
+        "problem={name='formula',pressure=0.01,density='1 + exp(-30*(r - 1)^2 - phi^2)'}",
         f"problem.velocity={velocity}",
         f"problem.vector_potential={potential.replace('loop', loop)}",
         "problem.scalars=['abs(phi) < 1']",
@@ -53,7 +53,7 @@ def test_a_thin_disc_takes_five_times_fewer_steps_and_stays_in_balance(run):
         ("cylindrical", ["mhd.emf=uct_hlld"]),
         (
             "cylindrical",
-            ["mesh.block=[8,8,8]", "refinement.levels=1", RINGS.replace("1.1", "1.05")],
+            ["mesh.block=[8,8,8]", RINGS],
         ),
     ],
 )
@@ -63,7 +63,7 @@ def test_sliding_rings_conserve_and_agree_with_plain_steps(run, geometry, more):
     assert ON in fast.log
     for column in ("mass", "angular_momentum", "scalar_0_mass"):
         assert drift(history[column]) < 1e-13
-    if "refinement.levels=1" not in more:
+    if RINGS not in more:
         assert drift(history["total_energy"] + history["potential_energy"]) < 1e-12
     assert history["max_div_b"].max() < 1e-14
     data, plain = fast.read(), run(*lumpy_disc(geometry, *more, OFF)).read()
@@ -146,7 +146,10 @@ def test_a_magnetised_shearing_wave_converges_at_second_order(run):
 
 def test_the_magnetorotational_instability_grows_at_its_rate_in_a_wide_box(run):
     result = run(
-        INPUTS / "mri.toml", "mesh={cells=[16,8,32],lower=[-8,0,0],upper=[8,0.5,1]}", "time.end=4"
+        INPUTS / "mri.toml",
+        "mesh={cells=[16,8,32],lower=[-8,0,0],upper=[8,0.5,1]}",
+        "output.series.channels.slice.y=0.25",
+        "time.end=4",
     )
     assert ON in result.log
     first, last = (np.abs(result.read(n)["mag_field_x"]).mean() for n in (0, -1))
@@ -193,9 +196,7 @@ def test_it_stays_off_where_it_is_not_valid_or_does_not_pay(run, more, reason):
 
 
 def test_a_retrograde_disc_slides_backwards(run):
-    result = run(
-        *lumpy_disc("cylindrical", "problem.velocity=[0,'-r*r_sph^-1.5',0]", "time.max_steps=2")
-    )
+    result = run(*lumpy_disc("cylindrical", "problem.velocity=[0,'-r^-0.5',0]", "time.max_steps=2"))
     assert ON in result.log
     assert result.history()["dt"][-1] > 0.03
 
@@ -229,7 +230,7 @@ def test_alpha_viscosity_is_that_of_its_formula(run):
         run(*disc(), "time.end=1", f"diffusion.viscosity={{{law}}}").read()["velocity_x"]
         for law in (
             "law='alpha',coefficient=0.1",
-            "coefficient='0.1*0.0025*sqrt(r)'",
+            "coefficient='0.1*temperature*r^1.5'",
             "coefficient=0",
         )
     ]

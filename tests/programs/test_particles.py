@@ -180,7 +180,9 @@ def test_stiff_dense_clumps_are_stable_and_conserve_momentum(run, mesh):
     result = run(*GAS, "mesh.cells=[12,12,12]", *mesh, grains, "time.end=0.2")
     history = result.history()
     assert drift(history["momentum_z"] + history["grains_momentum_z"]) < 1e-11
-    assert np.abs(result.read()["velocity_x"]).max() < 1.2
+    ends = [particles(result, index=n) for n in (0, -1)]
+    first, last = (sum(p["mass"] @ p[f"velocity_{a}"] ** 2 for a in "xyz") / 2 for p in ends)
+    assert last + history["kinetic_energy"][-1] < first
     assert result.read()["grains_density"].mean() == pytest.approx(
         history["grains_mass"][-1], rel=1e-11
     )

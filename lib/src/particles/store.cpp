@@ -118,8 +118,12 @@ Particles::Particles(ParticleInfo info)
 }
 
 double Particles::bytes_each(const ParticleInfo& info, bool with_room_to_grow) {
-  return ((info.columns() + 1.0) * sizeof(double) + sizeof(int)) *
+  return (info.columns() * 1.0 * sizeof(double) + sizeof(int)) *
          (with_room_to_grow ? detail::room_to_grow : 1);
+}
+
+double Particles::sort_bytes(double particles, double cells) {
+  return sizeof(int) * (3 * particles + cells + 2);
 }
 
 ParticleView Particles::view() const {
@@ -134,26 +138,26 @@ void Particles::resize(std::int64_t size) {
     throw RunError(
         fmt::format("there would be {} particles of {} on one rank; use fewer", size, info_.name));
   }
-  if (const auto needed = static_cast<std::size_t>(size); needed > order_.size()) {
+  if (const auto needed = static_cast<std::size_t>(size); needed > columns_.front().size()) {
     const auto room =
         size_ == 0 ? needed
                    : static_cast<std::size_t>(detail::room_to_grow * static_cast<double>(size));
     const std::pair<std::size_t, std::size_t> kept{0, size_};
     Kokkos::fence();
-    spare_ = {};
     for (Kokkos::View<double*>& column : columns_) {
       const Kokkos::View<double*> old =
           std::exchange(column, detail::particle_memory<double>(room));
       Kokkos::deep_copy(Kokkos::subview(column, kept), Kokkos::subview(old, kept));
     }
-    spare_ = detail::particle_memory<double>(room);
-    order_ = detail::particle_memory<int>(room);
   }
   size_ = static_cast<int>(size);
 }
 
 int Particles::find_leavers(const ParticleGrid& grid, Slide slide) {
-  detail::bring_back(grid, view(), size_, slide, order_.data(), counter_.data());
+  if (grid.lets_out() && leavers_.size() < columns_.front().size()) {
+    leavers_ = detail::particle_memory<int>(columns_.front().size());
+  }
+  detail::bring_back(grid, view(), size_, slide, leavers_.data(), counter_.data());
   int count = 0;
   if (grid.lets_out()) {
     Kokkos::deep_copy(count, counter_);
@@ -166,7 +170,7 @@ int Particles::find_leavers(const ParticleGrid& grid, Slide slide) {
 
 /// The last particles that stay fill the holes.
 void Particles::remove_listed(int count) {
-  std::vector<int> holes = detail::copy_to_host(order_.data(), static_cast<std::size_t>(count));
+  std::vector<int> holes = detail::copy_to_host(leavers_.data(), static_cast<std::size_t>(count));
   std::ranges::sort(holes);
   std::vector<int> moves;
   auto last_hole = holes.rbegin();
@@ -187,11 +191,12 @@ void Particles::settle(const ParticleGrid& grid, const Communicator& ranks, Slid
   std::vector<double> rows;
   std::vector<double> destinations;
   if (count > 0 && ranks.size() > 1) {
-    const Kokkos::View<double*> packed = detail::particle_memory<double>(count * columns_.size());
-    detail::pack_leavers(grid, view(), order_.data(), static_cast<int>(count), packed.data(),
-                         spare_.data());
-    rows = detail::copy_to_host(packed.data(), packed.size());
-    destinations = detail::copy_to_host(spare_.data(), count);
+    const Kokkos::View<double*> packed =
+        detail::particle_memory<double>(count * (columns_.size() + 1));
+    detail::pack_leavers(grid, view(), leavers_.data(), static_cast<int>(count),
+                         packed.data() + count, packed.data());
+    rows = detail::copy_to_host(packed.data() + count, packed.size() - count);
+    destinations = detail::copy_to_host(packed.data(), count);
   }
   if (count > 0) {
     remove_listed(static_cast<int>(count));
@@ -200,20 +205,29 @@ void Particles::settle(const ParticleGrid& grid, const Communicator& ranks, Slid
   append_rows(detail::send_rows(rows, info_.columns(), destination, ranks));
 }
 
-void Particles::sort(const ParticleGrid& grid) {
+void Particles::sort(const ParticleGrid& grid, std::span<double> scratch) {
   const auto cells = static_cast<std::size_t>(grid.lattice().places().size());
-  if (size_ == 0 || !std::in_range<int>(cells)) {
+  const auto count = static_cast<std::size_t>(size_);
+  if (count == 0 || !std::in_range<int>(cells)) {
     return;
   }
-  if (cell_counts_.size() != cells) {
-    cell_counts_ = detail::particle_memory<int>(cells);
+  Kokkos::View<double*> own;
+  if (const auto needed =
+          static_cast<std::size_t>(sort_bytes(size_, static_cast<double>(cells)) / sizeof(double));
+      scratch.size() < needed) {
+    own = detail::particle_memory<double>(needed);
+    scratch = {own.data(), needed};
   }
-  detail::order_by_cell(grid, view(), size_, cell_counts_, reinterpret_cast<int*>(spare_.data()),
-                        order_.data());
-  for (Kokkos::View<double*>& column : columns_) {
-    detail::copy_in_order(column.data(), order_.data(), size_, spare_.data());
-    std::swap(column, spare_);
+  int* const integers = reinterpret_cast<int*>(scratch.data());
+  int* const order = integers + 2 * count;
+  detail::order_by_cell(grid, view(), size_, Kokkos::View<int*>(order + count, cells), integers,
+                        order);
+  for (const Kokkos::View<double*>& column : columns_) {
+    detail::copy_in_order(column.data(), order, size_, scratch.data());
+    Kokkos::deep_copy(ExecutionSpace(), Kokkos::View<double*>(column.data(), count),
+                      Kokkos::View<double*>(scratch.data(), count));
   }
+  Kokkos::fence();
 }
 
 std::vector<double> Particles::rows() const {

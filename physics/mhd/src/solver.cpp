@@ -196,10 +196,11 @@ class MhdSolver final : public Solver {
   /// Each solve starts from the last potential, so a restart needs it. A checkpoint's scalars say
   /// whether it has one.
   std::vector<OwnArray> own_state(const Domain& domain, double /*time*/) override {
-    if (!attracts_itself() || !scalars().contains(potential_field)) {
-      return {};
+    std::vector<OwnArray> arrays = stepper_->own_state(scalars());
+    if (attracts_itself() && scalars().contains(potential_field)) {
+      arrays.push_back(array_of_field(domain, potential_field, stepper_->potential(), 0));
     }
-    return {array_of_field(domain, potential_field, stepper_->potential(), 0)};
+    return arrays;
   }
 
   std::vector<Diagnostic> diagnose(const Domain& domain) const override {

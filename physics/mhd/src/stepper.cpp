@@ -114,10 +114,13 @@ class StepperIn final : public Stepper {
     particles_->move_tracers(earlier, time, dt);
     if (particles_->has_inertia()) {
       const State before = slid_start(earlier, time, dt);
+      particles_->sort(registers_.other_than({before}));
       if (particles_->move_others({before, u, time, dt, orbits_.direction()},
                                   registers_.other_than({before}), potential(), tallies)) {
         next_dt = longest_step_after_feedback(u, time + dt, tallies);
       }
+    } else {
+      particles_->sort(earlier);
     }
     registers_.publish();
     return with_particles(next_dt, tallies);
@@ -160,6 +163,10 @@ class StepperIn final : public Stepper {
     return all;
   }
 
+  std::vector<OwnArray> own_state(const Scalars& amounts) const override {
+    return forecast() != nullptr ? forecast()->arrays(amounts) : std::vector<OwnArray>();
+  }
+
   std::string remark() const override { return orbits_.remark(); }
 
   Fault find_fault(double time) override {
@@ -174,6 +181,9 @@ class StepperIn final : public Stepper {
   }
 
  private:
+  const DragForecast<Real>* forecast() const {
+    return particles_ ? particles_->forecast() : nullptr;
+  }
   bool is_careful() const { return careful_ || always_careful_; }
 
   /// `earlier` with its rings where they are after `dt`, and its ghosts. RK2 has left that in a
@@ -270,6 +280,9 @@ class StepperIn final : public Stepper {
       last_start_ = start;
       reset_cells(u, stage.span(), share, time + to * dt, tallies);
     }
+    if (const DragForecast<Real>* drag = forecast()) {
+      drag->take_out(u, dt, orbits_, registers_.other_than({origin, u, last_start_}), tallies);
+    }
     return true;
   }
 
@@ -332,6 +345,9 @@ class StepperIn final : public Stepper {
     flow_.finish(stage);
     for (const auto& term : terms_) {
       term->add(stage, tallies);
+    }
+    if (forecast() != nullptr && stage.in.data(0) == stage.start.data(0)) {
+      forecast()->add(stage, tallies);
     }
     work_.boundaries.axis().set_faces(stage.out);
   }

@@ -33,6 +33,8 @@ class Stepper {
   virtual void provide_ghosts(double time) = 0;
   /// Collective. The sums over the mesh and the columns of the terms, for that state.
   virtual std::vector<Diagnostic> columns() = 0;
+  /// For checkpoints: what the particles need beyond themselves, as `amounts` say.
+  virtual std::vector<OwnArray> own_state(const Scalars& amounts) const = 0;
   /// A line for the log, or nothing.
   virtual std::string remark() const = 0;
 

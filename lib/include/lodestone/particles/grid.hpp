@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include "lodestone/domain.hpp"
 #include "lodestone/simd.hpp"
@@ -163,19 +164,26 @@ class ParticleGrid {
         velocity.y += turns * slide.speed;
       }
     } else if (kind != ParticleEnd::open) {
-      position[axis] = 2 * (above ? own.upper : own.lower) - position[axis];
-      velocity[axis] = -velocity[axis];
-      if (kind == ParticleEnd::axis) {
-        constexpr double half_turn = 3.141592653589793;
-        const Vec3 round =
-            metric_.geometry() == Geometry::spherical ? Vec3{0, 0, 1} : Vec3{0, 1, 0};
-        const bool turns = axes_[1].cells * round.y + axes_[2].cells * round.z > 1;
-        position = position + (turns ? half_turn : 0) * round;
-        velocity = velocity - 2 * dot(velocity, round) * round;
-      }
+      reflect(axis, above ? own.upper : own.lower, kind == ParticleEnd::axis, position, velocity);
     }
     position[axis] = simd::clamp(position[axis], own.lower, own.upper);
     return kind != ParticleEnd::open;
+  }
+
+  /// On a curved mesh it keeps the angular momentum, whose lever arm an axis turns round.
+  LODESTONE_INLINE void reflect(int axis, double wall, bool is_axis, Vec3& position,
+                                Vec3& velocity) const {
+    const bool spherical = metric_.geometry() == Geometry::spherical;
+    const auto arm = [&] { return position.x * (spherical ? std::sin(position.y) : 1); };
+    const double arm_before = metric_.curved() ? arm() : 1;
+    position[axis] = 2 * wall - position[axis];
+    velocity[axis] = -velocity[axis];
+    if (metric_.curved() && axis != (spherical ? 2 : 1) && arm() != 0) {
+      (spherical ? velocity.z : velocity.y) *= arm_before / arm();
+    }
+    if (is_axis && (spherical ? axes_[2].cells : axes_[1].cells) > 1) {
+      (spherical ? position.z : position.y) += std::numbers::pi;
+    }
   }
 
   void index_blocks(const Domain& domain);

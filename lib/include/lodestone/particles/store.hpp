@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "lodestone/loops.hpp"
@@ -66,24 +67,24 @@ class Particles {
   /// left the mesh, and hands each to the rank that holds it now.
   void settle(const ParticleGrid& grid, const Communicator& ranks, Slide slide = {});
 
-  /// Orders them by cell, which makes kernels faster and changes no result.
-  void sort(const ParticleGrid& grid);
+  /// Orders them by cell, which makes kernels faster and changes no result. It works in
+  /// `scratch`, which lies on the device, or allocates if that is smaller than `sort_bytes`.
+  void sort(const ParticleGrid& grid, std::span<double> scratch = {});
+  static double sort_bytes(double particles, double cells);
 
   /// On the host, with the columns of each particle together.
   std::vector<double> rows() const;
   void append_rows(const std::vector<double>& rows);
 
  private:
-  /// Returns how many leave this rank, and lists them in `order_`.
+  /// Returns how many leave this rank, and lists them in `leavers_`.
   int find_leavers(const ParticleGrid& grid, Slide slide);
   void remove_listed(int count);
 
   ParticleInfo info_;
   int size_ = 0;
   std::vector<Kokkos::View<double*>> columns_;
-  Kokkos::View<double*> spare_;  ///< as long as a column
-  Kokkos::View<int*> order_;
-  Kokkos::View<int*> cell_counts_;
+  Kokkos::View<int*> leavers_;
   Kokkos::View<int> counter_;
 };
 

@@ -1,5 +1,7 @@
 #include "particles/drag.hpp"
 
+#include "particles/forecast.hpp"
+
 namespace lodestone::mhd::detail {
 namespace {
 
@@ -72,10 +74,6 @@ struct CompleteDrag {
     site.set(fields, drag::lateness, lateness);
   }
 };
-
-/// On a curved mesh the gas takes the torque, with distances in units of this, which keeps its size
-/// below that of the other components.
-double unit_arm(const Mesh& mesh) { return mesh.curved() ? mesh.upper.x : 1; }
 
 struct DragGrain {
   ParticleGrid grid;
@@ -151,38 +149,11 @@ void drag_grains(const Workspace& work, const ParticleGrid& grid, const Kick& ki
                 1 / unit_arm(work.settings.mesh), slip_speed});
 }
 
-template <class Real>
-void apply_feedback(const Workspace& work, Values deposited, const BasicFields<Real>& u) {
-  const MeshGeometry geometry = work.geometry;
-  const Stage<Real> in_place{u, u, u, 1, 1, 0};
-  const bool has_heat = work.settings.layout.isothermal == 0;
-  const double unit = unit_arm(work.settings.mesh);
-  for_each_site(
-      "lodestone::mhd::feedback", geometry.lattice, geometry.lattice.places(),
-      KOKKOS_LAMBDA(const Site& site) {
-        const Metric& metric = geometry.metric;
-        const Pack per_volume = 1 / metric.volume<Pack>(site.at());
-        Triple<Pack> impulse = per_volume * site.vector(deposited, 0);
-        if (metric.geometry() == Geometry::spherical) {
-          impulse.z *= unit / geometry.lever_arm.of<Pack>(metric, 2, site.at());
-        } else if (metric.curved()) {
-          impulse.y *= unit / geometry.lever_arm.of<Pack>(metric, 1, site.at());
-        }
-        const Triple<Pack> mean =
-            site.vector(u, state::momentum) + simd::splat<Pack>(0.5) * impulse;
-        in_place.add_force(site, impulse,
-                           has_heat ? per_volume * site(deposited, 3)
-                                    : dot(impulse, mean) / site(u, state::density));
-      });
-}
-
 template double weigh_drag(const Workspace&, const ParticleStep<float>&, DeviceRef<Dust>, Values,
                            Values, Values, bool);
 template double weigh_drag(const Workspace&, const ParticleStep<double>&, DeviceRef<Dust>, Values,
                            Values, Values, bool);
 template void complete_drag(const Workspace&, const ParticleStep<float>&, Values, Values);
 template void complete_drag(const Workspace&, const ParticleStep<double>&, Values, Values);
-template void apply_feedback(const Workspace&, Values, const BasicFields<float>&);
-template void apply_feedback(const Workspace&, Values, const Fields&);
 
 }  // namespace lodestone::mhd::detail

@@ -38,8 +38,4 @@ using Feedback = Deposit<4>;
 void drag_grains(const Workspace& work, const ParticleGrid& grid, const Kick& kick, Values fields,
                  const Feedback* feedback, double slip_speed, const Particles& grains);
 
-/// Adds what has been deposited to the gas.
-template <class Real>
-void apply_feedback(const Workspace& work, Values deposited, const BasicFields<Real>& u);
-
 }  // namespace lodestone::mhd::detail

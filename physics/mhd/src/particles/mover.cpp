@@ -88,30 +88,35 @@ ParticleMover<Real>::ParticleMover(Workspace& work, OrbitalAdvection<Real>& orbi
   }
   primitives_ =
       work.allocate(particles_label, count_of(settings, Motion::pushed) > 0 ? primitive_count : 0);
-  loading_ = work.allocate(particles_label, count_of(settings, Motion::dust) > 0 ? 1 : 0);
   if (any_feeds_back(settings)) {
-    density_ = work.domain.make_fields(particles_label, 1);
-    feedback_ = borrows_registers() ? Fields() : work.domain.make_fields(particles_label, 4);
+    const Fields& free = forecast_.emplace(work).fields();
+    density_ = Fields(free.data(0), 1, free.range());
+    loading_ = Values(free).from(1);
+  } else if (count_of(settings, Motion::dust) > 0) {
+    loading_ = work.allocate(particles_label, 1);
   }
 }
 
 template <class Real>
 double ParticleMover<Real>::bytes(const Settings& settings, const Block& block) {
   const int dust = count_of(settings, Motion::dust);
+  const int shared =
+      any_feeds_back(settings) ? DragForecast<Real>::field_count(settings.layout) : 1;
   const int fields = (count_of(settings, Motion::pushed) > 0 ? primitive_count : 0) +
-                     (dust > 0 ? 1 + drag::count * (dust - (borrows_registers() ? 1 : 0)) : 0) +
-                     (any_feeds_back(settings) ? (borrows_registers() ? 1 : 5) : 0);
+                     (dust > 0 ? shared + drag::count * (dust - (borrows_registers() ? 1 : 0)) : 0);
+  const auto cells = static_cast<double>(block.interior().size());
   double sum =
       bytes_of_fields(fields, block) +
       (count_of(settings, Motion::tracer) > 0 ? TracerFlow<Real>::bytes(settings, block) : 0) +
       (needs_dust_gravity(settings) ? DustGravity::bytes(settings, block) : 0);
+  double sorting = 0;
   for (const ParticleSettings& kind : settings.particles) {
     const double each = Particles::bytes_each(kind.info, block.cells != block.mesh_cells);
-    // An output also takes a field for the density.
-    sum += (kind.per_cell * each + sizeof(int)) * static_cast<double>(block.interior().size()) +
-           bytes_of_fields(1, block);
+    sum +=
+        kind.per_cell * cells * each + bytes_of_fields(1, block);  // and the density of an output
+    sorting = std::max(sorting, Particles::sort_bytes(kind.per_cell * cells, cells));
   }
-  return sum;
+  return sum + (sorting > settings.layout.count() * cells * sizeof(Real) ? sorting : 0);
 }
 
 template <class Real>
@@ -129,12 +134,18 @@ void ParticleMover<Real>::record_stage(std::size_t stage) {
 }
 
 template <class Real>
-void ParticleMover<Real>::move_tracers(const State& start, double time, double dt) {
-  if (++steps_ % steps_between_sorts == 1) {
-    for (Particles& particles : *kinds_) {
-      particles.sort(grid_);
-    }
+void ParticleMover<Real>::sort(const State& spare) {
+  if (steps_++ % steps_between_sorts != 0) {
+    return;
   }
+  const std::size_t values = spare.count() * spare.range().size() * sizeof(Real) / sizeof(double);
+  for (Particles& particles : *kinds_) {
+    particles.sort(grid_, {reinterpret_cast<double*>(spare.data(0)), values});
+  }
+}
+
+template <class Real>
+void ParticleMover<Real>::move_tracers(const State& start, double time, double dt) {
   if (tracer_flow_) {
     tracer_flow_->advance(grid_, *orbits_, start, time, dt, tracers_);
   }
@@ -159,7 +170,6 @@ template <class Real>
 Values ParticleMover<Real>::weigh_dust(Inertial& kind, const ParticleStep<Real>& step,
                                        Tallies& tallies) {
   if (!kind.settings->feeds_back) {
-    tallies.amounts.erase(heaviest_tally(*kind.settings));
     return {};
   }
   Domain& domain = work_->domain;
@@ -202,7 +212,7 @@ double ParticleMover<Real>::prepare_drag(const ParticleStep<Real>& step, const S
 
 template <class Real>
 void ParticleMover<Real>::drag_all(const ParticleStep<Real>& step, const Kick& kick,
-                                   const State& spare, double gas_speed) {
+                                   const State& spare, double gas_speed, Tallies& tallies) {
   double mass = 0;
   double speed = 0;
   for (const Inertial& kind : inertial_) {
@@ -214,14 +224,13 @@ void ParticleMover<Real>::drag_all(const ParticleStep<Real>& step, const Kick& k
     }
   }
   std::optional<Feedback> feedback;
-  const Fields deposited = borrows_registers() ? borrowed(step.before, 4) : feedback_;
   const Slide slide = slide_at(*work_, step.middle());
-  if (any_feeds_back(work_->settings)) {
+  if (forecast_) {
     speed = 4 * work_->domain.communicator().reduce(speed, Reduction::max);
     const double momentum = mass * speed;
-    feedback.emplace(grid_, deposited,
+    feedback.emplace(grid_, forecast_->fields(),
                      Feedback::Amounts{momentum, momentum, momentum, momentum * speed}, slide,
-                     work_->settings.layout.isothermal > 0 ? 3 : 4);
+                     forecast_->fields().count());
   }
   for (const Inertial& kind : inertial_) {
     if (kind.settings->motion == Motion::dust) {
@@ -230,9 +239,9 @@ void ParticleMover<Real>::drag_all(const ParticleStep<Real>& step, const Kick& k
                   *kind.particles);
     }
   }
-  if (feedback) {
+  if (feedback && forecast_) {
     feedback->finish(grid_, work_->domain);
-    apply_feedback(*work_, deposited, step.after);
+    forecast_->apply_deposit(step.after, step.dt, tallies);
   }
 }
 
@@ -260,12 +269,12 @@ bool ParticleMover<Real>::move_others(ParticleStep<Real> step, const State& spar
                      step.time + 0.5 * step.dt, *kind.particles);
     }
   }
-  drag_all(step, kick, spare, gas_speed);
+  drag_all(step, kick, spare, gas_speed, tallies);
   for (const Inertial& kind : inertial_) {
     kind.particles->settle(grid_, work_->domain.communicator(),
                            slide_at(*work_, step.time + step.dt));
   }
-  return any_feeds_back(work_->settings);
+  return forecast_.has_value();
 }
 
 template <class Real>

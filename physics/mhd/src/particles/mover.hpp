@@ -1,6 +1,7 @@
 #pragma once
 
 #include "particles/dust_gravity.hpp"
+#include "particles/forecast.hpp"
 #include "particles/orbits.hpp"
 #include "particles/tracers.hpp"
 #include "tallies.hpp"
@@ -25,11 +26,16 @@ class ParticleMover {
   void seed();
   void record_stage(std::size_t stage);
 
+  /// Null unless the gas feels some dust.
+  const DragForecast<Real>* forecast() const { return forecast_ ? &*forecast_ : nullptr; }
+
+  /// Now and then, in the memory of a spare register.
+  void sort(const State& spare);
   /// `start` is the state from which the step began.
   void move_tracers(const State& start, double time, double dt);
   /// Whether there are others, which need all of a ParticleStep.
   bool has_inertia() const { return !inertial_.empty(); }
-  /// Overwrites `step.before` and `spare`. Returns whether it has changed the gas.
+  /// Overwrites `spare`. Returns whether it has changed the gas.
   bool move_others(ParticleStep<Real> step, const State& spare, Values gas_potential,
                    Tallies& tallies);
 
@@ -53,7 +59,7 @@ class ParticleMover {
   Values weigh_dust(Inertial& kind, const ParticleStep<Real>& step, Tallies& tallies);
   double prepare_drag(const ParticleStep<Real>& step, const State& spare, Tallies& tallies);
   void drag_all(const ParticleStep<Real>& step, const Kick& kick, const State& spare,
-                double gas_speed);
+                double gas_speed, Tallies& tallies);
   Values drag_fields_of(const Inertial& kind, const State& spare) const;
 
   Workspace* work_;
@@ -64,10 +70,11 @@ class ParticleMover {
   std::vector<Inertial> inertial_;
   std::optional<TracerFlow<Real>> tracer_flow_;
   std::optional<DustGravity> gravity_;
+  std::optional<DragForecast<Real>> forecast_;
   Values primitives_;
+  /// With feedback, these two lie in the memory of the forecast.
   Fields density_;
   Values loading_;
-  Fields feedback_;  ///< no fields if it borrows a register
   std::int64_t steps_ = 0;
 };
 

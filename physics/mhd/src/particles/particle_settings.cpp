@@ -98,7 +98,8 @@ double read_per_cell(const Section& keys, Placing placing, const Mesh& mesh) {
 ParticleSettings read_kind(const Section& tables, const std::string& name, const Modules& modules,
                            const Mesh& mesh) {
   const Section keys = tables.section(name);
-  keys.fix({"module", "per_cell", "placement", "seed", "where", "mass_ratio", "velocity"});
+  keys.fix(
+      {"module", "per_cell", "placement", "seed", "where", "mass_ratio", "velocity", "feedback"});
   auto physics = modules.particles.make(module_of_table(modules.particles, tables, name), keys);
   const Motion motion = motion_of(physics.host());
   const bool is_tracer = motion == Motion::tracer;
