@@ -1,6 +1,6 @@
 lodestone_add_program(lodestone-bench
   main.cpp machine.cpp measure.cpp profile.cpp report.cpp scaling.cpp steps.cpp
-  aero.cpp cloud.cpp dispatch.cpp io.cpp mhd.cpp seismic.cpp solar.cpp stream.cpp)
+  aero.cpp cloud.cpp discs.cpp dispatch.cpp io.cpp mhd.cpp seismic.cpp solar.cpp stream.cpp)
 target_compile_definitions(lodestone-bench PRIVATE
   LODESTONE_COMPILER="${CMAKE_CXX_COMPILER_ID}-${CMAKE_CXX_COMPILER_VERSION}")
 target_include_directories(lodestone-bench SYSTEM PRIVATE ${LODESTONE_CLI11_INCLUDE_DIR})

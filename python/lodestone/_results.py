@@ -9,6 +9,7 @@ import numpy as np
 import xarray
 
 from ._errors import InputError
+from ._particles import holds_particles, join_particles
 from ._snapshots import Snapshot, lazy_variable
 
 
@@ -31,7 +32,10 @@ def open(
         raise InputError(_describe_absence(path, name, found))
     if paths and not paths[files]:
         raise InputError(f"files={files} takes none of the {len(paths)} files in {path}")
-    data = _join([Snapshot(file) for file in paths[files]]) if paths else xarray.Dataset()
+    if paths and holds_particles(paths[files][0]):
+        data = join_particles(paths[files])
+    else:
+        data = _join([Snapshot(file) for file in paths[files]]) if paths else xarray.Dataset()
     return _with_history(data, history) if history.is_file() else data
 
 

@@ -48,7 +48,7 @@ def test_a_thin_disc_takes_five_times_fewer_steps_and_stays_in_balance(run):
 @pytest.mark.parametrize(
     ("geometry", "more"),
     [
-        ("cylindrical", ["diffusion.viscosity={law='alpha',coefficient=0.01}"]),
+        ("cylindrical", ["diffusion.viscosity.coefficient=1e-4"]),
         ("spherical", ["mhd.reconstruction=wenoz", "time.integrator=rk3"]),
         ("cylindrical", ["mhd.emf=uct_hlld"]),
         (
@@ -289,6 +289,18 @@ def test_a_body_grows_as_the_square_of_a_sine_and_reports_the_torque_of_the_gas(
     way = r * np.exp(1j * phi) - place
     force = last["planet_mass"] * np.sum(masses * way / (np.abs(way) ** 2 + 0.01) ** 1.5)
     assert last["planet_torque"] == pytest.approx((place.conjugate() * force).imag, rel=1e-8)
+
+
+def test_a_new_run_from_a_checkpoint_takes_over_the_bodies_where_they_are(run):
+    more = ["body.planet={growth_time=0.2,accretion_time=1}", "relaxation.damping.orbits=0.5"]
+    first = run(*disc(), PLANET, *more, "time.max_steps=20")
+    start = ["problem.name=from_file", "mesh.cells=[32,64,1]", "time.end=0.1"]
+    second = run(*start, f"problem.path={first.files('checkpoint')[-1]}")
+    for column in ("planet_x", "planet_velocity_y", "planet_mass"):
+        assert second.history()[column][0] == pytest.approx(first.history()[column][-1], rel=1e-14)
+    assert "give body.planet.position" in launch(
+        *start, f"problem.path={first.files()[-1]}", status=2
+    )
 
 
 @pytest.mark.parametrize("more", [[], ["mhd.precision=32"]])

@@ -101,7 +101,7 @@ def keys_read(*settings, app="mhd"):
 def first_column(page):
     text = (ROOT / "docs" / page).read_text().replace("field.NAME", "field.density")
     text = text.replace(".TERM.", ".ohmic.")
-    text = re.sub(r"(profile|spectrum)\.NAME", r"\1.name", text)
+    text = re.sub(r"(profile|spectrum|body|particles)\.NAME", r"\1.name", text)
     return "".join(re.findall(r"^\|([^|]*)\|", text, re.MULTILINE))
 
 
@@ -148,6 +148,15 @@ def test_the_manual_lists_exactly_the_keys_that_the_code_reads():
         ],
         ["gravity.potentials=[harmonic]", "potential.harmonic.frequency=[1,1,1]"],
         ["output.profile.name.axis=x", "output.spectrum.name.fields=[density]"],
+        [ROOT / "apps/mhd/inputs/mri.toml", "output.series.channels.fields=[]"],
+        ["problem.name=disc", "mesh={geometry='spherical',cells=[8,8,8]}", "gravity.self=isolated"],
+        ["problem.name=disc", "relaxation={damping.orbits=1,beta_cooling.beta=1}"],
+        [
+            "problem.name=disc",
+            "mhd.eos=locally_isothermal",
+            "particles.name={module=dust,stokes_number=1}",
+        ],
+        ["problem.name=disc", "body.name={mass=1,position=[1,0,0],accretion_time=1}"],
     ]
     keys = {"problem.path"}  # from_file is run by the other tests
     for problem in set(problems) - {"from_file", "formula"}:
@@ -155,9 +164,15 @@ def test_the_manual_lists_exactly_the_keys_that_the_code_reads():
     for settings in more_physics:
         keys |= keys_read(*settings)
     keys = {re.sub(r"^diffusion\.\w+\.", "diffusion.ohmic.", key) for key in keys}
+    keys = {key for key in keys if not key.startswith("output.series.")}
     keys.remove("refinement.levels")
     keys = {key for key in keys if not key.endswith(".module")} | MODULE_KEYS
-    assert set().union(*map(keys_listed, ["input.md", "mhd.md", "physics.md"])) == keys
+    assert (
+        set().union(
+            *map(keys_listed, ["input.md", "mhd.md", "physics.md", "discs.md", "particles.md"])
+        )
+        == keys
+    )
     assert set(problems) <= set(re.findall(r"`(\w+)`", first_column("input.md")))
 
 

@@ -195,6 +195,16 @@ def test_tile_sweep(examples, run, cells):
     assert_identical(result.read(), run(*case, app=examples / "tile_sweep", ranks=3).read())
 
 
+def test_own_particles_gyrate_round_the_field_as_the_gas_carries_it(examples, run):
+    gas = ["problem={name='formula',velocity=[0.3,0,0],field=[0,0,2]}", "mesh.cells=[8,8,1]"]
+    charges = "particles.ions={module='charge',charge_over_mass=1.5,velocity=[0.4,0,0]}"
+    result = run(*gas, charges, "time.end=1", app=examples / "own_particles")
+    ions = result.read(series="ions")
+    assert ions["velocity_x"] + 1j * ions["velocity_y"] == pytest.approx(
+        0.3 + 0.1 * np.exp(-3j), abs=3e-4
+    )
+
+
 def test_the_first_module_does_what_its_formula_does(examples, run):
     jet = [ROOT / "apps/mhd/inputs/jet.toml", "mesh.cells=[16,1,48]", "time.end=0.5"]
     compiled = run(*jet, "source.free_free.strength=0.05", app=examples / "first_module").read()

@@ -83,7 +83,9 @@ def test_the_steady_drift_of_dust_and_gas_holds_in_a_shearing_box(run, tau, rati
     )
     assert ON in result.log
     last = particles(result)
-    assert np.allclose(last["velocity_x"], grains[0], rtol=0.01, atol=1e-6)
+    flow = result.read()["velocity_x"].mean()
+    assert np.allclose(last["velocity_x"] - flow, grains[0] - gas[0], rtol=0.01, atol=0)
+    assert flow == pytest.approx(gas[0], abs=1e-3 * 0.05)
     assert np.allclose(last["velocity_y"] + 1.5 * last["x"], grains[1], rtol=0.01)
     assert np.allclose(result.read()["grains_density"], ratio, rtol=1e-3)
 

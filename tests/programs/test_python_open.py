@@ -104,3 +104,13 @@ def test_it_loads_neither_the_compiled_module_nor_mpi(run):
         print([name for name in ("lodestone._core", "mpi4py.MPI") if name in sys.modules])
     """
     assert script(text) == "1.0\n[]\n"
+
+
+def test_particles_open_as_tracks_that_end_where_they_leave(run):
+    flow = ["problem={name='formula',velocity=[1,0,0]}", "mesh={cells=[8,1,1],boundary='outflow'}"]
+    marks = "particles.marks={module='tracer',placement='lattice'}"
+    result = run(*flow, marks, "time.end=0.5", "output.interval=0.25")
+    tracks = lodestone.open(result.path, "marks")["x"]
+    exact = (np.arange(8) + 0.5) / 8 + np.array([[0], [0.25], [0.5]])
+    assert tracks.dims == ("time", "id")
+    assert np.allclose(tracks, np.where(exact < 1, exact, np.nan), equal_nan=True)

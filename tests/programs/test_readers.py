@@ -6,6 +6,7 @@ import shutil
 import h5py
 import numpy as np
 import pytest
+from disc_support import disc, dust, particles
 from refinement_support import Leaves, region
 from solar_support import SMALL_BOX
 from solar_tables import saha
@@ -430,3 +431,43 @@ def test_xarray_joins_snapshots_whose_blocks_differ(run, engine):
     assert max(len(values.dims) for values in joined.values()) == 4
     assert joined.nbytes < 1e5
     assert np.array_equal(joined["density"][-1], result.read()["density"])
+
+
+@pytest.fixture
+def dusty(run):
+    """More grains than yt reads at once."""
+    grains = dust(stokes_number=1, per_cell=240, placement="random")
+    return run(*disc(), grains, "particles.grains.record=[density]", "time.end=0.01")
+
+
+def test_yt_reads_particles(dusty):
+    stored = particles(dusty)
+    data = load_in_yt(dusty.files("grains")[-1])
+    seen = data.all_data()
+    order = np.argsort(seen["PartType1", "ParticleIDs"].d)
+    assert data.current_time.to("code_time").d == pytest.approx(0.01)
+    place = seen["PartType1", "particle_position_y"].to("code_length").d[order]
+    assert np.allclose(place + data.parameters["Origin"][1], stored["cart_y"])
+    assert np.array_equal(seen["PartType1", "density"].d[order], stored["density"])
+    assert np.allclose(
+        seen["PartType1", "particle_mass"].to("code_mass").d[order], stored["mass"], atol=0
+    )
+    speeds = seen["PartType1", "particle_velocity_x"].to("code_velocity").d[order]
+    exact = stored["velocity_x"] * np.cos(stored["y"]) - stored["velocity_y"] * np.sin(stored["y"])
+    assert np.allclose(speeds, exact)
+
+
+def test_vtk_reads_particles(dusty):
+    xdmf = pytest.importorskip("vtkmodules.vtkIOXdmf2")
+    from vtkmodules.util.numpy_support import vtk_to_numpy
+
+    reader = xdmf.vtkXdmfReader()
+    reader.SetFileName(str(dusty.path / "grains.xmf"))
+    reader.UpdateTimeStep(0.01)
+    points, stored = reader.GetOutputDataObject(0), particles(dusty)
+    assert np.allclose(
+        vtk_to_numpy(points.GetPoints().GetData())[:, 1], stored["cart_y"], atol=1e-6
+    )
+    assert np.array_equal(
+        vtk_to_numpy(points.GetPointData().GetArray("density")), stored["density"]
+    )

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,6 +25,11 @@ class EarlierRun {
 
   /// The value of a key, as TOML.
   std::optional<std::string> setting(const std::string& key) const;
+
+  /// The names of the tables inside `table`.
+  std::set<std::string> tables(const std::string& table) const;
+  /// Those of Solver::scalars, if the file is a checkpoint.
+  std::map<std::string, double> scalars() const;
 
   /// The run's own mesh, which is the root level if it was refined.
   std::optional<Mesh> root_mesh() const;

@@ -140,11 +140,11 @@ void for_each_pack(const char* label, const Range& range, const Body& body) {
 }
 
 /// The largest of `body(Lanes) -> Pack` over `range`, for values that are not negative or NaN.
-template <class Real = double, class Body>
+template <class Real = double, class... Properties, class Body>
 double max_over_packs(const char* label, const Range& range, const Body& body) {
   const detail::Runs runs(range);
-  return detail::reduce_items(label, runs.count(), 0.0, detail::MaxOfPacks<Real, Body>{runs, body},
-                              Larger{});
+  return detail::reduce_items<Properties...>(label, runs.count(), 0.0,
+                                             detail::MaxOfPacks<Real, Body>{runs, body}, Larger{});
 }
 
 /// The largest of each of `body(Lanes) -> std::array<Pack, N>`, and at least 0. It passes over NaN.

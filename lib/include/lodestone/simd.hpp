@@ -152,10 +152,11 @@ void for_each_site(const char* label, const Lattice& lattice, const Range& range
 }
 
 /// The largest of `body(site) -> Pack`, for values that are not negative or NaN.
-template <class Real = double, class Body>
+template <class Real = double, class... Properties, class Body>
 double max_over_sites(const char* label, const Lattice& lattice, const Range& range,
                       const Body& body) {
-  return max_over_packs<Real>(label, range, detail::AtSite<Real, Body>{lattice, body});
+  return max_over_packs<Real, Properties...>(label, range,
+                                             detail::AtSite<Real, Body>{lattice, body});
 }
 
 }  // namespace lodestone::simd

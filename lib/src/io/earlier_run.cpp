@@ -232,6 +232,24 @@ std::optional<std::string> EarlierRun::setting(const std::string& key) const {
                                            : std::optional(to_toml(found->second.value));
 }
 
+std::set<std::string> EarlierRun::tables(const std::string& table) const {
+  std::set<std::string> names;
+  for (const auto& [key, entry] : settings_->entries) {
+    const std::size_t first = table.size() + 1;
+    if (const std::size_t dot = key.find('.', first);
+        key.starts_with(table + ".") && dot != std::string::npos) {
+      names.insert(key.substr(first, dot - first));
+    }
+  }
+  return names;
+}
+
+std::map<std::string, double> EarlierRun::scalars() const {
+  detail::wait_for_hdf5_jobs();
+  const detail::h5::Quiet quiet;
+  return detail::h5::read_scalars(detail::h5::open_for_reading(file_), "scalars");
+}
+
 void EarlierRun::pass_on(const Input& input, std::vector<std::string> keys,
                          const std::vector<std::string>& except, double elapsed) const {
   keys.emplace_back("mesh.");  // but not its blocks, since the new run may have none

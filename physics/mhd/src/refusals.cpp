@@ -104,6 +104,12 @@ void refuse_blocks(const Settings& settings, const Section& keys) {
                 "a file holds the root level alone, so with [refinement] it cannot give a "
                 "\"fixed\" boundary; choose another");
   }
+  if (settings.levels > 0 && !settings.relaxations.empty() &&
+      settings.problem_name == "from_file") {
+    keys.input().section("mhd").reject("relaxations",
+                                       "a file holds the root level alone, so with [refinement] it "
+                                       "gives no goal to relax to; set this to []");
+  }
   if (settings.has_seams() && mesh.active(azimuth_axis(mesh.geometry))) {
     keys.reject("boundary",
                 "mesh.block and [refinement] can reach an \"axis\" or a pole only with one cell "

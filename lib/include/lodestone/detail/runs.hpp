@@ -67,11 +67,11 @@ struct ReduceRun {
   }
 };
 
-template <class T, class Item, class Combine>
+template <class... Properties, class T, class Item, class Combine>
 T reduce_items(const char* label, std::int64_t count, T identity, const Item& item,
                Combine combine) {
   T total = identity;
-  Kokkos::parallel_reduce(label, flat_policy(count),
+  Kokkos::parallel_reduce(label, flat_policy<Properties...>(count),
                           Reducer<T, Item, Combine>{identity, item, combine}, total);
   return total;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "lodestone/earlier_run.hpp"
 #include "lodestone/mhd/modules.hpp"
 #include "lodestone/pack.hpp"
 #include "lodestone/solver.hpp"
@@ -50,6 +51,11 @@ struct BodySettings {
   /// Whether the mesh follows a star at its origin, which the bodies and the gas accelerate.
   bool indirect = false;
 };
+
+/// For a new run from the file of an earlier one, which stood at `time`: makes each body's last
+/// state its default start, and returns the keys that must therefore not be passed on.
+std::vector<std::string> continue_bodies(const Section& problem, const EarlierRun& earlier,
+                                         double time);
 
 /// Gives the bodies of `settings` their first velocities.
 void start_bodies(const Input& input, Settings& settings);

@@ -73,6 +73,44 @@ BodySettings::BodySettings(const Input& input, const Modules& modules, const Set
   }
 }
 
+std::vector<std::string> continue_bodies(const Section& problem, const EarlierRun& earlier,
+                                         double time) {
+  Input input = problem.input();
+  std::vector<std::string> replaced;
+  for (const std::string& name : earlier.tables("body")) {
+    const std::string table = "body." + name + ".";
+    for (const char* key : {"position", "velocity", "eccentricity", "mass", "growth_time"}) {
+      replaced.push_back(table + key);
+    }
+    const auto setting = [&](const char* key) {
+      return std::stod(earlier.setting(table + key).value_or("0"));
+    };
+    const Scalars state = earlier.scalars();
+    const std::string prefix = "body_" + name + "_";
+    const auto vector = [&](const std::string& key) {
+      return fmt::format("[{:.17e}, {:.17e}, {:.17e}]", state.at(prefix + key + "x"),
+                         state.at(prefix + key + "y"), state.at(prefix + key + "z"));
+    };
+    const bool is_placed = input.section("body").section(name).has("position");
+    const bool is_known = state.contains(prefix + "x") && time >= setting("growth_time");
+    if (!is_placed && !is_known) {
+      problem.reject(
+          "path",
+          fmt::format("only a checkpoint from after its growth holds the state of body.{0}; "
+                      "start from one, or give body.{0}.position",
+                      name));
+    }
+    input.add_defaults(
+        fmt::format("{}mass = {:.17e}", table,
+                    setting("mass") + (is_known ? state.at(prefix + "accreted") : 0)));
+    if (!is_placed) {
+      input.add_defaults(fmt::format("{0}position = {1}\n{0}velocity = {2}", table, vector(""),
+                                     vector("velocity_")));
+    }
+  }
+  return replaced;
+}
+
 void start_bodies(const Input& input, Settings& settings) {
   // A body that grows starts on the orbit of the mass that it has then.
   const BodySystem system(settings, {}, 0);

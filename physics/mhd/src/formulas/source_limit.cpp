@@ -128,8 +128,9 @@ double highest_source_rate(const Workspace& work, const DevicePtr<Source>& sourc
       const simd::Lattice& lattice = work.geometry.lattice;
       const FeedbackRate<Real> rate{formula_inputs(work, program, u, time, true), feedback,
                                     work.settings.cfl, each_cell};
-      highest =
-          std::max(highest, simd::max_over_sites(time_step_label, lattice, lattice.places(), rate));
+      // Left to itself, a GPU would give this kernel so many registers that few threads could run.
+      highest = std::max(highest, simd::max_over_sites<double, Kokkos::LaunchBounds<128, 6>>(
+                                      time_step_label, lattice, lattice.places(), rate));
     }
   };
   const auto& formulas = dynamic_cast<const FormulaSource&>(source.host());

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "diagnostics.hpp"
+#include "discs/bodies.hpp"
 #include "lodestone/start_file.hpp"
 #include "problems/problems.hpp"
 
@@ -138,17 +139,27 @@ class FromFile final : public Problem {
  public:
   explicit FromFile(const Section& keys)
       : keys_(keys), file_(keys.require<std::filesystem::path>("path"), mhd_signature) {
-    std::vector<std::string> physics{"mhd.eos",    "mhd.gamma", "mhd.scalars", "mhd.sources",
-                                     "eos.",       "source.",   "boundary.",   "gravity.",
-                                     "potential.", "frame.",    "diffusion.",  "driving.",
-                                     "mhd.resets", "reset.",    "sum.",        "time.integrator"};
+    std::vector<std::string> physics{
+        "mhd.eos",         "mhd.gamma",       "mhd.scalars", "mhd.sources", "eos.",
+        "source.",         "boundary.",       "gravity.",    "potential.",  "frame.",
+        "diffusion.",      "driving.",        "mhd.resets",  "reset.",      "sum.",
+        "time.integrator", "mhd.relaxations", "relaxation.", "body."};
     const EarlierRun& earlier = file_.earlier();
     // A user may have added a field to the snapshot of a run without one.
     if (earlier.setting("mhd.magnetic") && !holds_field(file_)) {
       physics.emplace_back("mhd.magnetic");
     }
-    earlier.pass_on(keys.input(), physics, {"eos.saha.cache", "frame.slid_time"},
-                    earlier.root_mesh() ? file_.time() : 0);
+    const double time = earlier.root_mesh() ? file_.time() : 0;
+    std::vector<std::string> left_out = continue_bodies(keys, earlier, time);
+    left_out.insert(left_out.end(), {"eos.saha.cache", "frame.slid_time"});
+    earlier.pass_on(keys.input(), physics, left_out, time);
+    for (const std::string& kind : earlier.tables("particles")) {
+      if (!keys.input().section("particles").has(kind)) {
+        keys.input().warn(
+            "particles." + kind +
+            " of the earlier run is not carried over; give its table to seed it anew");
+      }
+    }
     if (!earlier.root_mesh() && !keys.input().section("mesh").has("cells")) {
       file_.require_readable(keys);  // or the mesh that it should have given would take the blame
     }
