@@ -1,5 +1,7 @@
 """Discs, shearing boxes and particles, for the tests."""
 
+import json
+
 import h5py
 import numpy as np
 from support import Run, assert_identical
@@ -33,9 +35,8 @@ def box(cells, size, *more):
 
 
 def dust(**keys):
-    return (
-        "particles.grains={module='dust'," + ",".join(f"{k}={v!r}" for k, v in keys.items()) + "}"
-    )
+    pairs = ",".join(f"{key}={json.dumps(value)}" for key, value in keys.items())
+    return f"particles.grains={{module='dust',{pairs}}}"
 
 
 def particles(result, name="grains", index=-1):

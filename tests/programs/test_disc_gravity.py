@@ -142,6 +142,26 @@ def test_free_dust_collapses_at_the_rate_of_its_own_gravity_and_pulls_the_gas(ru
     assert np.allclose(data["velocity_x"].ravel(), speeds, rtol=0, atol=0.01 * speeds.max())
 
 
+def test_the_first_step_already_follows_the_collapse_of_dense_dust(run):
+    grains = dust(stopping_time=1e9, per_cell=4, mass_ratio=1000)
+    gas = ["problem={name='formula',density=1e-3}", *COLD, "eos.isothermal.sound_speed=0.01"]
+    result = run(*gas, "mesh.cells=[32,1,1]", "gravity.self=periodic", grains, "time.end=0.5")
+    assert result.history()["dt"].max() < 0.5 / np.sqrt(4 * np.pi)
+
+
+@pytest.mark.parametrize("more", ["feedback=false", "where='x > 0.8'"])
+def test_isolated_gravity_goes_on_without_any_weight_of_dust(run, more):
+    result = run(
+        "problem={name='formula',velocity=[2,0,0]}",
+        "mesh={cells=[8,8,8],boundary='outflow'}",
+        "gravity={self='isolated',constant=0.01}",
+        dust(stopping_time=0.01),
+        "particles.grains." + more,
+        "time.end=0.3",
+    )
+    assert result.history()["mass"][-1] == pytest.approx(1, rel=0.02)
+
+
 def test_a_moving_clump_of_dust_does_not_brake_itself(run):
     clump = dust(
         stopping_time=1e30,

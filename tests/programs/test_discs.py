@@ -1,5 +1,7 @@
 """Orbital advection, the modules for discs, bodies, and driving at a fixed power."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from disc_support import COLD, OFF, ON, amplitude_of, assert_same_on_ranks_and_restart, box, disc
@@ -225,6 +227,30 @@ def test_damping_zones_relax_only_their_cells_at_their_rate(run):
     assert np.allclose(data["density"].ravel(), 1 - np.expm1(-rate) / rate, atol=5e-4)
 
 
+def test_a_table_without_keys_turns_its_module_on_or_is_pointed_out():
+    Path("bare.toml").write_text(
+        "[problem]\nname = 'disc'\n[relaxation.damping]\n[diffusion.viscosity]\n"
+    )
+    report = launch("bare.toml", "--check")
+    assert 'mhd.relaxations = ["damping"]' in report
+    assert "bare.toml:4: [diffusion.viscosity] has no keys" in report
+    assert "relaxation.damping] has no keys" not in report
+    assert "relaxation.dampign.module" in launch("bare.toml", "relaxation.dampign={}", status=2)
+
+
+def test_half_a_disc_gives_a_planet_the_torque_of_the_whole(run):
+    torques = [
+        run(
+            "problem.name=disc",
+            f"mesh={{geometry='spherical',cells=[16,{cells},48]}}",
+            f"mesh={{lower=[0.5,'pi/2 - 0.1',0],upper=[2,'pi/2 + {beyond}','2*pi']}}",
+            *("mhd={magnetic=false,eos='locally_isothermal'}", PLANET, "time.end=2"),
+        ).history()["planet_torque"][-1]
+        for cells, beyond in ((4, 0), (8, 0.1))
+    ]
+    assert torques[0] == pytest.approx(torques[1], rel=1e-6)
+
+
 def test_alpha_viscosity_is_that_of_its_formula(run):
     runs = [
         run(*disc(), "time.end=1", f"diffusion.viscosity={{{law}}}").read()["velocity_x"]
@@ -279,6 +305,32 @@ def test_gas_and_an_accreting_body_keep_their_mass_and_momentum(run):
     assert drift(history["momentum_x"] + history["a_mass"] * history["a_velocity_x"]) < 1e-4
 
 
+def test_accretion_leaves_the_pull_on_a_body_as_it_is_in_physical_units(run):
+    size = 1.5e13
+    settings = [
+        f"problem={{name='formula',density='1e-9*(2 + sin(2*pi*x/{size}))',velocity=[3e6,0,0]}}",
+        f"mesh={{cells=[8,8,8],upper=[{size},{size},{size}]}}",
+        *COLD,
+        f"body.a={{mass=1,position=[{size / 2},{size / 2},{size / 2}],softening={size / 5}}}",
+        "time={end=1e9,max_steps=1}",
+    ]
+    plain = run(*settings).history()["a_force_x"][0]
+    assert plain < 0
+    assert run(*settings, "body.a.accretion_time=1e6").history()["a_force_x"][0] == plain
+
+
+def test_gas_cannot_leap_past_a_body_that_goes_the_other_way(run):
+    def first_step(gas, body):
+        flow = f"problem={{name='formula',velocity=[0,'{gas}*r^-0.5',0]}}"
+        planet = f"body.a={{mass=1e-9,position=[1,0,0],velocity=[0,{body},0],softening=0.03}}"
+        star = ["mesh.geometry=cylindrical", "potential.star.module=point_mass"]
+        result = run(*disc(), *star, flow, planet, "time={end=9,max_steps=2}")
+        return result.history()["dt"][-1]
+
+    assert first_step(-1, 1) == pytest.approx(first_step(1, -1), rel=0.01)
+    assert first_step(-1, -1) > 2 * first_step(-1, 1)
+
+
 def test_a_body_grows_as_the_square_of_a_sine_and_reports_the_torque_of_the_gas(run):
     result = run(*disc(), PLANET, "body.planet.growth_time=3", "time.end=1")
     last, data = result.history()[-1], result.read()
@@ -330,6 +382,8 @@ def test_driving_at_a_fixed_power_adds_just_that_energy_and_no_momentum(run, mor
         ([*disc(), "mhd.riemann=roe"], "roe needs"),
         ([*disc(), PLANET, "mesh.upper=[2,0,0.5]"], "whole, periodic turn"),
         ([*disc(), "body.a.mass=1"], "body.a.position"),
+        ([*disc(), "body.a={mass=1,position=[0,0,0]}"], "the star lies there"),
+        ([*disc(), "mesh={lower=[0.5,'-pi',0],upper=[2,'pi',1]}"], "far above the disc"),
         (
             lumpy_disc(
                 "cylindrical",

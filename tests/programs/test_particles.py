@@ -38,6 +38,14 @@ def test_dust_and_gas_come_to_one_speed_exactly_and_the_friction_heats(run, stop
     )
 
 
+def test_beyond_a_periodic_end_the_stopping_time_is_that_of_the_image(run):
+    def speeds(stopping_time):
+        grains = dust(stopping_time=stopping_time, per_cell=4, velocity=[0.1, 0, 0], feedback=False)
+        return particles(run(*GAS, "mesh.cells=[16,1,1]", grains, "time.end=0.1"))["velocity_x"]
+
+    assert np.allclose(speeds("x"), speeds("x - floor(x)"), rtol=1e-12, atol=0)
+
+
 def dusty_wave_error(run, cells, stopping_time):
     k, ratio = 2 * np.pi, 1.0
     rates = np.roots([1, 1j * (1 + ratio) / stopping_time, -(k**2), -1j * k**2 / stopping_time])
@@ -88,6 +96,34 @@ def test_the_steady_drift_of_dust_and_gas_holds_in_a_shearing_box(run, tau, rati
     assert flow == pytest.approx(gas[0], abs=1e-3 * 0.05)
     assert np.allclose(last["velocity_y"] + 1.5 * last["x"], grains[1], rtol=0.01)
     assert np.allclose(result.read()["grains_density"], ratio, rtol=1e-3)
+
+
+@pytest.mark.parametrize("taus", [(0.01, 1), (1, 0.01), (0.003, 0.3, 0.02)])
+def test_several_kinds_of_dust_keep_their_joint_drift(run, taus):
+    """The steady drift of Bai and Stone (2010), with half the gas's mass in each kind."""
+    tau = np.array(taus)
+    a, b = 0.5 * np.sum(tau / (1 + tau**2)), 1 + 0.5 * np.sum(1 / (1 + tau**2))
+    gas = 0.05 / (a**2 + b**2) * np.array([2 * a, -b])
+    drifts = np.array([gas[0] + 2 * tau * gas[1], gas[1] - tau * gas[0] / 2]) / (1 + tau**2)
+    kinds = [
+        f"particles.k{n}={{module='dust',stopping_time={taus[n]},mass_ratio=0.5,"
+        f"velocity=[{vx},'{vy} - 1.5*x',0]}}"
+        for n, (vx, vy) in enumerate(drifts.T)
+    ]
+    flow = box((16, 1, 4), (1, 1, 0.25), *COLD, "frame.headwind=0.05", "time.end=6")
+    result = run(*flow, f"problem.velocity=[{gas[0]},'{gas[1]} - 1.5*x',0]", *kinds)
+    found = [particles(result, f"k{n}")["velocity_x"].mean() for n in range(len(taus))]
+    record(f"drift of {len(taus)} kinds", error=np.abs(found / drifts[0] - 1).max())
+    assert np.allclose(found, drifts[0], rtol=0.005)
+
+
+def test_many_stiff_kinds_come_to_rest_in_their_centre_of_mass(run):
+    kinds = [
+        dust(stopping_time=1e-5, mass_ratio=1, velocity=[1e-3 * n, 0, 0]).replace("grains", f"k{n}")
+        for n in range(8)
+    ]
+    result = run(*GAS, "mesh.cells=[16,1,1]", *kinds, "time.end=4")
+    assert np.allclose(particles(result, "k0")["velocity_x"], 0.028 / 9, rtol=1e-8)
 
 
 @pytest.mark.parametrize(
@@ -308,7 +344,11 @@ GRAINS = dust(stopping_time="0.1/density", mass_ratio=1, placement="random", per
 )
 def test_ranks_threads_and_restarts_change_no_bit(run, settings):
     assert_same_on_ranks_and_restart(
-        run, [*settings, GRAINS, TRACERS], steps=12, ranks=(4, 3), kinds=("grains", "marks")
+        run,
+        [*settings, GRAINS, TRACERS, "particles.fine={module=dust,stopping_time=1e-3}"],
+        steps=12,
+        ranks=(4, 3),
+        kinds=("grains", "marks"),
     )
 
 

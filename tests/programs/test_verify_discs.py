@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from disc_support import COLD, amplitude_of, box, dust, steady_drift, streaming_mode, wave
 from support import LONG
-from verify_support import INPUTS, coordinates, plot, record
+from verify_support import FIFTH, INPUTS, coordinates, plot, record
 
 
-def test_the_streaming_instability_grows_as_lin_a(run):
-    """Youdin and Johansen (2007) give 0.4190204 for this mode."""
+@pytest.mark.parametrize(("cells", "scheme"), [(32, FIFTH), pytest.param(128, [], marks=LONG)])
+def test_the_streaming_instability_grows_as_lin_a(run, cells, scheme):
+    """Youdin and Johansen (2007) give 0.4190204. The fit leaves out the start, which is exact."""
     tau, ratio, headwind = 0.1, 3, 0.05
     k = 30 / headwind
     rate, mode = streaming_mode(tau, ratio, headwind, np.array([k, 0, k]))
@@ -20,20 +21,25 @@ def test_the_streaming_instability_grows_as_lin_a(run):
         return [f"{flow[n]} + {part[first + n]}" + (" - 1.5*x" if n == 1 else "") for n in range(3)]
 
     result = run(
-        *box((64, 1, 64), (2 * np.pi / k, 1, 2 * np.pi / k), *COLD, f"frame.headwind={headwind}"),
+        *box(
+            (cells, 1, cells),
+            (2 * np.pi / k, 1, 2 * np.pi / k),
+            *COLD,
+            f"frame.headwind={headwind}",
+        ),
         f"problem={{density='1 + {part[0]}',velocity={velocity(gas, 1)}}}",
         dust(
             stopping_time=tau,
             mass_ratio=f"{ratio}*(1 + {part[4]})/density",
             velocity=velocity(grains, 5),
         ),
-        *("time.end=1.2", "output.interval=0.2"),
+        *("time.end=3", "output.interval=0.5", *scheme),
     )
     x, _, z = coordinates(result.read())
     for name in ("grains_density", "velocity_z"):
         sizes = [abs(amplitude_of(result.read(n)[name], k * (x + z))) for n in range(7)]
-        growth = np.polyfit(result.times(), np.log(sizes), 1)[0]
-        record(f"linA, {name}", growth=growth)
+        growth = np.polyfit(result.times()[3:], np.log(sizes[3:]), 1)[0]
+        record(f"linA on {cells}² cells, {name}", growth=growth)
         assert growth == pytest.approx(0.4190204, rel=0.03)
 
 
@@ -100,6 +106,7 @@ def test_a_light_planet_feels_the_torque_of_linear_theory(run):
     assert torque == pytest.approx(linear, rel=0.1)
 
 
+@LONG
 def test_a_jupiter_opens_its_gap(run):
     data = run(INPUTS / "planet_gap.toml").read()
     r, profile = data["x"], data["density"].mean(axis=(0, 1)) / (0.002 / np.pi)

@@ -90,7 +90,7 @@ class Section {
   /// Counts one more file as part of a key's value: one in a folder, or listed in another file.
   void depends_on(std::string_view key, const std::filesystem::path& file) const;
 
-  /// The names of the tables that the user gave inside this one.
+  /// The names of the tables that the user gave inside this one, with keys or without.
   std::vector<std::string> tables() const;
 
   /// Whether only a checkpoint, or the run that this one starts from, gave this key or table.

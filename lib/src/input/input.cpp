@@ -91,16 +91,27 @@ Input Input::from_file(const std::filesystem::path& path) {
 
 Input Input::from_text(std::string_view toml, std::string_view origin) {
   Input input;
-  input.store_->given = detail::parse_toml(toml, origin);
+  input.store_->give(detail::parse_toml(toml, origin));
   input.store_->has_document = true;
   return input;
 }
 
 void Input::set(std::string_view assignment, std::string_view origin) {
-  for (auto& [key, entry] : detail::parse_override(assignment)) {
+  detail::Entries entries = detail::parse_override(assignment);
+  for (auto& [key, entry] : entries) {
     entry.origin = origin;
     entry.overrides = true;
-    store_->given.insert_or_assign(key, std::move(entry));
+  }
+  store_->give(std::move(entries));
+}
+
+void detail::InputStore::give(Entries entries) {
+  for (auto& [key, entry] : entries) {
+    if (key.ends_with('.')) {
+      empty_tables[key] = entry.origin;
+    } else {
+      given.insert_or_assign(key, std::move(entry));
+    }
   }
 }
 
@@ -143,6 +154,12 @@ void Input::reject_unknown_keys() const {
       }
       throw InputError(
           fmt::format("{}: unknown key {:.200}; {}", entry.origin, key, advice_for(key, known)));
+    }
+  }
+  for (const auto& [key, origin] : store_->empty_tables) {
+    const std::string name = key.substr(0, key.size() - 1);
+    if (!origin.empty() && name.find('.') != std::string::npos && !section("").has(name)) {
+      warn(fmt::format("{}: [{:.200}] has no keys, and so no effect", origin, name));
     }
   }
   detail::report_unused_constants(*this);

@@ -304,6 +304,13 @@ Words Section::tables() const {
       }
     }
   }
+  for (auto& [key, origin] : store_->empty_tables) {
+    if (const std::size_t dot = key.find('.', start.size());
+        key.starts_with(start) && dot != std::string::npos) {
+      names.insert(key.substr(start.size(), dot - start.size()));
+      origin = dot + 1 == key.size() ? "" : origin;
+    }
+  }
   return {names.begin(), names.end()};
 }
 

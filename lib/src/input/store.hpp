@@ -29,7 +29,7 @@ inline const std::string constants_prefix = "constants.";
 
 class FormulaWatch;
 
-/// By dotted key in lower case.
+/// By dotted key in lower case. The parser gives a table without keys as its name and a dot.
 using Entries = std::map<std::string, Entry, std::less<>>;
 
 Entries parse_toml(std::string_view text, std::string_view origin);
@@ -48,7 +48,13 @@ class InputStore {
   /// Whether a restart must refuse a change to `key`. The mark nearest to the key decides.
   bool is_fixed(std::string_view key) const;
 
+  /// Adds what the user has written, in place of any earlier values.
+  void give(Entries entries);
+
   Entries given;
+  /// The tables that the user gave without keys, by their name and a dot. Each has its origin until
+  /// Section::tables has listed it.
+  std::map<std::string, std::string> empty_tables;
   Entries carried;  ///< from a checkpoint
   Entries defaults;
   /// The settings of the checkpoint that the run resumes, whether or not they are carried.

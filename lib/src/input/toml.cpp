@@ -43,6 +43,9 @@ Value to_value(const toml::node& node) {
 void flatten(const toml::node& node, const std::string& key, std::string_view origin,
              Entries& entries) {
   if (const auto* table = node.as_table()) {
+    if (table->empty() && !key.empty()) {
+      entries.emplace(key + ".", Entry{{}, fmt::format("{}:{}", origin, node.source().begin.line)});
+    }
     for (const auto& [name, child] : *table) {
       flatten(child, (key.empty() ? "" : key + ".") + lower_case(name.str()), origin, entries);
     }

@@ -232,7 +232,14 @@ class MhdSolver final : public Solver {
   }
 
   std::vector<std::string> doubts(const Domain& domain) const override {
-    return find_doubts(settings_, domain, at_launch_, tallies(), steps_);
+    std::vector<std::string> all = find_doubts(settings_, domain, at_launch_, tallies(), steps_);
+    for (const Particles& kind : particles_) {
+      if (domain.communicator().reduce(kind.size(), Reduction::max) == 0) {
+        all.push_back("particles." + kind.info().name +
+                      " has no particles: all have left, or its where and per_cell gave none");
+      }
+    }
+    return all;
   }
 
   std::optional<Fault> find_fault(const Domain& /*domain*/) const override {

@@ -74,7 +74,8 @@ class StepperIn final : public Stepper {
     prepared_.reset();
     const auto rate = [&] { return step_rate(registers_.start(), time, tallies); };
     orbits_.adopt(registers_.start(), rate, tallies);
-    const double dt = with_particles(longest_step(registers_.start(), time, tallies), tallies);
+    const double dt =
+        with_particles(longest_step(registers_.start(), time, tallies), time, tallies);
     registers_.publish();  // with its ghosts
     return dt;
   }
@@ -123,7 +124,7 @@ class StepperIn final : public Stepper {
       particles_->sort(earlier);
     }
     registers_.publish();
-    return with_particles(next_dt, tallies);
+    return with_particles(next_dt, time + dt, tallies);
   }
 
   void seed_particles() override {
@@ -164,7 +165,7 @@ class StepperIn final : public Stepper {
   }
 
   std::vector<OwnArray> own_state(const Scalars& amounts) const override {
-    return forecast() != nullptr ? forecast()->arrays(amounts) : std::vector<OwnArray>();
+    return particles_ ? particles_->own_state(amounts) : std::vector<OwnArray>();
   }
 
   std::string remark() const override { return orbits_.remark(); }
@@ -181,9 +182,6 @@ class StepperIn final : public Stepper {
   }
 
  private:
-  const DragForecast<Real>* forecast() const {
-    return particles_ ? particles_->forecast() : nullptr;
-  }
   bool is_careful() const { return careful_ || always_careful_; }
 
   /// `earlier` with its rings where they are after `dt`, and its ghosts. RK2 has left that in a
@@ -208,12 +206,12 @@ class StepperIn final : public Stepper {
   }
 
   /// The gas's longest step `dt`, or that of the particles if it is shorter.
-  double with_particles(double dt, const Tallies& tallies) {
+  double with_particles(double dt, double time, const Tallies& tallies) {
     if (!particles_ || !particles_->has_inertia() || std::isnan(dt)) {
       return dt;
     }
     const double rate = work_.domain.communicator().reduce(
-        particles_->step_rate(registers_.start(), tallies), Reduction::max);
+        particles_->step_rate(registers_.start(), time, tallies), Reduction::max);
     return rate < infinity ? std::min(dt, 1 / rate) : unsound;
   }
 
@@ -280,8 +278,9 @@ class StepperIn final : public Stepper {
       last_start_ = start;
       reset_cells(u, stage.span(), share, time + to * dt, tallies);
     }
-    if (const DragForecast<Real>* drag = forecast()) {
-      drag->take_out(u, dt, orbits_, registers_.other_than({origin, u, last_start_}), tallies);
+    if (particles_) {
+      particles_->end_stages(
+          u, dt, orbits_ ? registers_.other_than({origin, u, last_start_}) : State(), tallies);
     }
     return true;
   }
@@ -346,8 +345,8 @@ class StepperIn final : public Stepper {
     for (const auto& term : terms_) {
       term->add(stage, tallies);
     }
-    if (forecast() != nullptr && stage.in.data(0) == stage.start.data(0)) {
-      forecast()->add(stage, tallies);
+    if (particles_ && stage.in.data(0) == stage.start.data(0)) {
+      particles_->add_to_first_stage(stage, tallies);
     }
     work_.boundaries.axis().set_faces(stage.out);
   }

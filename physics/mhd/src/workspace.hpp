@@ -43,6 +43,7 @@ class Workspace {
   Thermodynamics gas;
   FluxCorrection levels;
   SweepArrays arrays;
+  double orbit_direction = 0;  ///< of the rings that slide: 1, -1, or 0 if none do
 };
 
 }  // namespace lodestone::mhd::detail

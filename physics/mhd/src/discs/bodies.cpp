@@ -94,7 +94,7 @@ Vec3 BodySystem::acceleration(int n) const {
   return sum;
 }
 
-Vec3 BodySystem::circular_velocity(int n) const {
+Vec3 BodySystem::circular_velocity(int n, double direction) const {
   const FrameSettings& frame = settings_->frame;
   const Vec3 r = states_[n].position;
   const double square = r.x * r.x + r.y * r.y;
@@ -103,7 +103,7 @@ Vec3 BodySystem::circular_velocity(int n) const {
   }
   const double inwards =
       frame.rotation * frame.rotation - dot(acceleration(n), {r.x, r.y, 0}) / square;
-  return (std::sqrt(std::max(inwards, 0.0)) - frame.rotation) * Vec3{-r.y, r.x, 0};
+  return (direction * std::sqrt(std::max(inwards, 0.0)) - frame.rotation) * Vec3{-r.y, r.x, 0};
 }
 
 double BodySystem::fastest_frequency() const {

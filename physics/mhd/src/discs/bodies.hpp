@@ -124,8 +124,9 @@ class BodySystem {
   const BodyState& operator[](int n) const { return states_[n]; }
   double mass(int n) const;
   BodyPull pull() const;
-  /// That of a circular orbit round the z axis, through the position of body `n`.
-  Vec3 circular_velocity(int n) const;
+  /// That of a circular orbit round the z axis, through the position of body `n`. A `direction` of
+  /// -1 makes it retrograde.
+  Vec3 circular_velocity(int n, double direction = 1) const;
 
   /// Moves them under all forces but the gas's, forwards or backwards.
   void drift_to(double time);

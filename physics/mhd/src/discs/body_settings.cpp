@@ -22,7 +22,17 @@ bool has_central_star(const Input& input, const Modules& modules) {
 void refuse_unfit_run(const Section& keys, const Modules& modules, const Mesh& mesh) {
   const Input input = keys.input();
   if (mesh.curved() && !is_whole_turn(mesh)) {
-    keys.reject("mass", "a body needs cells along a whole, periodic turn of the azimuth");
+    input.section("mesh").reject(
+        "upper",
+        keys.name() +
+            " needs cells along a whole, periodic turn of the azimuth; end it at \"2*pi\"");
+  }
+  const bool is_slab = mesh.geometry == Geometry::cylindrical && !mesh.active(2);
+  if (is_slab && has_central_star(input, modules) &&
+      std::abs(mesh.centre(2, 0)) > 1e-3 * mesh.upper.x) {
+    input.section("mesh").reject(
+        "lower",
+        "the one cell along z must have the star's plane in its middle, as from -0.5 to 0.5");
   }
   const Section tables = input.section("potential");
   for (const std::string& name :
@@ -37,6 +47,11 @@ void refuse_unfit_run(const Section& keys, const Modules& modules, const Mesh& m
 Body read_body(const std::string& name, const Section& keys, const Settings& settings) {
   keys.fix({"position", "velocity", "eccentricity"});
   const Vec3 position = keys.require<Vec3>("position");
+  if (settings.ends_at_midplane() &&
+      (position.z != 0 || keys.find<Vec3>("velocity").value_or(Vec3{}).z != 0)) {
+    keys.reject("position",
+                "the mesh ends on a mirror at the midplane, so the body must stay at z = 0");
+  }
   const double softening =
       keys.get("softening", 2 * settings.finest_width_at(position), at_least(1e-100));
   const std::optional<double> accretion_time =
@@ -52,6 +67,31 @@ Body read_body(const std::string& name, const Section& keys, const Settings& set
           {position, {}}};
 }
 
+void warn_of_doubts(const Section& keys, const Body& body, const Settings& settings) {
+  const Mesh& mesh = settings.mesh;
+  const Vec3 place = from_cartesian(mesh.geometry, body.start.position);
+  const int round = azimuth_axis(mesh.geometry);
+  for (int axis = 0; axis < 3; ++axis) {
+    const double margin = 1e-6 * mesh.spacing(axis);
+    if (mesh.active(axis) && !mesh.periodic(axis) &&
+        (place[axis] < mesh.lower[axis] - margin || place[axis] > mesh.upper[axis] + margin)) {
+      keys.input().warn(keys.name() +
+                        " starts outside the mesh; its position is Cartesian on any mesh");
+      return;
+    }
+  }
+  const double along_orbit =
+      mesh.curved() ? std::ldexp(std::hypot(body.start.position.x, body.start.position.y) *
+                                     mesh.spacing(round),
+                                 -settings.levels)
+                    : 0;
+  if (body.softening < std::max(along_orbit, settings.finest_width_at(body.start.position))) {
+    keys.input().warn(keys.name() +
+                      ".softening is less than a cell, so the pull of the gas on it is noisy and "
+                      "depends on the frame");
+  }
+}
+
 }  // namespace
 
 BodySettings::BodySettings(const Input& input, const Modules& modules, const Settings& settings) {
@@ -63,6 +103,9 @@ BodySettings::BodySettings(const Input& input, const Modules& modules, const Set
                                       most_bodies));
     }
     refuse_unfit_run(keys, modules, settings.mesh);
+    if (keys.require<Vec3>("position") == Vec3{} && has_central_star(input, modules)) {
+      keys.reject("position", "the star lies there; move the body");
+    }
     const double softening = 1e-3 * bodies.emplace_back(read_body(name, keys, settings)).softening;
     mutual_softening = bodies.size() == 1 ? softening : std::min(mutual_softening, softening);
   }
@@ -116,13 +159,15 @@ void start_bodies(const Input& input, Settings& settings) {
   const BodySystem system(settings, {}, 0);
   for (int n = 0; Body& body : settings.bodies.bodies) {
     const Section keys = input.section("body").section(body.name);
+    warn_of_doubts(keys, body, settings);
     const Vec3 circular = system.circular_velocity(n++);
     if (const std::optional<Vec3> given = keys.find<Vec3>("velocity")) {
       body.start.velocity = *given;
       continue;
     }
     const bool can_be_eccentric = settings.frame.shear == 0;
-    const double eccentricity = can_be_eccentric ? keys.get("eccentricity", 0.0, between(0, 1)) : 0;
+    const double eccentricity =
+        can_be_eccentric ? keys.get("eccentricity", 0.0, between(0, 0.999)) : 0;
     const Vec3 frame =
         settings.frame.rotation * Vec3{-body.start.position.y, body.start.position.x, 0};
     body.start.velocity = circular + (std::sqrt(1 + eccentricity) - 1) * (circular + frame);

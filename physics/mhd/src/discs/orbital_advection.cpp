@@ -129,6 +129,7 @@ std::string OrbitalAdvection<Real>::remark() const {
 template <class Real>
 void OrbitalAdvection<Real>::set_direction(double direction) {
   direction_ = direction;
+  work_->orbit_direction = direction;
   cells_per_time_ = 0;
   work_->geometry.orbit = direction != 0 ? OrbitalSpeed(speeds_, azimuth_) : OrbitalSpeed();
   if (direction != 0) {

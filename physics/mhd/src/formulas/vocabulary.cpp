@@ -163,7 +163,7 @@ std::vector<std::optional<Formula>> read_gas(const Section& keys, const Vocabula
   std::vector<std::optional<Formula>> values{find_formula(keys, "density", vocabulary),
                                              find_formula(keys, "pressure", vocabulary)};
   if (values[1] && is_isothermal(keys.input())) {
-    keys.reject("pressure", "mhd.eos is isothermal, so set eos.isothermal.sound_speed instead");
+    keys.reject("pressure", isothermal_remedy(keys.input()));
   }
   for (int n = 0; n < 2; ++n) {
     if (values[n].value_or(Formula(1)).constant().value_or(1) <= 0) {

@@ -13,65 +13,75 @@ LODESTONE_INLINE Pack decayed_share(Pack x) {
              : series;
 }
 
+/// Takes a point beyond a periodic end to its image in the mesh.
+struct Wrap {
+  Vec3 lower;
+  Vec3 period;  ///< 0 along an axis with walls
+
+  explicit Wrap(const Mesh& mesh) : lower(mesh.lower) {
+    for (int axis = 0; axis < 3; ++axis) {
+      period[axis] = mesh.periodic(axis) ? mesh.upper[axis] - mesh.lower[axis] : 0;
+    }
+  }
+
+  LODESTONE_INLINE Vec3 operator()(Vec3 point) const {
+    each_axis([&](auto axis) {
+      const double offset = point[axis] - lower[axis];
+      point[axis] += offset < 0 ? period[axis] : (offset > period[axis] ? -period[axis] : 0);
+    });
+    return point;
+  }
+};
+
 template <class Real>
 struct WeighDrag {
   Thermodynamics gas;
   Metric metric;
-  BasicFields<Real> u;
+  Wrap wrap;
+  simd::Lattice lattice;
+  BasicFields<Real> before;
+  BasicFields<Real> after;
   Moment now;
   double dt;
   DeviceRef<Dust> dust;
   Values density;
   Values fields;
   Values loading;
-  bool is_first;
-  simd::Lattice lattice;
+
+  /// `stiffness` is the step over the stopping time, and `ratio` the dust's density over the gas's.
+  LODESTONE_INLINE void set_fields(const Site& site, const Flow<Pack>& flow, Pack stiffness,
+                                   Pack ratio) const {
+    const Pack x = (1 + ratio) * stiffness;
+    const Pack per_share = 1 / decayed_share(x);
+    const Pack lateness =
+        x > 0.01 ? per_share - 1 / x : 0.5 + x * (1.0 / 12) * (1 - x * x * (1.0 / 60));
+    const Triple<Pack> earlier =
+        simd::reciprocal(site(before, state::density)) * site.vector(before, state::momentum);
+    const Triple<Pack> velocity = earlier + lateness * (flow.velocity - earlier);
+    each_axis([&](auto axis) { site.set(fields, drag::velocity + axis, velocity[axis]); });
+    site.set(fields, drag::slack, (1 + ratio) * per_share);
+    site.set(fields, drag::lateness, lateness);
+    if (loading) {
+      site.set(loading, 0, ratio * decayed_share(stiffness));
+    }
+  }
 
   LODESTONE_INLINE Pack operator()(const Site& site) const {
-    const Flow<Pack> flow = gas.flow(site, u);
+    const Flow<Pack> flow = gas.flow(site, after);
     std::array<double, simd::width> stiffness{};
     std::array<double, simd::width> dust_density{};
-    const auto position = [&](Index at) { return metric.position(inside_walls(metric, at)); };
-    visit_cells(site, gas, flow, u, now, position, [&](const Cell& cell, int lane) {
+    const auto position = [&](Index at) { return wrap(metric.position(inside_walls(metric, at))); };
+    visit_cells(site, gas, flow, after, now, position, [&](const Cell& cell, int lane) {
       stiffness[lane] = dt / dust->stopping_time(cell);
       if (density) {
         dust_density[lane] =
             density[0][lattice.offset(inside_walls(metric, site.at() + along(0, lane)))];
       }
     });
-    const Pack own = simd::clamp(simd::load(stiffness.data()), 1e-100, 1e100);
-    site.set(fields, drag::slack, own);
-    const Pack share =
-        simd::max(simd::load(dust_density.data()), Pack{}) * flow.volume * decayed_share(own);
-    site.set(loading, 0, is_first ? share : site(loading, 0) + share);
+    set_fields(site, flow, simd::clamp(simd::load(stiffness.data()), 1e-100, 1e100),
+               simd::max(simd::load(dust_density.data()), Pack{}) * flow.volume);
     const Pack speed = simd::sqrt(square_norm(flow.velocity) + flow.internal_energy * flow.volume);
     return (site.within(lattice.places()) & (speed > 0)) ? speed : Pack{};
-  }
-};
-
-template <class Real>
-struct CompleteDrag {
-  BasicFields<Real> before;
-  BasicFields<Real> after;
-  Values loading;
-  Values fields;
-
-  LODESTONE_INLINE static Triple<Pack> velocity_of(const Site& site, const BasicFields<Real>& u) {
-    return simd::reciprocal(site(u, state::density)) * site.vector(u, state::momentum);
-  }
-
-  LODESTONE_INLINE void operator()(const Site& site) const {
-    const Pack stiffness = site(fields, drag::slack);
-    const Pack masses = 1 + (loading ? site(loading, 0) / decayed_share(stiffness) : Pack{});
-    const Pack x = masses * stiffness;
-    const Pack per_share = 1 / decayed_share(x);
-    const Pack lateness =
-        x > 0.01 ? per_share - 1 / x : 0.5 + x * (1.0 / 12) * (1 - x * x * (1.0 / 60));
-    const Triple<Pack> earlier = velocity_of(site, before);
-    const Triple<Pack> velocity = earlier + lateness * (velocity_of(site, after) - earlier);
-    each_axis([&](auto axis) { site.set(fields, drag::velocity + axis, velocity[axis]); });
-    site.set(fields, drag::slack, masses * per_share);
-    site.set(fields, drag::lateness, lateness);
   }
 };
 
@@ -123,21 +133,13 @@ struct DragGrain {
 
 template <class Real>
 double weigh_drag(const Workspace& work, const ParticleStep<Real>& step, DeviceRef<Dust> dust,
-                  Values density, Values fields, Values loading, bool is_first) {
+                  Values density, Values fields, Values loading) {
   const simd::Lattice& lattice = work.geometry.lattice;
-  return max_over_sites("lodestone::mhd::weigh_drag", lattice,
-                        lattice.places(Place::cell, {1, 1, 1}),
-                        WeighDrag<Real>{work.gas, work.geometry.metric, step.after,
-                                        work.sums.at(step.time + 0.5 * step.dt), step.dt, dust,
-                                        density, fields, loading, is_first, lattice});
-}
-
-template <class Real>
-void complete_drag(const Workspace& work, const ParticleStep<Real>& step, Values loading,
-                   Values fields) {
-  const simd::Lattice& lattice = work.geometry.lattice;
-  for_each_site("lodestone::mhd::complete_drag", lattice, lattice.places(Place::cell, {1, 1, 1}),
-                CompleteDrag<Real>{step.before, step.after, loading, fields});
+  return simd::max_over_sites<double, Kokkos::LaunchBounds<128, 4>>(
+      "lodestone::mhd::weigh_drag", lattice, lattice.places(Place::cell, {1, 1, 1}),
+      WeighDrag<Real>{work.gas, work.geometry.metric, Wrap(work.settings.mesh), lattice,
+                      step.before, step.after, work.sums.at(step.time + 0.5 * step.dt), step.dt,
+                      dust, density, fields, loading});
 }
 
 void drag_grains(const Workspace& work, const ParticleGrid& grid, const Kick& kick, Values fields,
@@ -150,10 +152,8 @@ void drag_grains(const Workspace& work, const ParticleGrid& grid, const Kick& ki
 }
 
 template double weigh_drag(const Workspace&, const ParticleStep<float>&, DeviceRef<Dust>, Values,
-                           Values, Values, bool);
+                           Values, Values);
 template double weigh_drag(const Workspace&, const ParticleStep<double>&, DeviceRef<Dust>, Values,
-                           Values, Values, bool);
-template void complete_drag(const Workspace&, const ParticleStep<float>&, Values, Values);
-template void complete_drag(const Workspace&, const ParticleStep<double>&, Values, Values);
+                           Values, Values);
 
 }  // namespace lodestone::mhd::detail

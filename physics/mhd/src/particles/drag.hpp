@@ -4,6 +4,7 @@
 // decays at the rate (1 + ε) / t_s. Each grain takes the exact solution of that, under the forces
 // of the step, and the gas takes back just what the grains gain. Since ε is interpolated with the
 // same weights as the gas, no mode can grow, however short t_s and however dense a clump.
+// Several kinds take their turns, each with the others' drag among the forces on the gas.
 
 #include "particles/orbits.hpp"
 
@@ -17,18 +18,12 @@ inline constexpr int lateness = 4;  ///< that moment, from 1/2 for weak drag to 
 inline constexpr int count = 5;
 }  // namespace drag
 
-/// The first pass for one kind. It leaves the step over the stopping time in `fields`, and adds to
-/// `loading` the share of the gas's momentum that the kind would take. `density` has one layer of
-/// ghosts, or is empty if the gas does not feel the kind. Returns the gas's highest speed.
+/// For one kind of dust: sets those fields, and returns the highest speed of this rank's gas.
+/// `density` has one layer of ghosts, or is empty if the gas does not feel the kind. Unless
+/// `loading` is empty, it gets the share of the gas's momentum that the kind would take in a step.
 template <class Real>
 double weigh_drag(const Workspace& work, const ParticleStep<Real>& step, DeviceRef<Dust> dust,
-                  Values density, Values fields, Values loading, bool is_first);
-
-/// The second pass, once all kinds have had the first. `loading` is empty if the gas does not feel
-/// the kind.
-template <class Real>
-void complete_drag(const Workspace& work, const ParticleStep<Real>& step, Values loading,
-                   Values fields);
+                  Values density, Values fields, Values loading);
 
 /// What grains give to the gas: momentum, and energy unless the gas is isothermal.
 using Feedback = Deposit<4>;

@@ -74,6 +74,7 @@ void DustGravity::clear() { set_to_zero(density_); }
 
 void DustGravity::add_density(Values density) {
   add_field(work_->geometry.lattice, density, density_);
+  has_sources_ = true;
 }
 
 double DustGravity::step_rate(const Settings& settings, double densest) {
@@ -85,7 +86,9 @@ Values DustGravity::solve(const ParticleStep<Real>& step, Values gas_potential) 
   if (poisson_.iterates()) {
     set_to_zero(poisson_.potential());  // so that a restart needs no earlier one
   }
-  poisson_.solve(density_, step.middle());
+  if (has_sources_) {
+    poisson_.solve(density_, step.middle());
+  }
   const simd::Lattice& lattice = work_->geometry.lattice;
   const Stage<Real> in_place{step.after, step.after, step.after, 1, step.dt, 0};
   for_each_site(

@@ -17,6 +17,8 @@ class DustGravity {
   void clear();
   /// For each kind that the gas feels.
   void add_density(Values density);
+  /// One field, which is free between steps.
+  const Fields& scratch() const { return density_; }
 
   /// Collective. Kicks the gas by the dust's potential, and returns the acceleration of particles
   /// in the cells and one layer of ghosts.
@@ -31,6 +33,7 @@ class DustGravity {
   Poisson poisson_;
   Fields density_;
   Fields pull_;
+  bool has_sources_ = false;  ///< stays so if the gas feels no kind
 };
 
 }  // namespace lodestone::mhd::detail

@@ -5,41 +5,46 @@
 
 namespace lodestone::mhd::detail {
 
-/// What the dust gave the gas in the last step, as a forecast of its drag in the next.
+/// What one kind of dust gave the gas in the last step, as a forecast of its drag in the next.
 ///
 /// The gas steps before the dust does. Without the forecast its later stages would move as if the
 /// dust were not there, which is an error of first order. So the first stage adds the forecast, and
-/// what is left of that after the last is taken out again, to make way for the true drag.
+/// it is taken out again when the kind's turn has come, to make way for the true drag.
 template <class Real>
 class DragForecast {
  public:
   using State = BasicFields<Real>;
 
-  explicit DragForecast(Workspace& work);
+  DragForecast(Workspace& work, OrbitalAdvection<Real>& orbits, const std::string& kind);
 
   /// Momentum, and energy unless the gas is isothermal.
   static int field_count(const Layout& layout) { return layout.isothermal > 0 ? 3 : 4; }
 
-  /// Per volume. Between `take_out` and the next deposit they are free for other uses.
+  /// Per volume. Once it has been taken out, they are free until the next deposit.
   const Fields& fields() const { return fields_; }
 
-  /// For the first stage.
-  void add(const Stage<Real>& stage, const Tallies& tallies) const;
-  /// Collective. For the result of the last stage. Sliding rings overwrite `scratch`.
-  void take_out(const State& u, double dt, OrbitalAdvection<Real>& orbits, const State& scratch,
-                const Tallies& tallies) const;
+  void add_to_first_stage(const Stage<Real>& stage, const Tallies& tallies) const;
+  /// The share of a step's drag that the last stage's result holds from that.
+  double share_after_stages() const;
+  /// Collective. Adds a share of a step's drag to the gas at its end. Sliding rings overwrite
+  /// `scratch`.
+  void add_share(double share, const State& u, double dt, const State& scratch,
+                 const Tallies& tallies) const;
 
   /// Adds what the dust has deposited in the fields to the gas, and keeps it as the next forecast.
-  void apply_deposit(const State& u, double dt, Tallies& tallies) const;
+  /// With several `kinds`, `loading` is that of `weigh_drag`.
+  void apply_deposit(const State& u, double dt, Values loading, int kinds, Tallies& tallies) const;
 
   /// For checkpoints, whose `amounts` say whether there is a forecast.
-  std::vector<OwnArray> arrays(const Scalars& amounts) const;
+  void add_arrays(const Scalars& amounts, std::vector<OwnArray>& arrays) const;
 
  private:
-  /// The multiple of the forecast that the first stage adds.
-  double first_share(double dt, const Tallies& tallies) const;
+  double first_stage_share() const;
+  double stretch(double dt, const Tallies& tallies) const;
 
   const Workspace* work_;
+  OrbitalAdvection<Real>* orbits_;
+  std::string name_;  ///< of the tally that holds the last step's length
   Fields fields_;
 };
 

@@ -36,8 +36,8 @@ int count_of(const Settings& settings, Motion motion) {
       std::ranges::count(settings.particles, motion, &ParticleSettings::motion));
 }
 
-bool any_feeds_back(const Settings& settings) {
-  return std::ranges::any_of(settings.particles, &ParticleSettings::feeds_back);
+int count_felt(const Settings& settings) {
+  return static_cast<int>(std::ranges::count_if(settings.particles, &ParticleSettings::feeds_back));
 }
 
 bool needs_dust_gravity(const Settings& settings) {
@@ -50,10 +50,13 @@ std::string heaviest_tally(const ParticleSettings& kind) {
 }
 std::string densest_tally(const ParticleSettings& kind) { return kind.info.name + " densest cell"; }
 
-double largest_of(const simd::Lattice& lattice, Values values) {
-  return max_over_sites(
+/// Collective.
+double largest_of(const Workspace& work, Values values) {
+  const simd::Lattice& lattice = work.geometry.lattice;
+  const double own = max_over_sites(
       particles_label, lattice, lattice.places(),
       KOKKOS_LAMBDA(const Site& site) { return site(values, 0); });
+  return work.domain.communicator().reduce(own, Reduction::max);
 }
 
 /// The first fields of a register in 64 bits.
@@ -62,48 +65,68 @@ Fields borrowed(const BasicFields<Real>& spare, int count) {
   return {reinterpret_cast<double*>(spare.data(0)), count, spare.range()};
 }
 
+template <class Real>
+int own_drag_fields(const Settings& settings) {
+  return simd::is_narrow<Real> && count_of(settings, Motion::dust) > 0 ? drag::count : 0;
+}
+
+int primitive_fields_of(const Settings& settings) {
+  return count_of(settings, Motion::pushed) > 0 ? primitive_count : 0;
+}
+
+DeviceRef<Dust> as_dust(const ParticleSettings& kind) {
+  return DeviceRef<Dust>(static_cast<const Dust*>(kind.physics.device().get()));
+}
+
+template <class Real>
+Kick make_kick(const Settings& settings, const ParticleStep<Real>& step, const Tallies& tallies) {
+  const double middle = step.time + 0.5 * step.dt;
+  BodySystem bodies(settings, tallies.amounts, step.time + step.dt);
+  bodies.drift_to(middle);
+  return {make_drift(settings, step.dt, step.direction),
+          settings.gravity.external().at(middle),
+          bodies.pull(),
+          {},
+          settings.gravity.spin,
+          settings.frame.tide()};
+}
+
 }  // namespace
 
 template <class Real>
 ParticleMover<Real>::ParticleMover(Workspace& work, OrbitalAdvection<Real>& orbits,
                                    std::vector<Particles>& kinds)
-    : work_(&work), orbits_(&orbits), kinds_(&kinds), grid_(work.domain, ends_of(work.settings)) {
-  const Settings& settings = work.settings;
-  bool can_borrow = borrows_registers();
-  for (std::size_t n = 0; const ParticleSettings& kind : settings.particles) {
+    : work_(&work),
+      orbits_(&orbits),
+      kinds_(&kinds),
+      grid_(work.domain, ends_of(work.settings)),
+      primitives_(work.allocate(particles_label, primitive_fields_of(work.settings))),
+      drag_fields_(work.allocate(particles_label, own_drag_fields<Real>(work.settings))),
+      loading_(work.allocate(particles_label, count_felt(work.settings) > 1 ? 1 : 0)) {
+  for (std::size_t n = 0; const ParticleSettings& kind : work.settings.particles) {
     Particles* particles = &kinds.at(n++);
     if (kind.motion == Motion::tracer) {
       tracers_.push_back(particles);
-      continue;
+    } else if (kind.feeds_back) {
+      inertial_.insert(inertial_.begin() + std::ssize(forecasts_), {&kind, particles});
+      forecasts_.emplace_back(work, orbits, kind.info.name);
+    } else {
+      inertial_.push_back({&kind, particles});
     }
-    const bool allocates = kind.motion == Motion::dust && !std::exchange(can_borrow, false);
-    inertial_.push_back(
-        {&kind, particles, work.allocate(particles_label, allocates ? drag::count : 0)});
   }
   if (!tracers_.empty()) {
     tracer_flow_.emplace(work);
   }
-  if (needs_dust_gravity(settings)) {
+  if (needs_dust_gravity(work.settings)) {
     gravity_.emplace(work);
-  }
-  primitives_ =
-      work.allocate(particles_label, count_of(settings, Motion::pushed) > 0 ? primitive_count : 0);
-  if (any_feeds_back(settings)) {
-    const Fields& free = forecast_.emplace(work).fields();
-    density_ = Fields(free.data(0), 1, free.range());
-    loading_ = Values(free).from(1);
-  } else if (count_of(settings, Motion::dust) > 0) {
-    loading_ = work.allocate(particles_label, 1);
   }
 }
 
 template <class Real>
 double ParticleMover<Real>::bytes(const Settings& settings, const Block& block) {
-  const int dust = count_of(settings, Motion::dust);
-  const int shared =
-      any_feeds_back(settings) ? DragForecast<Real>::field_count(settings.layout) : 1;
-  const int fields = (count_of(settings, Motion::pushed) > 0 ? primitive_count : 0) +
-                     (dust > 0 ? shared + drag::count * (dust - (borrows_registers() ? 1 : 0)) : 0);
+  const int felt = count_felt(settings);
+  const int fields = primitive_fields_of(settings) + own_drag_fields<Real>(settings) +
+                     felt * DragForecast<Real>::field_count(settings.layout) + (felt > 1 ? 1 : 0);
   const auto cells = static_cast<double>(block.interior().size());
   double sum =
       bytes_of_fields(fields, block) +
@@ -117,6 +140,32 @@ double ParticleMover<Real>::bytes(const Settings& settings, const Block& block) 
     sorting = std::max(sorting, Particles::sort_bytes(kind.per_cell * cells, cells));
   }
   return sum + (sorting > settings.layout.count() * cells * sizeof(Real) ? sorting : 0);
+}
+
+template <class Real>
+void ParticleMover<Real>::add_to_first_stage(const Stage<Real>& stage,
+                                             const Tallies& tallies) const {
+  for (const DragForecast<Real>& forecast : forecasts_) {
+    forecast.add_to_first_stage(stage, tallies);
+  }
+}
+
+template <class Real>
+void ParticleMover<Real>::end_stages(const State& u, double dt, const State& spare,
+                                     const Tallies& tallies) const {
+  for (double wanted = 0; const DragForecast<Real>& forecast : forecasts_) {
+    forecast.add_share(std::exchange(wanted, 1) - forecast.share_after_stages(), u, dt, spare,
+                       tallies);
+  }
+}
+
+template <class Real>
+std::vector<OwnArray> ParticleMover<Real>::own_state(const Scalars& amounts) const {
+  std::vector<OwnArray> arrays;
+  for (const DragForecast<Real>& forecast : forecasts_) {
+    forecast.add_arrays(amounts, arrays);
+  }
+  return arrays;
 }
 
 template <class Real>
@@ -152,153 +201,144 @@ void ParticleMover<Real>::move_tracers(const State& start, double time, double d
 }
 
 template <class Real>
-Kick ParticleMover<Real>::make_kick(const ParticleStep<Real>& step, const Tallies& tallies) const {
-  const Settings& settings = work_->settings;
-  const double middle = step.time + 0.5 * step.dt;
-  BodySystem bodies(settings, tallies.amounts, step.time + step.dt);
-  bodies.drift_to(middle);
-  return {make_drift(settings, step.dt, step.direction),
-          settings.gravity.external().at(middle),
-          bodies.pull(),
-          {},
-          settings.gravity.spin,
-          settings.frame.tide()};
-}
-
-/// Returns the kind's density with its ghosts, or nothing if the gas does not feel it.
-template <class Real>
-Values ParticleMover<Real>::weigh_dust(Inertial& kind, const ParticleStep<Real>& step,
-                                       Tallies& tallies) {
-  if (!kind.settings->feeds_back) {
-    return {};
-  }
-  Domain& domain = work_->domain;
-  const Slide slide = slide_at(*work_, step.middle());
+double ParticleMover<Real>::weigh(const Inertial& kind, double time, const Fields& out,
+                                  Tallies& tallies) const {
+  const Slide slide = slide_at(*work_, time);
   double& heaviest = tallies.amounts[heaviest_tally(*kind.settings)];
   const double bound = heaviest > 0
                            ? most_growth * heaviest
-                           : find_mass_bound(grid_, domain, *kind.particles, slide, density_);
-  kind.heaviest_cell = heaviest =
-      deposit_density(grid_, domain, *kind.particles, bound, slide, density_);
-  domain.exchange_ghosts(density_);
-  if (gravity_) {
-    gravity_->add_density(density_);
-    tallies.amounts[densest_tally(*kind.settings)] =
-        domain.communicator().reduce(largest_of(grid_.lattice(), density_), Reduction::max);
-  }
-  return density_;
+                           : find_mass_bound(grid_, work_->domain, *kind.particles, slide, out);
+  return heaviest = deposit_density(grid_, work_->domain, *kind.particles, bound, slide, out);
 }
 
 template <class Real>
-Values ParticleMover<Real>::drag_fields_of(const Inertial& kind, const State& spare) const {
-  return kind.drag_fields ? kind.drag_fields : Values(borrowed(spare, drag::count));
+Values ParticleMover<Real>::drag_fields(const State& spare) const {
+  return drag_fields_ ? drag_fields_ : Values(borrowed(spare, drag::count));
 }
 
-/// The first pass of all kinds of dust. Returns the gas's highest speed on this rank.
+/// Returns the acceleration of particles, if there is self-gravity.
 template <class Real>
-double ParticleMover<Real>::prepare_drag(const ParticleStep<Real>& step, const State& spare,
-                                         Tallies& tallies) {
-  double gas_speed = 0;
-  bool is_first = true;
-  for (Inertial& kind : inertial_) {
-    if (kind.settings->motion == Motion::dust) {
-      const DeviceRef<Dust> dust(static_cast<const Dust*>(kind.settings->physics.device().get()));
-      gas_speed = weigh_drag(*work_, step, dust, weigh_dust(kind, step, tallies),
-                             drag_fields_of(kind, spare), loading_, std::exchange(is_first, false));
-    }
+Values ParticleMover<Real>::solve_gravity(const ParticleStep<Real>& step, const State& spare,
+                                          Values gas_potential, Tallies& tallies) {
+  if (!gravity_) {
+    return {};
   }
-  return gas_speed;
+  const Fields density = borrowed(spare, 1);
+  gravity_->clear();
+  for (const Inertial& kind : std::span(inertial_).first(forecasts_.size())) {
+    weigh(kind, step.middle(), density, tallies);
+    gravity_->add_density(density);
+    tallies.amounts[densest_tally(*kind.settings)] = largest_of(*work_, density);
+  }
+  const Values pull = gravity_->solve(step, gas_potential);
+  work_->fill_ghosts(step.after, step.time + step.dt);
+  return pull;
 }
 
 template <class Real>
-void ParticleMover<Real>::drag_all(const ParticleStep<Real>& step, const Kick& kick,
-                                   const State& spare, double gas_speed, Tallies& tallies) {
-  double mass = 0;
-  double speed = 0;
-  for (const Inertial& kind : inertial_) {
-    if (kind.settings->motion == Motion::dust) {
-      complete_drag(*work_, step, kind.settings->feeds_back ? loading_ : Values(),
-                    drag_fields_of(kind, spare));
-      mass += kind.heaviest_cell;
-      speed = std::max({speed, kind.speed, gas_speed});
-    }
+void ParticleMover<Real>::drag_with_feedback(std::size_t kind, const ParticleStep<Real>& step,
+                                             const Kick& kick, const State& spare,
+                                             Tallies& tallies) {
+  const Inertial& grains = inertial_[kind];
+  const DragForecast<Real>& forecast = forecasts_[kind];
+  if (kind > 0) {
+    forecast.add_share(-1, step.after, step.dt, spare, tallies);
+    work_->fill_ghosts(step.after, step.time + step.dt);
   }
-  std::optional<Feedback> feedback;
+  const Fields& given = forecast.fields();
+  const Fields density(given.data(0), 1, given.range());
+  const double mass = weigh(grains, step.middle(), density, tallies);
+  work_->domain.exchange_ghosts(density);
+  const double gas_speed =
+      weigh_drag(*work_, step, as_dust(*grains.settings), density, drag_fields(spare), loading_);
+  const double speed =
+      4 * work_->domain.communicator().reduce(std::max(gas_speed, grains.speed), Reduction::max);
+  const double momentum = mass * speed;
   const Slide slide = slide_at(*work_, step.middle());
-  if (forecast_) {
-    speed = 4 * work_->domain.communicator().reduce(speed, Reduction::max);
-    const double momentum = mass * speed;
-    feedback.emplace(grid_, forecast_->fields(),
-                     Feedback::Amounts{momentum, momentum, momentum, momentum * speed}, slide,
-                     forecast_->fields().count());
-  }
-  for (const Inertial& kind : inertial_) {
-    if (kind.settings->motion == Motion::dust) {
-      drag_grains(*work_, grid_, kick, drag_fields_of(kind, spare),
-                  kind.settings->feeds_back && feedback ? &*feedback : nullptr, slide.speed,
-                  *kind.particles);
-    }
-  }
-  if (feedback && forecast_) {
-    feedback->finish(grid_, work_->domain);
-    forecast_->apply_deposit(step.after, step.dt, tallies);
+  const Feedback feedback(grid_, given, {momentum, momentum, momentum, momentum * speed}, slide,
+                          given.count());
+  drag_grains(*work_, grid_, kick, drag_fields(spare), &feedback, slide.speed, *grains.particles);
+  feedback.finish(grid_, work_->domain);
+  forecast.apply_deposit(step.after, step.dt, loading_, static_cast<int>(forecasts_.size()),
+                         tallies);
+}
+
+template <class Real>
+void ParticleMover<Real>::move_without_feedback(const Inertial& kind,
+                                                const ParticleStep<Real>& step, const Kick& kick,
+                                                const State& spare) {
+  if (kind.settings->motion == Motion::dust) {
+    weigh_drag(*work_, step, as_dust(*kind.settings), {}, drag_fields(spare), {});
+    drag_grains(*work_, grid_, kick, drag_fields(spare), nullptr, 0, *kind.particles);
+  } else {
+    find_primitives(*work_, step.before, step.after, primitives_);
+    push_particles(grid_, kick, kind.settings->physics.device(), primitives_,
+                   step.time + 0.5 * step.dt, *kind.particles);
   }
 }
 
 template <class Real>
-bool ParticleMover<Real>::move_others(ParticleStep<Real> step, const State& spare,
+bool ParticleMover<Real>::move_others(const ParticleStep<Real>& step, const State& spare,
                                       Values gas_potential, Tallies& tallies) {
-  Kick kick = make_kick(step, tallies);
+  Kick kick = make_kick(work_->settings, step, tallies);
   for (const Inertial& kind : inertial_) {
     drift_to_gas(*work_, grid_, kick.drift, step.middle(), *kind.particles);
   }
-  if (gravity_) {
-    gravity_->clear();
+  kick.gravity = solve_gravity(step, spare, gas_potential, tallies);
+  const std::size_t felt = forecasts_.size();
+  for (std::size_t kind = 0; kind < felt; ++kind) {
+    drag_with_feedback(kind, step, kick, spare, tallies);
   }
-  const double gas_speed = prepare_drag(step, spare, tallies);
-  if (gravity_) {  // the drag must see the gas's whole change
-    kick.gravity = gravity_->solve(step, gas_potential);
+  if (felt > 0 && felt < inertial_.size()) {
     work_->fill_ghosts(step.after, step.time + step.dt);
   }
-  if (primitives_) {
-    find_primitives(*work_, step.before, step.after, primitives_);
+  for (const Inertial& kind : std::span(inertial_).subspan(felt)) {
+    move_without_feedback(kind, step, kick, spare);
   }
-  for (const Inertial& kind : inertial_) {
-    if (kind.settings->motion == Motion::pushed) {
-      push_particles(grid_, kick, kind.settings->physics.device(), primitives_,
-                     step.time + 0.5 * step.dt, *kind.particles);
-    }
-  }
-  drag_all(step, kick, spare, gas_speed, tallies);
   for (const Inertial& kind : inertial_) {
     kind.particles->settle(grid_, work_->domain.communicator(),
                            slide_at(*work_, step.time + step.dt));
   }
-  return forecast_.has_value();
+  return felt > 0;
 }
 
 template <class Real>
-double ParticleMover<Real>::step_rate(const State& u, const Tallies& tallies) {
+double ParticleMover<Real>::densest_dust(double time, const Tallies& tallies) const {
+  if (!gravity_) {
+    return 0;
+  }
+  double sum = 0;
+  for (const Inertial& kind : std::span(inertial_).first(forecasts_.size())) {
+    const auto last_step = tallies.amounts.find(densest_tally(*kind.settings));
+    if (last_step != tallies.amounts.end()) {
+      sum += last_step->second;
+    } else {
+      find_density(*kind.particles, time, gravity_->scratch());
+      sum += largest_of(*work_, gravity_->scratch());
+    }
+  }
+  return sum;
+}
+
+template <class Real>
+double ParticleMover<Real>::step_rate(const State& u, double time, const Tallies& tallies) {
   if (primitives_) {
     find_primitives(*work_, u, u, primitives_);
   }
   double rate = 0;
-  double densest = 0;
   for (Inertial& kind : inertial_) {
     const bool is_pushed = kind.settings->motion == Motion::pushed;
     const ParticlePace pace = fastest_particle(*work_, grid_, kind.settings->physics.device(),
                                                is_pushed ? primitives_ : Values(), *kind.particles);
     kind.speed = pace.speed;
     rate = std::max(rate, pace.step_rate);
-    const auto found = tallies.amounts.find(densest_tally(*kind.settings));
-    densest += gravity_ && found != tallies.amounts.end() ? found->second : 0;
   }
-  return std::max(rate, DustGravity::step_rate(work_->settings, densest));
+  return std::max(rate, DustGravity::step_rate(work_->settings, densest_dust(time, tallies)));
 }
 
 template <class Real>
-void ParticleMover<Real>::find_density(std::size_t kind, double time, const Fields& out) {
-  const Particles& particles = kinds_->at(kind);
+void ParticleMover<Real>::find_density(const Particles& particles, double time,
+                                       const Fields& out) const {
   const Slide slide = slide_at(*work_, time);
   deposit_density(grid_, work_->domain, particles,
                   find_mass_bound(grid_, work_->domain, particles, slide, out), slide, out);

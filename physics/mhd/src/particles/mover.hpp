@@ -9,8 +9,8 @@
 namespace lodestone::mhd::detail {
 
 /// Moves all kinds of particle through each step that the gas has taken, and lets them act on it.
-/// That comes after the step is known to stand, so they are never put back. All calls but
-/// `record_stage` are collective.
+/// That comes after the step is known to stand, so they are never put back. Any call may be
+/// collective.
 template <class Real>
 class ParticleMover {
  public:
@@ -24,10 +24,13 @@ class ParticleMover {
 
   /// From the domain's state, whose ghosts are filled.
   void seed();
-  void record_stage(std::size_t stage);
 
-  /// Null unless the gas feels some dust.
-  const DragForecast<Real>* forecast() const { return forecast_ ? &*forecast_ : nullptr; }
+  // These three take part in the gas's step.
+
+  void add_to_first_stage(const Stage<Real>& stage, const Tallies& tallies) const;
+  void record_stage(std::size_t stage);
+  /// Leaves `u` with the forecast drag of all kinds of dust but the first.
+  void end_stages(const State& u, double dt, const State& spare, const Tallies& tallies) const;
 
   /// Now and then, in the memory of a spare register.
   void sort(const State& spare);
@@ -36,45 +39,52 @@ class ParticleMover {
   /// Whether there are others, which need all of a ParticleStep.
   bool has_inertia() const { return !inertial_.empty(); }
   /// Overwrites `spare`. Returns whether it has changed the gas.
-  bool move_others(ParticleStep<Real> step, const State& spare, Values gas_potential,
+  bool move_others(const ParticleStep<Real>& step, const State& spare, Values gas_potential,
                    Tallies& tallies);
 
-  /// The inverse of the longest step that this rank's particles allow. `u` has its ghosts.
-  double step_rate(const State& u, const Tallies& tallies);
+  /// Collective. The inverse of the longest step that this rank's particles allow. `u` has its
+  /// ghosts.
+  double step_rate(const State& u, double time, const Tallies& tallies);
 
   /// Sets the cells of `out` to the mass per volume of one kind.
-  void find_density(std::size_t kind, double time, const Fields& out);
+  void find_density(std::size_t kind, double time, const Fields& out) const {
+    find_density(kinds_->at(kind), time, out);
+  }
+  /// For checkpoints, as their `amounts` say.
+  std::vector<OwnArray> own_state(const Scalars& amounts) const;
 
  private:
   struct Inertial {
     const ParticleSettings* settings;
     Particles* particles;
-    Values drag_fields;  ///< empty while it borrows the spare register
-    double speed = 0;    ///< the highest on this rank at the start of the step
-    double heaviest_cell = 0;
+    double speed = 0;  ///< the highest on this rank at the start of the step
   };
 
-  static bool borrows_registers() { return !simd::is_narrow<Real>; }
-  Kick make_kick(const ParticleStep<Real>& step, const Tallies& tallies) const;
-  Values weigh_dust(Inertial& kind, const ParticleStep<Real>& step, Tallies& tallies);
-  double prepare_drag(const ParticleStep<Real>& step, const State& spare, Tallies& tallies);
-  void drag_all(const ParticleStep<Real>& step, const Kick& kick, const State& spare,
-                double gas_speed, Tallies& tallies);
-  Values drag_fields_of(const Inertial& kind, const State& spare) const;
+  /// Sets the cells of `out`, and returns the mass of the heaviest.
+  double weigh(const Inertial& kind, double time, const Fields& out, Tallies& tallies) const;
+  Values solve_gravity(const ParticleStep<Real>& step, const State& spare, Values gas_potential,
+                       Tallies& tallies);
+  void drag_with_feedback(std::size_t kind, const ParticleStep<Real>& step, const Kick& kick,
+                          const State& spare, Tallies& tallies);
+  void move_without_feedback(const Inertial& kind, const ParticleStep<Real>& step, const Kick& kick,
+                             const State& spare);
+  Values drag_fields(const State& spare) const;
+  /// Collective. The sum of the highest densities of the kinds that attract.
+  double densest_dust(double time, const Tallies& tallies) const;
+  void find_density(const Particles& particles, double time, const Fields& out) const;
 
   Workspace* work_;
   OrbitalAdvection<Real>* orbits_;
   std::vector<Particles>* kinds_;
   ParticleGrid grid_;
   std::vector<Particles*> tracers_;
-  std::vector<Inertial> inertial_;
+  std::vector<Inertial> inertial_;             ///< those that the gas feels come first
+  std::vector<DragForecast<Real>> forecasts_;  ///< of those
   std::optional<TracerFlow<Real>> tracer_flow_;
   std::optional<DustGravity> gravity_;
-  std::optional<DragForecast<Real>> forecast_;
   Values primitives_;
-  /// With feedback, these two lie in the memory of the forecast.
-  Fields density_;
-  Values loading_;
+  Values drag_fields_;  ///< empty in 64 bits, where a spare register serves
+  Values loading_;      ///< only if the gas feels several kinds
   std::int64_t steps_ = 0;
 };
 

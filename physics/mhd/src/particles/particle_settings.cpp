@@ -58,7 +58,7 @@ DevicePtr<ParticlePhysics> make_dust(const Section& keys) {
   const auto time = find_formula(keys, "stopping_time", cell_vocabulary(keys.input()));
   const auto stokes = keys.find<double>("stokes_number", between(1e-100, 1e100));
   if (time.has_value() == stokes.has_value()) {
-    keys.reject("stopping_time", "dust needs either this or stokes_number");
+    keys.reject("stopping_time", "dust needs either this or stokes_number, and not both");
   }
   if (!time) {
     return copy_for_device(StokesDust(stokes.value_or(1), CentralMass(keys, "stokes_number")));

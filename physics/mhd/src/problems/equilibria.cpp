@@ -1,5 +1,7 @@
 // Gas that gravity holds at rest or in orbit.
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "discs/central_mass.hpp"
@@ -57,7 +59,7 @@ class Atmosphere final : public Problem {
 class Disc final : public Problem {
  public:
   explicit Disc(const Section& keys)
-      : density_(keys.get("density", 1.0, positive)), slope_(keys.get("slope", 1.0)) {
+      : keys_(keys), density_(keys.get("density", 1.0, positive)), slope_(keys.get("slope", 1.0)) {
     Input input = keys.input();
     input.add_defaults(R"(
       mesh = { geometry = "cylindrical", cells = [64, 128, 1] }
@@ -71,13 +73,12 @@ class Disc final : public Problem {
     input.add_defaults(read_geometry(input) == Geometry::cylindrical ? R"([mesh]
       lower = [0.5, 0, -0.2]
       upper = [2, 6.2832, 0.2]
-      boundary = ["fixed", "periodic", "fixed"]
     )"
                                                                      : R"([mesh]
       lower = [0.5, 1.3707963267948966, 0]
       upper = [2, 1.7707963267948966, 6.2832]
-      boundary = ["fixed", "fixed", "periodic"]
     )");
+    input.add_defaults(default_boundaries(input));
     temperature_ = read_temperature(keys);
     strength_ = input.section("potential").section("point_mass").get("strength", 1.0, positive);
     rotation_ = input.section("frame").get("rotation", 0.0);
@@ -106,7 +107,34 @@ class Disc final : public Problem {
     });
   }
 
+  void validate(const Mesh& mesh) const override {
+    const int axis = 3 - azimuth_axis(mesh.geometry);
+    const Vec3 r =
+        to_cartesian(mesh.geometry, {mesh.centre(0, 0), mesh.centre(1, 0), mesh.centre(2, 0)});
+    const double arm = std::hypot(r.x, r.y);
+    const double rise = strength_ * (1 / arm - 1 / std::hypot(arm, r.z));
+    if (!mesh.active(axis) && rise > 2 * temperature_(arm)) {
+      keys_.input().section("mesh").reject(
+          "lower", fmt::format("the one cell along {} lies far above the disc; put the midplane "
+                               "half way to mesh.upper",
+                               "xyz"[axis]));
+    }
+  }
+
  private:
+  /// An end that lies in the midplane stands for the other half of the disc.
+  static std::string default_boundaries(const Input& input) {
+    const bool spherical = read_geometry(input) == Geometry::spherical;
+    const auto end = [&](const char* key) {
+      const Vec3 corner = input.section("mesh").require<Vec3>(key);
+      return (spherical ? std::abs(corner.y - 0.25 * two_pi) < 1e-4 : corner.z == 0) ? "mirror"
+                                                                                     : "fixed";
+    };
+    const std::string ends = fmt::format("['{}', '{}']", end("lower"), end("upper"));
+    return fmt::format("new_run.mesh.boundary = ['fixed', {}, {}]", spherical ? ends : "'periodic'",
+                       spherical ? "'periodic'" : ends);
+  }
+
   static TemperatureLaw read_temperature(const Section& keys) {
     const Input input = keys.input();
     const double at_one = read_pressure(keys, "temperature", 0.01);
@@ -121,6 +149,7 @@ class Disc final : public Problem {
     return read_flared_disc(input);
   }
 
+  Section keys_;
   double density_;
   double slope_;
   TemperatureLaw temperature_{};

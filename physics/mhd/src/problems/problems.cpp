@@ -16,6 +16,12 @@ bool is_isothermal(const Input& input) {
   return has_gas(input, "isothermal") || has_gas(input, local_gas_name);
 }
 
+std::string isothermal_remedy(const Input& input) {
+  return has_gas(input, local_gas_name)
+             ? "mhd.eos is isothermal, so set the keys of [eos.locally_isothermal] instead"
+             : "mhd.eos is isothermal, so set eos.isothermal.sound_speed instead";
+}
+
 double read_sound_speed(const Input& input) {
   return input.section("eos").section("isothermal").get("sound_speed", 1.0, between(1e-100, 1e100));
 }
@@ -36,7 +42,7 @@ double read_pressure(const Section& keys, const std::string& key, std::optional<
     return fallback ? keys.get(key, *fallback, bounds) : keys.require<double>(key, bounds);
   }
   if (keys.has(key)) {
-    keys.reject(key, "mhd.eos is isothermal, so set eos.isothermal.sound_speed instead");
+    keys.reject(key, isothermal_remedy(keys.input()));
   }
   const double speed = has_gas(keys.input(), local_gas_name) ? 1 : read_sound_speed(keys.input());
   return speed * speed;

@@ -27,6 +27,8 @@ bool is_magnetic(const Input& input);
 bool has_gas(const Input& input, std::string_view name);
 /// Everywhere, or locally.
 bool is_isothermal(const Input& input);
+/// For a pressure that such a gas cannot take.
+std::string isothermal_remedy(const Input& input);
 double read_sound_speed(const Input& input);
 
 /// A key that is refused in a run without a field, which takes zero.

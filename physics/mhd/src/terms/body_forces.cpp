@@ -9,6 +9,8 @@
 namespace lodestone::mhd::detail {
 namespace {
 
+constexpr const char* sums_label = "lodestone::mhd::body_sums";
+
 /// Where one body takes gas, and how fast.
 struct Sink {
   Separation separation;
@@ -23,29 +25,41 @@ struct Sink {
   }
 };
 
-/// What the gas gives one body in unit time: its pull over G, the momentum that is accreted, and
-/// the mass.
+/// A cell's pull on one body, over G.
 template <class Real>
-struct GasShare {
+struct GasPull {
   CellFrames frames;
   Metric metric;
   BasicFields<Real> u;
   Sink sink;
   double softening;
 
-  KOKKOS_FUNCTION std::array<double, 7> operator()(Index at) const {
+  KOKKOS_FUNCTION std::array<double, 3> operator()(Index at) const {
+    const Vec3 way = sink.separation(frames.at<double>(at).position(), sink.position);
+    const Vec3 pull = -metric.volume(at) * u(state::density, at) * softened_pull(way, softening);
+    return {pull.x, pull.y, pull.z};
+  }
+};
+
+/// What a cell gives one body in unit time: one number for the mass, or three for the momentum.
+template <class Real, int Count>
+struct Accreted {
+  CellFrames frames;
+  Metric metric;
+  BasicFields<Real> u;
+  Sink sink;
+
+  KOKKOS_FUNCTION std::array<double, Count> operator()(Index at) const {
     const CartesianFrame<double> frame = frames.at<double>(at);
-    const double volume = metric.volume(at);
-    const double mass = volume * u(state::density, at);
-    const Vec3 pull =
-        -mass * softened_pull(sink.separation(frame.position(), sink.position), softening);
-    const double rate = sink.rate > 0 ? sink.rate_at(frame.position()) : 0;
-    const Vec3 momentum =
-        rate > 0 ? rate * volume *
-                       frame.to_cartesian({u(state::momentum, at), u(state::momentum + 1, at),
-                                           u(state::momentum + 2, at)})
-                 : Vec3{};
-    return {pull.x, pull.y, pull.z, momentum.x, momentum.y, momentum.z, rate * mass};
+    const double share = sink.rate_at(frame.position()) * metric.volume(at);
+    if constexpr (Count == 1) {
+      return {share * u(state::density, at)};
+    } else {
+      const Vec3 momentum =
+          share * frame.to_cartesian({u(state::momentum, at), u(state::momentum + 1, at),
+                                      u(state::momentum + 2, at)});
+      return {momentum.x, momentum.y, momentum.z};
+    }
   }
 };
 
@@ -92,10 +106,15 @@ template <class Real>
 class BodyForces final : public Term<Real> {
   using State = BasicFields<Real>;
 
-  struct FromGas {
-    Vec3 acceleration;
+  struct Inflow {
+    double mass = 0;
     Vec3 momentum;
-    double mass;
+  };
+  /// Apart, since their units differ and each rounds on one scale.
+  struct Sums {
+    ExactSum<3> pull;
+    ExactSum<1> mass;
+    ExactSum<3> momentum;
   };
 
  public:
@@ -121,7 +140,7 @@ class BodyForces final : public Term<Real> {
     const bool felt = work_->settings.self_gravity.acts() ||
                       std::ranges::any_of(settings_->bodies, &Body::feels_gas);
     star_acceleration_ =
-        settings_->indirect && felt ? from_gas(stage.in, system_.size()).acceleration : Vec3{};
+        settings_->indirect && felt ? acceleration_by_gas(stage.in, system_.size()) : Vec3{};
   }
 
   /// Gas that does not attract itself does not feel its own pull on the star either.
@@ -144,13 +163,15 @@ class BodyForces final : public Term<Real> {
     const double span = share * stage.span();
     for (int n = 0; const Body& body : settings_->bodies) {
       if (body.feels_gas || body.accretion_rate > 0) {
-        const FromGas gas = from_gas(stage.in, n);
+        const Inflow gas = inflow(stage.in, n);
         BodyState& state = system_[n];
         state.accreted += span * gas.mass;
         const double mass = system_.mass(n);
         const Vec3 drag = mass > 0 ? 1 / mass * (gas.momentum - gas.mass * state.velocity) : Vec3{};
-        const Vec3 acceleration = gas.acceleration + drag - star_acceleration_;
-        state.velocity = state.velocity + (body.feels_gas ? span : 0) * acceleration;
+        if (body.feels_gas) {
+          const Vec3 acceleration = acceleration_by_gas(stage.in, n) + drag - star_acceleration_;
+          state.velocity = state.velocity + span * acceleration;
+        }
       }
       ++n;
     }
@@ -168,8 +189,9 @@ class BodyForces final : public Term<Real> {
       const double width = work_->settings.finest_width_at(system_[n].position);
       const double core = std::max(body.softening, 0.5 * width);
       const double pull = steepest_pull * settings_->constant * system_.mass(n) / (core * core);
-      const Vec3 passing =
-          system_[n].velocity - (work_->geometry.orbit ? system_.circular_velocity(n) : Vec3{});
+      const double direction = work_->orbit_direction;
+      const Vec3 ring = direction != 0 ? system_.circular_velocity(n, direction) : Vec3{};
+      const Vec3 passing = system_[n].velocity - ring;
       rate = std::max({rate, std::sqrt(pull / width) / work_->settings.cfl,
                        2 * std::sqrt(dot(passing, passing)) / core, 4 * body.accretion_rate});
     }
@@ -185,7 +207,7 @@ class BodyForces final : public Term<Real> {
       const auto add_vector = [&](const std::string& name, Vec3 v) {
         each_axis([&](auto axis) { add(name + "xyz"[axis], v[axis]); });
       };
-      const Vec3 force = system_.mass(n) * from_gas(u, n).acceleration;
+      const Vec3 force = system_.mass(n) * acceleration_by_gas(u, n);
       add("mass", system_.mass(n));
       add_vector("", system_[n].position);
       add_vector("velocity_", system_[n].velocity);
@@ -202,19 +224,30 @@ class BodyForces final : public Term<Real> {
             body.accretion_rate};
   }
 
-  /// Collective. The star comes after the bodies. A mesh that ends at the midplane stands for both
-  /// halves of a disc.
-  FromGas from_gas(const State& u, int n) {
+  /// A mesh that ends at the midplane stands for both halves of a disc.
+  double copies() const { return work_->settings.ends_at_midplane() ? 2 : 1; }
+  Vec3 of_whole_disc(const std::array<double, 3>& sum) const {
+    return copies() * Vec3{sum[0], sum[1], work_->settings.ends_at_midplane() ? 0 : sum[2]};
+  }
+
+  /// Collective. The star comes after the bodies.
+  Vec3 acceleration_by_gas(const State& u, int n) {
     const bool is_star = n == system_.size();
     const Sink sink = is_star ? Sink{Separation(work_->settings), {}, 1, 0} : sink_of(n);
-    const auto [x, y, z, px, py, pz, mass] =
-        sums_[n]("lodestone::mhd::body_sums", work_->domain,
-                 GasShare<Real>{frames_, work_->geometry.metric, u, sink,
-                                is_star ? 1e-100 : settings_->bodies[n].softening});
-    const bool half = work_->settings.ends_at_midplane();
-    const double copies = half ? 2 : 1;
-    return {copies * settings_->constant * Vec3{x, y, half ? 0 : z},
-            copies * Vec3{px, py, half ? 0 : pz}, copies * mass};
+    const GasPull<Real> pull{frames_, work_->geometry.metric, u, sink,
+                             is_star ? 1e-100 : settings_->bodies[n].softening};
+    return settings_->constant * of_whole_disc(sums_[n].pull(sums_label, work_->domain, pull));
+  }
+
+  /// Collective.
+  Inflow inflow(const State& u, int n) {
+    if (settings_->bodies[n].accretion_rate == 0) {
+      return {};
+    }
+    const Accreted<Real, 1> mass{frames_, work_->geometry.metric, u, sink_of(n)};
+    const Accreted<Real, 3> momentum{frames_, work_->geometry.metric, u, sink_of(n)};
+    return {copies() * sums_[n].mass(sums_label, work_->domain, mass)[0],
+            of_whole_disc(sums_[n].momentum(sums_label, work_->domain, momentum))};
   }
 
   const Workspace* work_;
@@ -222,7 +255,7 @@ class BodyForces final : public Term<Real> {
   CellFrames frames_;
   BodySystem system_;       ///< at the time of the prepared state
   Vec3 star_acceleration_;  ///< by the gas
-  std::vector<ExactSum<7>> sums_;
+  std::vector<Sums> sums_;
 };
 
 }  // namespace

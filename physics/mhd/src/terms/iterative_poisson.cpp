@@ -69,7 +69,8 @@ Vec3 centre_of_mass(const Domain& domain, const BasicFields<Real>& u) {
       Add{});
   std::array<double, 4> all{sums.x.x, sums.x.y, sums.x.z, sums.y.x};
   domain.communicator().reduce(all, Reduction::sum);
-  return 1 / all[3] * Vec3{all[0], all[1], all[2]};
+  const Mesh& mesh = domain.mesh();  // may be empty of dust
+  return all[3] > 0 ? 1 / all[3] * Vec3{all[0], all[1], all[2]} : 0.5 * (mesh.lower + mesh.upper);
 }
 
 /// The block's cells that touch a wall.
