@@ -41,14 +41,15 @@ Report time_orbit(const Options& options, Settings settings) {
 
 }  // namespace
 
-/// A Jupiter in a viscous, locally isothermal disc with h/r = 0.05.
+/// A Jupiter in a viscous, locally isothermal disc with h/r = 0.05. Over its two axes the Courant
+/// number sums to 0.9, as the default does over three.
 Report mhd_planet(const Options& options) {
   const int cells = options.cells_or(128, 1024);
   return time_orbit(options,
                     {"problem={name='disc',density=1e-3}",
                      fmt::format("mesh={{cells=[{},{},1],stretch.x=6.25}}", cells, 3 * cells),
                      "mesh={lower=[0.4,0,-0.5],upper=[2.5,'2*pi',0.5]}",
-                     "mhd={magnetic=false,eos='locally_isothermal'}",
+                     "mhd={magnetic=false,eos='locally_isothermal'}", "time.cfl=0.45",
                      "diffusion.viscosity={law='alpha',coefficient=1e-3}",
                      "body.jupiter={mass=1e-3,position=[1,0,0],softening=0.03}"});
 }

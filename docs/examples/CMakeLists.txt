@@ -28,3 +28,6 @@ target_link_libraries(first_module PRIVATE lodestone::mhd)
 
 add_executable(own_particles 08_own_particles.cpp)
 target_link_libraries(own_particles PRIVATE lodestone::mhd)
+
+add_executable(floats 09_floats.cpp)
+target_link_libraries(floats PRIVATE lodestone::core)

@@ -323,7 +323,7 @@ def test_gas_cannot_leap_past_a_body_that_goes_the_other_way(run):
     def first_step(gas, body):
         flow = f"problem={{name='formula',velocity=[0,'{gas}*r^-0.5',0]}}"
         planet = f"body.a={{mass=1e-9,position=[1,0,0],velocity=[0,{body},0],softening=0.03}}"
-        star = ["mesh.geometry=cylindrical", "potential.star.module=point_mass"]
+        star = ["mesh.geometry=cylindrical", "gravity.potentials=[point_mass]"]
         result = run(*disc(), *star, flow, planet, "time={end=9,max_steps=2}")
         return result.history()["dt"][-1]
 

@@ -205,6 +205,21 @@ def test_own_particles_gyrate_round_the_field_as_the_gas_carries_it(examples, ru
     )
 
 
+def test_floats_in_an_own_solver_keep_to_their_streamlines_on_any_ranks(examples, run):
+    def stream_function(floats):
+        x, y = 2 * np.pi * floats["x"], 2 * np.pi * floats["y"]
+        return np.sin(x) * np.sin(y) + 0.3 * y
+
+    app = examples / "floats"
+    whole = run(app=app)
+    first, last = whole.read(0, series="floats"), whole.read(series="floats")
+    assert stream_function(last) == pytest.approx(stream_function(first), abs=2e-3)
+    assert last["distance"].mean() == pytest.approx(0.718, abs=0.003)  # the current's mean speed
+    split = run("time.max_steps=50", app=app, ranks=3)
+    split.go("--restart", "auto", app=app, ranks=2)
+    assert_identical(last, split.read(series="floats"))
+
+
 def test_the_first_module_does_what_its_formula_does(examples, run):
     jet = [ROOT / "apps/mhd/inputs/jet.toml", "mesh.cells=[16,1,48]", "time.end=0.5"]
     compiled = run(*jet, "source.free_free.strength=0.05", app=examples / "first_module").read()

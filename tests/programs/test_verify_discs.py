@@ -108,6 +108,7 @@ def test_a_light_planet_feels_the_torque_of_linear_theory(run):
 
 @LONG
 def test_a_jupiter_opens_its_gap(run):
+    """The figures are from Idefix 9e255516 on the same mesh, with fixed ends and no damping."""
     data = run(INPUTS / "planet_gap.toml").read()
     r, profile = data["x"], data["density"].mean(axis=(0, 1)) / (0.002 / np.pi)
     gap = r[(profile < 0.5) & (abs(r - 1) < 0.5)]
@@ -119,9 +120,9 @@ def test_a_jupiter_opens_its_gap(run):
         rim=profile[r > 1].max(),
     )
     plot("Jupiter's gap", lambda axes: axes.semilogy(r, profile))
-    assert 0.03 < profile[abs(r - 1) < 0.2].min() < 0.2
-    assert 0.75 < gap[0] < 0.88
-    assert 1.14 < gap[-1] < 1.3
+    assert profile[abs(r - 1) < 0.2].min() == pytest.approx(0.151, rel=0.15)
+    assert (gap[0], gap[-1]) == pytest.approx((0.835, 1.179), abs=0.025)
+    assert profile[r > 1].max() == pytest.approx(1.41, rel=0.1)
 
 
 @LONG

@@ -196,7 +196,8 @@ void Stager::write_checkpoint(Writer& writer, std::int64_t index, const Stamp& s
   }
   for (const Particles* particles : plan_->solver->particles()) {
     OwnArray array = array_to_save(*particles, domain_->communicator());
-    if ((job.scalars[array.name] = array.shape.x) > 0) {
+    job.scalars[array.name] = array.shape.x;
+    if (array.shape.x > 0) {
       arrays.push_back(std::move(array));
     }
   }

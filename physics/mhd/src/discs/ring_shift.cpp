@@ -144,8 +144,9 @@ struct SlidingEmfs {
   double dt;
 
   /// The sum of a field over the faces that slide through the site's edge.
-  LODESTONE_INLINE Pack swept(const Site& site, int field, const Shift& shift) const {
-    const auto at = [&](int steps) { return in(field, in.offset(site.at(), steps)); };
+  LODESTONE_INLINE static Pack swept(const RingFields<Real>& ring, const Site& site, int field,
+                                     const Shift& shift) {
+    const auto at = [&](int steps) { return ring(field, ring.offset(site.at(), steps)); };
     Pack sum{};
     for (int steps = 1; steps <= shift.most; ++steps) {
       sum += shift.whole >= static_cast<double>(steps) ? at(-steps) : Pack{};
@@ -160,9 +161,10 @@ struct SlidingEmfs {
     return sum;
   }
 
-  /// The edge that joins the faces across `normal` of two cells in a ring.
-  LODESTONE_INLINE void set_edge(const Site& site, int normal) const {
-    const int component = 3 - normal - in.axis;
+  /// The edge that joins the faces across `normal` of two cells in a ring. A GPU needs both axes
+  /// as constants, or it looks up the geometry through slow memory.
+  LODESTONE_INLINE void set_edge(const Site& site, int normal, int azimuth) const {
+    const int component = 3 - normal - azimuth;
     const Site own = site.part_in(geometry.lattice.places(edge(component)));
     if (!own) {
       return;
@@ -174,16 +176,23 @@ struct SlidingEmfs {
         is_face ? geometry.orbit.on_face<Pack>(normal, at) : geometry.orbit.in_cell<Pack>(at);
     const Shift shift(
         own,
-        dt * speed * metric.per_length<Pack>(in.axis, at, is_face ? face(normal) : Place::cell));
-    const Pack flux = swept(own, state::face_field + normal, shift) * metric.area<Pack>(normal, at);
+        dt * speed * metric.per_length<Pack>(azimuth, at, is_face ? face(normal) : Place::cell));
+    const Pack flux =
+        swept({in.values, azimuth, in.period}, own, state::face_field + normal, shift) *
+        metric.area<Pack>(normal, at);
     const Pack length = metric.length<Pack>(component, at, edge(component));
-    const double sign = normal == (in.axis + 1) % 3 ? -1 : 1;
+    const double sign = normal == (azimuth + 1) % 3 ? -1 : 1;
     own.set(edges, component, length != 0 ? sign * flux / length : Pack{});
   }
 
   LODESTONE_INLINE void operator()(const Site& site) const {
-    set_edge(site, 0);
-    in.axis == 1 ? set_edge(site, 2) : set_edge(site, 1);
+    if (in.axis == 1) {
+      set_edge(site, 0, 1);
+      set_edge(site, 2, 1);
+    } else {
+      set_edge(site, 0, 2);
+      set_edge(site, 1, 2);
+    }
   }
 };
 
@@ -198,8 +207,8 @@ void slide_cells(const Workspace& work, const RingFields<Real>& in, const BasicF
                  double dt) {
   const MeshGeometry& geometry = work.geometry;
   const auto slide = [&](const auto& kernel) {
-    for_each_site("lodestone::mhd::slide_cells", geometry.lattice, geometry.lattice.places(),
-                  kernel);
+    simd::for_each_site<double, Kokkos::LaunchBounds<128, 5>>(
+        "lodestone::mhd::slide_cells", geometry.lattice, geometry.lattice.places(), kernel);
   };
   const Layout& layout = work.settings.layout;
   is_of_high_order(work)
@@ -211,8 +220,9 @@ template <class Real>
 void find_sliding_emfs(const Workspace& work, const RingFields<Real>& in, Values edges, double dt) {
   const MeshGeometry& geometry = work.geometry;
   const auto find = [&](const auto& kernel) {
-    for_each_site("lodestone::mhd::sliding_emfs", geometry.lattice,
-                  geometry.places_of(geometry.lattice.places(), {1, 1, 1}), kernel);
+    simd::for_each_site<double, Kokkos::LaunchBounds<128, 8>>(
+        "lodestone::mhd::sliding_emfs", geometry.lattice,
+        geometry.places_of(geometry.lattice.places(), {1, 1, 1}), kernel);
   };
   is_of_high_order(work) ? find(SlidingEmfs<Real, 2>{geometry, in, edges, dt})
                          : find(SlidingEmfs<Real, 1>{geometry, in, edges, dt});
