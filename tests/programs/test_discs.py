@@ -263,11 +263,12 @@ def test_alpha_viscosity_is_that_of_its_formula(run):
     assert np.abs(runs[0] - runs[1]).max() < 1e-9 * np.abs(runs[0] - runs[2]).max()
 
 
-@pytest.mark.parametrize("rotation", [0, 0.7])
-def test_a_body_keeps_its_eccentric_orbit_round_a_star_that_it_moves(run, rotation):
+@pytest.mark.parametrize(("rotation", "growth"), [(0, 0), (0.7, 0), (0, 3)])
+def test_a_body_keeps_its_eccentric_orbit_round_a_star_that_it_moves(run, rotation, growth):
     axis = 0.9 / (1 - 0.3)
     period = 2 * np.pi * np.sqrt(axis**3 / 1.01)
-    body = "body.a={mass=0.01,position=[0.9,0,0],eccentricity=0.3,softening=0.5}"
+    body = "body.a={mass=0.01,position=[0.9,0,0],eccentricity=0.3,softening=0.5,"
+    body += f"growth_time={growth}}}"
     last = run(
         *disc((8, 16, 1)), body, f"frame.rotation={rotation}", f"time.end={period}"
     ).history()[-1]

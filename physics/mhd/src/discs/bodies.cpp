@@ -21,6 +21,11 @@ void each_number(const std::string& body, State& state, const Visit& visit) {
   visit("body_" + body + "_accreted", state.accreted);
 }
 
+/// The star's acceleration by a unit of mass, if the mesh follows the star.
+Vec3 pull_per_mass(const BodySettings& settings, Vec3 position) {
+  return settings.indirect ? settings.constant * softened_pull(position, 1e-100) : Vec3{};
+}
+
 }  // namespace
 
 double Body::mass_at(double time) const {
@@ -59,9 +64,7 @@ double BodySystem::mass(int n) const {
 }
 
 Vec3 BodySystem::pull_on_star(int n) const {
-  return settings_->bodies.indirect
-             ? settings_->bodies.constant * mass(n) * softened_pull(states_[n].position, 1e-100)
-             : Vec3{};
+  return mass(n) * pull_per_mass(settings_->bodies, states_[n].position);
 }
 
 BodyPull BodySystem::pull() const {
@@ -78,8 +81,9 @@ Vec3 BodySystem::acceleration(int n) const {
   const std::vector<Body>& bodies = settings_->bodies.bodies;
   const Vec3 r = states_[n].position;
   const double spin = settings_->gravity.spin;
+  // Its own orbit is that of its full mass from the start, so that growing does not change it.
   Vec3 sum = Vec3{(spin * spin - 2 * settings_->frame.tide()) * r.x, spin * spin * r.y, 0} -
-             pull_on_star(n);
+             (bodies[n].mass + states_[n].accreted) * pull_per_mass(settings_->bodies, r);
   for (const DevicePtr<Potential>& potential : settings_->gravity.potentials) {
     sum = sum + potential.host().pull(r, time_, settings_->difference_step());
   }

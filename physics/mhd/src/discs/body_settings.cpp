@@ -155,7 +155,6 @@ std::vector<std::string> continue_bodies(const Section& problem, const EarlierRu
 }
 
 void start_bodies(const Input& input, Settings& settings) {
-  // A body that grows starts on the orbit of the mass that it has then.
   const BodySystem system(settings, {}, 0);
   for (int n = 0; Body& body : settings.bodies.bodies) {
     const Section keys = input.section("body").section(body.name);
