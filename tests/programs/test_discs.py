@@ -109,6 +109,15 @@ def test_rings_that_slide_by_whole_cells_are_copied_exactly(run):
         assert np.allclose(last[:, ring], np.roll(first[:, ring], -5 * x), rtol=0, atol=1e-12)
 
 
+def test_a_dense_band_that_slides_keeps_its_even_pressure(run):
+    band = "problem={density='1 + 9*exp(-100*y^2)',pressure=0.01,velocity=[0,'-1.5*x',0]}"
+    result = run(
+        *box((16, 32, 1), (2, 1, 1), "mhd.magnetic=false"), band, "time.max_steps=1", "time.end=1"
+    )
+    assert ON in result.log
+    assert result.read()["pressure"][:, :, 4:-4] == pytest.approx(0.01, rel=1e-10)
+
+
 def shearing_wave_error(run, cells, *more):
     """Against the linear equations of an isothermal wave that the shear winds up."""
     k0, field, end = 2 * np.pi * np.array([-2, 1, 1]) / 4, np.array([0.1, 0.2, 0]), 2.0
@@ -330,6 +339,27 @@ def test_gas_cannot_leap_past_a_body_that_goes_the_other_way(run):
 
     assert first_step(-1, 1) == pytest.approx(first_step(1, -1), rel=0.01)
     assert first_step(-1, -1) > 2 * first_step(-1, 1)
+
+
+def test_the_gas_round_a_planet_is_the_same_whether_its_ring_slides_or_not(run):
+    """One frame turns with the planet. In the other it goes 1.3 cells a step."""
+
+    def envelope(rotation):
+        result = run(
+            *disc(),
+            "mesh={cells=[32,384,1],lower=[0.75,'-pi',-0.5],upper=[1.27,'pi',0.5],stretch.x=1.0}",
+            "body.a={mass=1e-3,position=[1,0,0],softening=0.04,growth_time=3}",
+            "diffusion.viscosity.coefficient=1e-5",
+            f"frame.rotation={rotation}",
+            "time={end=12,cfl=0.45,max_dt='1.3*2*pi/384'}",
+            "output.history_interval=0.1",
+        )
+        history = result.history()
+        return result.read()["density"].max(), history["a_torque"][history["time"] > 6].mean()
+
+    sliding, still = envelope(0), envelope(1.001**0.5)
+    record("gas round a planet", peak=sliding[0] / still[0], torque=sliding[1] / still[1])
+    assert sliding == pytest.approx(still, rel=0.25)
 
 
 def test_a_body_grows_as_the_square_of_a_sine_and_reports_the_torque_of_the_gas(run):

@@ -58,10 +58,36 @@ struct SlideCells {
   double dt;
 
   /// What enters the source cell, as `lower`, and what leaves it.
-  LODESTONE_INLINE static FaceValues<Pack> parts(const Row& row, FaceValues<Pack> shares) {
-    return {upper_part<Radius>([&](int n) { return row[source - 1 + n]; }, shares.lower),
-            upper_part<Radius>([&](int n) { return row[source + n]; }, shares.upper)};
+  LODESTONE_INLINE static FaceValues<Pack> parts(const Row& row, Pack share) {
+    return {upper_part<Radius>([&](int n) { return row[source - 1 + n]; }, share),
+            upper_part<Radius>([&](int n) { return row[source + n]; }, share)};
   }
+
+  /// Momentum and scalars ride on the mass that slides. Limited apart from it, momentum would slip
+  /// against it, and gas that circles a planet would feel a false torque.
+  struct MovedMass {
+    Row density;
+    Row volume;
+    Pack share;
+    FaceValues<Pack> mass;
+
+    LODESTONE_INLINE MovedMass(const Row& densities, Pack moved_share)
+        : density(densities), share(moved_share), mass(parts(density, share)) {
+      each_from<0, length>([&](int n) { volume[n] = simd::reciprocal(density[n]); });
+    }
+
+    LODESTONE_INLINE Pack gain() const { return mass.lower - mass.upper; }
+
+    /// With a reach of 1, the amount per mass stays within that of the neighbours.
+    template <int Reach>
+    LODESTONE_INLINE Pack gain_of(const Row& amounts) const {
+      const auto carried = [&](int cell, Pack moved) {
+        const auto per_mass = [&](int n) { return amounts[cell + n] * volume[cell + n]; };
+        return density[cell] * upper_part<Reach>(per_mass, moved * volume[cell]);
+      };
+      return carried(source - 1, mass.lower) - carried(source, mass.upper);
+    }
+  };
 
   /// For the lanes whose whole shift is `whole`.
   LODESTONE_INLINE void slide(const Site& site, const Shift& shift, int whole, Pack speed) const {
@@ -78,21 +104,38 @@ struct SlideCells {
                    ? value
                    : (shift.whole == static_cast<double>(whole) ? value : site(out, field)));
     };
-    const Row density = row_of(state::density);
-    const FaceValues<Pack> mass = parts(density, {shift.share, shift.share});
-    store(state::density, density[source] + (mass.lower - mass.upper));
-    if (out.count() > 1) {
-      slide_gas(row_of, store, density, mass, shift.share, speed);
-      slide_scalars(row_of, store, density, mass);
+    const MovedMass moved(row_of(state::density), shift.share);
+    store(state::density, moved.density[source] + moved.gain());
+    if (out.count() == 1) {
+      return;
     }
+    slide_gas(row_of, store, moved, speed);
+    for (int field = layout.first_scalar(); field < layout.count(); ++field) {
+      const Row amounts = row_of(field);
+      store(field, amounts[source] + moved.template gain_of<1>(amounts));
+    }
+  }
+
+  /// Only the kinetic part rides on the mass, so that an even pressure stays even.
+  LODESTONE_INLINE static Pack energy_gain(const std::array<Row, gas_fields>& rows,
+                                           const MovedMass& moved) {
+    Row kinetic;
+    Row rest;
+    each_from<0, length>([&](int n) {
+      const Triple<Pack> momentum{rows[1][n], rows[2][n], rows[3][n]};
+      kinetic[n] = 0.5 * square_norm(momentum) * moved.volume[n];
+      rest[n] = rows[state::energy][n] - kinetic[n];
+    });
+    const FaceValues<Pack> of_rest = parts(rest, moved.share);
+    return moved.template gain_of<Radius>(kinetic) + (of_rest.lower - of_rest.upper);
   }
 
   /// The limiter sees the gas from its ring, where no orbital energy dwarfs the heat.
   template <class RowOf, class Store>
-  LODESTONE_INLINE void slide_gas(const RowOf& row_of, const Store& store, const Row& density,
-                                  FaceValues<Pack> mass, Pack share, Pack speed) const {
+  LODESTONE_INLINE void slide_gas(const RowOf& row_of, const Store& store, const MovedMass& moved,
+                                  Pack speed) const {
     const bool has_heat = layout.isothermal == 0;
-    std::array<Row, gas_fields> rows{density, row_of(1), row_of(2), row_of(3),
+    std::array<Row, gas_fields> rows{moved.density, row_of(1), row_of(2), row_of(3),
                                      has_heat ? row_of(state::energy) : Row{}};
     GasValues<Pack> before;
     each_from<0, length>([&](int n) {
@@ -101,30 +144,13 @@ struct SlideCells {
       each_from<1, gas_fields>([&](int field) { rows[field][n] = seen[field]; });
       before = n == source ? gas : before;
     });
-    GasValues<Pack> gain{mass.lower - mass.upper};
-    each_from<1, gas_fields>([&](int field) {
-      if (field != state::energy || has_heat) {
-        const FaceValues<Pack> moved = parts(rows[field], {share, share});
-        gain[field] = moved.lower - moved.upper;
-      }
+    GasValues<Pack> gain{moved.gain()};
+    each_axis([&](auto axis) {
+      gain[state::momentum + axis] = moved.template gain_of<Radius>(rows[state::momentum + axis]);
     });
+    gain[state::energy] = has_heat ? energy_gain(rows, moved) : Pack{};
     gain = orbit.boosted(gain, speed);
     each_from<1, gas_fields>([&](int field) { store(field, before[field] + gain[field]); });
-  }
-
-  /// A scalar rides on the mass, which keeps its concentration within that of its neighbours.
-  template <class RowOf, class Store>
-  LODESTONE_INLINE void slide_scalars(const RowOf& row_of, const Store& store, const Row& density,
-                                      FaceValues<Pack> mass) const {
-    for (int field = layout.first_scalar(); field < layout.count(); ++field) {
-      const Row amounts = row_of(field);
-      const auto carried = [&](int cell, Pack moved) {
-        const auto concentration = [&](int n) { return amounts[cell + n] / density[cell + n]; };
-        return density[cell] * upper_part<1>(concentration, moved / density[cell]);
-      };
-      store(field,
-            amounts[source] + (carried(source - 1, mass.lower) - carried(source, mass.upper)));
-    }
   }
 
   LODESTONE_INLINE void operator()(const Site& site) const {
