@@ -128,7 +128,6 @@ std::string OrbitalAdvection<Real>::remark() const {
 
 template <class Real>
 void OrbitalAdvection<Real>::set_direction(double direction) {
-  direction_ = direction;
   work_->orbit_direction = direction;
   cells_per_time_ = 0;
   work_->geometry.orbit = direction != 0 ? OrbitalSpeed(speeds_, azimuth_) : OrbitalSpeed();
@@ -198,8 +197,8 @@ void OrbitalAdvection<Real>::adopt(const State& u, const std::function<double()>
   if (reason_.empty()) {
     reason_ = whole ? "it was at the start" : "the levels of refinement are not whole rings";
   }
-  if (const double direction = whole ? known->second : 0; direction != direction_) {
-    set_direction(direction);
+  if (const double wanted = whole ? known->second : 0; wanted != direction()) {
+    set_direction(wanted);
   }
 }
 

@@ -45,9 +45,9 @@ class OrbitalAdvection {
 
   static double bytes(const Settings& settings, const Block& block);
 
-  explicit operator bool() const { return direction_ != 0; }
+  explicit operator bool() const { return direction() != 0; }
   /// 0 if it is off.
-  double direction() const { return direction_; }
+  double direction() const { return work_->orbit_direction; }
   /// For the log; empty on a mesh without orbits.
   std::string remark() const;
 
@@ -74,7 +74,6 @@ class OrbitalAdvection {
   Rings rings_;
   Fields speeds_;
   Values edges_;
-  double direction_ = 0;
   double cells_per_time_ = 0;  ///< of the fastest ring on any rank
   std::string reason_;         ///< for being off
 };
