@@ -47,11 +47,13 @@ lodestone_configure(lodestone_python)
 
 set(package ${PROJECT_BINARY_DIR}/python/lodestone)
 set_target_properties(lodestone_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
-file(MAKE_DIRECTORY ${package})
-file(GLOB files CONFIGURE_DEPENDS lodestone/*.py lodestone/*.pyi lodestone/py.typed)
+set(sources ${CMAKE_CURRENT_SOURCE_DIR}/lodestone)
+file(GLOB_RECURSE files RELATIVE ${sources} CONFIGURE_DEPENDS
+  lodestone/*.py lodestone/*.pyi lodestone/py.typed)
 foreach(file ${files})
-  cmake_path(GET file FILENAME name)
-  file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
+  cmake_path(GET file PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${package}/${folder})
+  file(CREATE_LINK ${sources}/${file} ${package}/${file} SYMBOLIC)
 endforeach()
 
 install(TARGETS lodestone_python DESTINATION lodestone COMPONENT python EXCLUDE_FROM_ALL)

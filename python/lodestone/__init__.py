@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from ._errors import InputError, RunError
 
-__all__ = ["InputError", "RunError", "Simulation", "open"]
+__all__ = ["InputError", "RunError", "Simulation", "open", "solar"]
 
 if TYPE_CHECKING:
+    from . import solar
     from ._results import open
     from ._simulation import Simulation
 else:
@@ -15,6 +16,8 @@ else:
     _HOMES = {"Simulation": "._simulation", "open": "._results"}
 
     def __getattr__(name):
+        if name == "solar":
+            return importlib.import_module(".solar", __name__)
         if name not in _HOMES:
             raise AttributeError(f"module 'lodestone' has no attribute {name!r}")
         return getattr(importlib.import_module(_HOMES[name], __name__), name)

@@ -70,7 +70,7 @@ def test_a_wheel_and_the_checkout(python):
     call(python, "-m", "pip", "wheel", *PIP, UNOPTIMISED, folder, ROOT)
     wheel = next(Path().glob("lodestone-*.whl"))
     names = zipfile.ZipFile(wheel).namelist()
-    assert {"lodestone/py.typed", "lodestone/_core.pyi"} <= set(names)
+    assert {"lodestone/py.typed", "lodestone/_core.pyi", "lodestone/solar/_rh.py"} <= set(names)
     assert all(name.startswith("lodestone") for name in names)
     for source in (wheel, ROOT):
         call(python, "-m", "pip", "install", *PIP, UNOPTIMISED, folder, source)
