@@ -65,8 +65,8 @@ Input input_for(const App& app, const Request& request) {
 }
 
 std::vector<double> positions_along(const Mesh& mesh, const WholeField& field, int axis) {
-  if (field.is_map && axis == 2) {
-    return {mesh.centre(axis, mesh.cells.z - 1)};
+  if (field.map_axis == axis) {
+    return {mesh.centre(axis, mesh.cells[axis] - 1)};
   }
   const bool on_faces =
       stagger(field.info.place)[axis] != 0 || (field.on_corners && mesh.active(axis));

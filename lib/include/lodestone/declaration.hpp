@@ -12,13 +12,15 @@
 
 namespace lodestone {
 
-/// Quantities over x and y that are written together, as the series `name`, with a picture of the
-/// first. Solver::derive is asked for them on the uppermost layer of cells.
+/// Quantities over two axes that are written together, as the series `name`, with a picture of the
+/// first. Solver::derive is asked for them on the last layer of cells along `axis`.
 struct MapInfo {
   std::string name{};
   std::vector<FieldInfo> fields{};
   /// True if each value lies on its cell's lower corner in x and y, which must not be stretched.
   bool on_corners = false;
+  /// The axis along which the map looks.
+  int axis = 2;
 };
 
 /// What the run loop must know of a solver before anything is allocated.

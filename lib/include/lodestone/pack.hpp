@@ -2,7 +2,7 @@
 
 // A Pack holds the values that one thread computes at once: a SIMD vector on a CPU, one number on
 // a GPU. Arithmetic, comparisons and `?:` work on both, so a formula is written once. So do `min`,
-// `max`, `abs`, `sqrt`, `inverse_sqrt`, `reciprocal`, `mul_add` and `any`, and in 64 bits `exp`,
+// `max`, `abs`, `sqrt`, `inverse_sqrt`, `reciprocal`, `mul_add`, `exp` and `any`, and in 64 bits
 // `log` and `gather`. `splat` puts one number in every lane.
 
 #include <cstring>

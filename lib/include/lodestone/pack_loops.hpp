@@ -87,6 +87,35 @@ struct ForPacks {
   }
 };
 
+/// Gives each block of a GPU's threads a brick of cells, whose neighbours then share its cache. The
+/// bricks climb along z in strips of a few rows, which are small enough for the cache of the
+/// device.
+template <class Body>
+struct ForBricks {
+  static constexpr int wide = 32;
+  static constexpr int deep = 4;
+  static constexpr int high = 2;
+  static constexpr int threads = wide * deep * high;
+  static constexpr int bricks_per_strip = 8;
+
+  Range range;
+  Index bricks;  ///< of one strip
+  Body body;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
+    const auto inner = static_cast<int>(n % threads);
+    const Index brick = unflatten(n / threads, bricks);
+    const int strip = brick.z / bricks.z;
+    const Index at =
+        range.begin + Index{brick.x * wide + inner % wide,
+                            (strip * bricks.y + brick.y) * deep + inner / wide % deep,
+                            (brick.z - strip * bricks.z) * high + inner / (wide * deep)};
+    if (range.contains(at)) {
+      body(simd::Lanes(at, at.x, at.x + 1));
+    }
+  }
+};
+
 /// Folds the Packs of a run lane by lane, and then the lanes.
 template <class Real, class Body>
 struct MaxOfPacks {
@@ -137,6 +166,29 @@ void for_each_pack(const char* label, const Range& range, const Body& body) {
   const detail::Runs runs(range);
   Kokkos::parallel_for(label, flat_policy<Properties...>(runs.count()),
                        detail::ForPacks<Real, Body>{runs, body});
+}
+
+/// As `for_each_pack`, in an order that suits a wide stencil over many fields. `Blocks` blocks of
+/// 256 threads are to fit on a GPU's multiprocessor.
+template <int Blocks, class Body>
+void for_each_stencil(const char* label, const Range& range, const Body& body) {
+  if constexpr (on_gpu) {
+    using Kernel = detail::ForBricks<Body>;
+    const Index n = range.extent();
+    if (!range.empty() && range.blocks() == 1 && n.y >= Kernel::deep) {
+      const std::int64_t rows = divide_up(n.y, Kernel::deep);
+      const std::int64_t strips = divide_up(rows, Kernel::bricks_per_strip);
+      const Index bricks{static_cast<int>(divide_up(n.x, Kernel::wide)),
+                         static_cast<int>(divide_up(rows, strips)),
+                         static_cast<int>(divide_up(n.z, Kernel::high))};
+      Kokkos::parallel_for(label,
+                           flat_policy<Kokkos::LaunchBounds<Kernel::threads, Blocks>>(
+                               strips * Range{{}, bricks}.size() * Kernel::threads),
+                           Kernel{range, bricks, body});
+      return;
+    }
+  }
+  for_each_pack(label, range, body);
 }
 
 /// The largest of `body(Lanes) -> Pack` over `range`, for values that are not negative or NaN.

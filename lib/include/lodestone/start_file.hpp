@@ -71,6 +71,9 @@ class StartFile {
   /// Whether the file holds a plain mesh with just the cells of `mesh`.
   bool has_cells_of(const Mesh& mesh) const;
 
+  /// The whole layers of a uniform `mesh` that lie below the file's top along z.
+  Mesh part_below_top(const Mesh& mesh) const;
+
   /// Throws an InputError unless `load` can set `fields` on `mesh`. It names a key of [mesh], or
   /// else `path` among `keys`.
   void validate(const Section& keys, const Mesh& mesh, const StartFields& fields) const;
@@ -81,9 +84,10 @@ class StartFile {
                         const std::vector<std::string>& boundaries) const;
 
   /// Collective. Sets `fields` in the domain's own cells and on their faces. Each value is the mean
-  /// of limited linear profiles in the file's cells, and does not depend on the ranks.
-  void load(const Domain& domain, const StartFields& fields,
-            const BasicFields<double>& values) const;
+  /// of limited linear profiles in the file's cells, and does not depend on the ranks. With a
+  /// `part`, from `part_below_top`, the cells above it are left alone.
+  void load(const Domain& domain, const StartFields& fields, const BasicFields<double>& values,
+            const std::optional<Mesh>& part = {}) const;
 
  private:
   std::filesystem::path path_;

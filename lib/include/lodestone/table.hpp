@@ -67,9 +67,13 @@ class TableView {
                       place.share_x);
   }
 
-  LODESTONE_INLINE double slope_x(int function, const TablePlace<double>& place) const {
-    return per_x_ * (value<double>(function, {place.element, 1, place.share_y}) -
-                     value<double>(function, {place.element, 0, place.share_y}));
+  template <class Real = double>
+  LODESTONE_INLINE Real slope_x(int function, const TablePlace<Real>& place) const {
+    const double* values = values_ + std::int64_t{function} * y_.points * x_.points;
+    const auto rise = [&](const double* row) {
+      return simd::gather(row + 1, place.element) - simd::gather(row, place.element);
+    };
+    return per_x_ * simd::lerp(rise(values), rise(values + x_.points), place.share_y);
   }
 
   LODESTONE_INLINE double slope_y(int function, const TablePlace<double>& place) const {

@@ -14,10 +14,10 @@ namespace lodestone {
 /// A field or a map's quantity, and the shape of its array.
 struct WholeField {
   FieldInfo info{};
-  /// One longer on the axes where it lies between cells. A map is one cell high.
+  /// One longer on the axes where it lies between cells. A map is one cell thick.
   Index shape{};
-  bool is_map = false;
-  bool on_corners = false;  ///< as in MapInfo
+  std::optional<int> map_axis{};  ///< along which it looks, if it is a map
+  bool on_corners = false;        ///< as in MapInfo
 };
 
 /// All that `read_whole_field` can give. A mesh of many blocks gives the fields on cells, on the

@@ -37,11 +37,12 @@ void refuse_damage(const StartFile& file, const Communicator& ranks) {
 
 }  // namespace
 
-void StartFile::load(const Domain& domain, const StartFields& fields, const Fields& values) const {
+void StartFile::load(const Domain& domain, const StartFields& fields, const Fields& values,
+                     const std::optional<Mesh>& part) const {
   if (domain.finest_level() == 0) {
     refuse_damage(*this, domain.communicator());
   }
-  detail::StartSource source(*this, domain.mesh(), fields);
+  detail::StartSource source(*this, part.value_or(domain.mesh()), fields);
   if (const StartField& first = fields.list.front();
       domain.has_tree() && !source.has_blocks() && has_cells_of(domain.mesh())) {
     // The file has nothing for finer levels. After this call the run loop interpolates them.
@@ -61,7 +62,12 @@ void StartFile::load(const Domain& domain, const StartFields& fields, const Fiel
         ++from;
       }
     };
-    source.sample(domain.mesh(place.level), {place.offset, place.offset + shape.cells}, take);
+    const Mesh& target = part ? *part : domain.mesh(place.level);
+    const Range cells =
+        Range{place.offset, place.offset + shape.cells}.intersection({{}, target.cells});
+    if (!cells.empty()) {
+      source.sample(target, cells, take);
+    }
   }
 }
 

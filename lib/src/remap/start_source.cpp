@@ -174,6 +174,17 @@ bool StartFile::has_cells_of(const Mesh& mesh) const {
   return !remap.cuts_cells() && remap.source_cells(0) == remap.cells();
 }
 
+Mesh StartFile::part_below_top(const Mesh& mesh) const {
+  const Mesh source = earlier_.stored_mesh().value_or(mesh);
+  const double layers = std::floor((source.upper.z - mesh.lower.z) / mesh.spacing(2) + 1e-6);
+  Mesh part = mesh;
+  if (!source.periodic(2) && layers > 1 && layers < mesh.cells.z) {
+    part.cells.z = static_cast<int>(layers);
+    part.upper.z = std::min(mesh.lower.z + layers * mesh.spacing(2), source.upper.z);
+  }
+  return part;
+}
+
 void StartFile::validate(const Section& keys, const Mesh& mesh, const StartFields& fields) const {
   const std::optional<Misfit> misfit = find_misfit(*this, mesh, fields);
   if (misfit && !misfit->key.empty()) {

@@ -153,7 +153,7 @@ void add_maps(const Section& keys, const Mesh& mesh, const std::vector<MapInfo>&
     }
     Series series{.name = map.name,
                   .schedule = schedule,
-                  .region = {{0, 0, mesh.cells.z - 1}, mesh.cells},
+                  .region = {along(map.axis, mesh.cells[map.axis] - 1), mesh.cells},
                   .picture = map.fields.at(0).name,
                   .on_corners = map.on_corners};
     for (const FieldInfo& field : map.fields) {

@@ -102,7 +102,7 @@ void download_saved(const Domain& domain, const WholeField& field, std::span<dou
 void download_derived(const Domain& domain, const detail::NamedFields& fields,
                       const WholeField& field, std::span<double> all) {
   const Block& block = domain.block();
-  const Index offset = block.offset - along(2, block.mesh_cells.z - field.shape.z);
+  const Index offset = block.offset - (block.mesh_cells - field.shape);
   const auto fill = [&](const Fields& piece) {
     fields.copy(domain, field.info.name, shifted_piece(piece, Index{} - offset));
   };
@@ -198,7 +198,8 @@ std::vector<WholeField> whole_fields(Simulation& simulation, int level) {
   }
   for (const MapInfo& map : declaration.maps) {
     for (const FieldInfo& info : map.fields) {
-      fields.push_back({info, {cells.x, cells.y, 1}, true, map.on_corners});
+      fields.push_back(
+          {info, cells + along(map.axis, 1 - cells[map.axis]), map.axis, map.on_corners});
     }
   }
   return fields;
@@ -214,7 +215,7 @@ void read_whole_field(Simulation& simulation, const std::string& name, std::span
   fields.prepare(domain, simulation.time());
   if (domain.has_tree()) {
     download_from_blocks(domain, fields, field, level, values);
-  } else if (field.is_map || field.info.role == Role::derived) {
+  } else if (field.map_axis || field.info.role == Role::derived) {
     download_derived(domain, fields, field, values);
   } else {
     download_saved(domain, field, values);

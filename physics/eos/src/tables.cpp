@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "cache.hpp"
 #include "lodestone/binary_file.hpp"
 #include "lodestone/eos/detail/saha.hpp"
@@ -9,17 +11,17 @@ namespace {
 using namespace detail;
 using Functions = std::array<double, gas_function_count>;
 
-std::shared_ptr<const GasTable> make_table(TableAxis energy, TableAxis density, double energy_zero,
-                                           const std::vector<double>& values) {
-  return std::make_shared<const GasTable>(
-      GasTable{Table("lodestone::eos::table", energy, density, values), energy_zero});
+GasTable make_table(TableAxis energy, TableAxis density, double energy_zero,
+                    const std::vector<double>& values) {
+  return {Table("lodestone::eos::table", energy, density, values), energy_zero};
 }
 
-/// Change the number in this name with anything that changes the table.
-constexpr const char* saha_cache_name = "saha-1.table";
-/// Just under the energy of cold atoms, which spreads out the points at low temperatures.
-constexpr double saha_energy_zero = 1.4e12;
-const TableAxis saha_energy{std::log(2e11), std::log(1e16), 1200};
+/// Change the first number in this name with anything that changes the table.
+std::string saha_cache_name(double metallicity) {
+  return fmt::format("saha-2{:+}.table", metallicity + 0.0);
+}
+
+const TableAxis saha_energy{std::log(8e10), std::log(1e16), 2000};
 const TableAxis saha_density{std::log(1e-19), std::log(1e-2), 300};
 
 /// The cubic through four points, from `first` on, at `x`.
@@ -40,12 +42,12 @@ Functions cubic_at(double x, const std::vector<double>& xs, const std::vector<Fu
 
 /// The energy is an explicit function of the temperature, so each row is found along a list of
 /// temperatures and then moved to the table's energies.
-std::vector<double> compute_saha() {
-  const TableAxis temperatures{std::log(700.0), std::log(6e7), 1200};
+std::vector<double> compute_saha(double metallicity) {
+  const TableAxis temperatures{std::log(600.0), std::log(6e7), 1500};
   std::vector<Isotherm> isotherms;
   isotherms.reserve(temperatures.points);
   for (int n = 0; n < temperatures.points; ++n) {
-    isotherms.emplace_back(std::exp(temperatures[n]));
+    isotherms.emplace_back(std::exp(temperatures[n]), metallicity);
   }
   const std::size_t size = std::size_t{1} * saha_energy.points * saha_density.points;
   std::vector<double> values(gas_function_count * size);
@@ -55,7 +57,7 @@ std::vector<double> compute_saha() {
     const double density = std::exp(saha_density[static_cast<int>(element / saha_energy.points)]);
     for (int n = 0; n < temperatures.points; ++n) {
       const Plasma plasma = isotherms[n].at_density(density);
-      xs[n] = std::log(plasma.energy - saha_energy_zero);
+      xs[n] = std::log(plasma.energy);
       ys[n] = {std::log(plasma.pressure), temperatures[n], plasma.entropy,
                std::log(plasma.electrons)};
     }
@@ -71,19 +73,23 @@ std::vector<double> compute_saha() {
   return values;
 }
 
-std::shared_ptr<const GasTable> saha_table(const Section& keys) {
+GasTable saha_table(const Section& keys) {
   const auto choice = keys.get<std::string>("cache", "auto");
   const std::filesystem::path folder =
       choice == "auto" ? default_cache_folder() : expand_home(choice);
   const std::size_t count =
       std::size_t{gas_function_count} * saha_energy.points * saha_density.points;
-  return make_table(saha_energy, saha_density, saha_energy_zero,
-                    choice == "none" || folder.empty()
-                        ? compute_saha()
-                        : cached(folder / saha_cache_name, count, compute_saha));
+  const double metallicity = read_metallicity(keys);
+  const auto compute = [metallicity] { return compute_saha(metallicity); };
+  GasTable table = make_table(saha_energy, saha_density, 0,
+                              choice == "none" || folder.empty()
+                                  ? compute()
+                                  : cached(folder / saha_cache_name(metallicity), count, compute));
+  table.energy_floor = 1.5e11;  // molecular gas at about 1400 K
+  return table;
 }
 
-std::shared_ptr<const GasTable> muram_table(const Section& keys) {
+GasTable muram_table(const Section& keys) {
   BinaryFile file(keys.require<std::filesystem::path>("path"), keys, "path",
                   "a MURaM equation-of-state table");
   const std::vector<double> header = file.read<float>(14);
@@ -105,9 +111,9 @@ std::shared_ptr<const GasTable> muram_table(const Section& keys) {
 }
 
 /// Every function is linear in the logarithms, so four points give it exactly.
-std::shared_ptr<const GasTable> ideal_table(const Section& keys) {
+GasTable ideal_table(const Section& keys) {
   const double gamma = keys.get("gamma", 5.0 / 3, above(1));
-  const double particle_mass = 1.66053906660e-24 * keys.get("molecular_weight", 0.6, positive);
+  const double particle_mass = atomic_mass * keys.get("molecular_weight", 0.6, positive);
   const double heat_capacity = boltzmann / (particle_mass * (gamma - 1));
   const TableAxis axis{-60, 60, 2};
   std::vector<double> values(std::size_t{4} * gas_function_count);
@@ -124,11 +130,19 @@ std::shared_ptr<const GasTable> ideal_table(const Section& keys) {
 
 }  // namespace
 
+double read_metallicity(const Section& keys) {
+  return keys.get("metallicity", 0.0, between(-4, 1));
+}
+
 GasTables builtin_gas_tables() {
   GasTables tables;
-  tables.add("saha", saha_table);
-  tables.add("muram", muram_table);
-  tables.add("ideal", ideal_table);
+  const auto add = [&](const char* name, GasTable (*make)(const Section&)) {
+    tables.add(
+        name, [make](const Section& keys) { return std::make_shared<const GasTable>(make(keys)); });
+  };
+  add("saha", saha_table);
+  add("muram", muram_table);
+  add("ideal", ideal_table);
   return tables;
 }
 

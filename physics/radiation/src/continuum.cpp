@@ -11,7 +11,6 @@ namespace {
 
 using namespace eos::detail;
 
-constexpr double light_speed = 2.99792458e10;
 constexpr double angstrom = 1e-8;
 constexpr double thomson_cross_section = 6.652e-25;
 
@@ -72,6 +71,12 @@ double hydrogen_bound_free(double wavelength, double temperature) {
   return 1.045e-26 * std::pow(wavelength, 3) * sum;
 }
 
+/// Per molecule, from Dalgarno and Williams (1962).
+double molecular_rayleigh(double wavelength) {
+  const double inverse_square = std::pow(std::max(wavelength, 1500.0), -2);
+  return inverse_square * inverse_square * polynomial(inverse_square, {8.14e-13, 1.28e-6, 1.61});
+}
+
 }  // namespace
 
 double planck_function(double wavelength, double temperature) {
@@ -84,22 +89,37 @@ double planck_slope(double wavelength, double temperature) {
   return -planck_function(wavelength, temperature) * x / std::expm1(-x);
 }
 
+double molecular_bands(double temperature, double pressure, double metallicity) {
+  const double theta = 5040 / std::max(temperature, 2000.0);
+  const double metals = std::pow(10, metallicity);
+  const double odds =
+      2.24 * metals * std::pow(pressure / 1e5, 1.35) * std::pow(10, 7.25 * (theta - 1.5));
+  return 0.0214 * metals * std::pow(pressure / 1e5, 0.35) * std::pow(theta, 1.84) * odds /
+         (1 + odds);
+}
+
 Continuum::Continuum(double wavelength, double temperature) {
   const double stimulated = -std::expm1(-photon_energy(wavelength, temperature));
   const double rayleigh = 5.8e-13 / std::pow(std::max(wavelength, 1500.0), 4);
   const double frequency = light_speed / (wavelength * angstrom);
   per_atom_ = stimulated * hydrogen_bound_free(wavelength, temperature) + rayleigh;
-  per_atom_and_electron_ = stimulated * negative_ion_bound_free(wavelength, temperature) +
-                           negative_ion_free_free(wavelength, temperature);
+  per_molecule_ = molecular_rayleigh(wavelength);
+  const double free_free = negative_ion_free_free(wavelength, temperature);
+  per_atom_and_electron_ =
+      stimulated * negative_ion_bound_free(wavelength, temperature) + free_free;
+  per_molecule_and_electron_ = 0.5 * free_free;  // roughly, for H2-
   per_charge_and_electron_ =
       3.69e8 * stimulated / (std::sqrt(temperature) * std::pow(frequency, 3));
 }
 
 double Continuum::opacity(const Plasma& plasma) const {
   const double per_electron = per_atom_and_electron_ * plasma.neutral_hydrogen +
+                              per_molecule_and_electron_ * plasma.molecular_hydrogen +
                               per_charge_and_electron_ * plasma.squared_charges +
                               thomson_cross_section;
-  return (per_atom_ * plasma.neutral_hydrogen + per_electron * plasma.electrons) / plasma.density;
+  return (per_atom_ * plasma.neutral_hydrogen + per_molecule_ * plasma.molecular_hydrogen +
+          per_electron * plasma.electrons) /
+         plasma.density;
 }
 
 }  // namespace lodestone::radiation::detail

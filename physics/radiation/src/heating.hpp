@@ -5,6 +5,8 @@
 namespace lodestone::radiation::detail {
 
 /// Fills Transfer::cells from the moments on the corners.
-void find_heating(const Block& block, int bins, const Fields& moments, const Fields& cells);
+template <class Real>
+void find_heating(const Block& block, int bins, const BasicFields<Real>& moments,
+                  const Fields& cells);
 
 }  // namespace lodestone::radiation::detail

@@ -4,6 +4,7 @@
 
 #include "continuum.hpp"
 #include "lodestone/binary_file.hpp"
+#include "lodestone/eos/gas_table.hpp"
 
 namespace lodestone::radiation {
 namespace {
@@ -50,10 +51,11 @@ struct Weights {
 
 class Spectrum {
  public:
-  Spectrum(double temperature, const std::vector<Bin>& bins)
+  Spectrum(double temperature, double metallicity, const std::vector<Bin>& bins)
       : temperature_(temperature),
+        metallicity_(metallicity),
         bins_(bins),
-        gas_(temperature),
+        gas_(temperature, metallicity),
         green_(5000, temperature),
         weights_(bins.size()) {
     const TableAxis logs{std::log(100.0), std::log(2e5), 300};
@@ -102,9 +104,13 @@ class Spectrum {
   /// Rosseland's mean. With several bins it gives way to Planck's where the bin is thin on the Sun.
   double mean(std::size_t bin, const std::vector<double>& continuum, double pressure) const {
     const Weights& weights = weights_[bin];
+    // Most lines are saturated, so they grow as the square root of the abundance.
+    const double lines = std::pow(10, 0.5 * metallicity_);
+    const double factor =
+        bins_[bin].factor > 1 ? 1 + (bins_[bin].factor - 1) * lines : bins_[bin].factor;
     std::array<double, 4> sums{};
     for (std::size_t n = 0; n < continuum.size(); ++n) {
-      const double opacity = bins_[bin].factor * continuum[n] + bins_[bin].lines;
+      const double opacity = factor * continuum[n] + lines * bins_[bin].lines;
       sums[0] += weights.planck[n] * opacity;
       sums[1] += weights.planck[n];
       sums[2] += weights.rosseland[n];
@@ -114,10 +120,12 @@ class Spectrum {
     const double rosseland = sums[2] / sums[3];
     const double thin =
         bins_.size() > 1 ? std::exp2(-rosseland * pressure / solar_gravity / 0.35) : 0;
-    return std::lerp(rosseland, sums[0] / sums[1], thin);
+    return std::lerp(rosseland, sums[0] / sums[1], thin) +
+           molecular_bands(temperature_, pressure, metallicity_);
   }
 
   double temperature_;
+  double metallicity_;
   std::vector<Bin> bins_;
   Isotherm gas_;
   Continuum green_;
@@ -125,20 +133,25 @@ class Spectrum {
   std::vector<Weights> weights_;
 };
 
-Handle computed(const std::vector<Bin>& bins) {
-  return tabulate({std::log(1500.0), std::log(3e5), 231}, {std::log(1e-5), std::log(1e11), 49},
-                  static_cast<int>(bins.size()), [&](double log_temperature) {
-                    return Spectrum(std::exp(log_temperature), bins);
+const TableAxis computed_temperatures{std::log(1000.0), std::log(3e5), 249};
+const TableAxis computed_pressures{std::log(1e-5), std::log(1e11), 49};
+
+Handle computed(const Section& keys, const std::vector<Bin>& bins) {
+  const double metallicity = eos::read_metallicity(keys);
+  return tabulate(computed_temperatures, computed_pressures, static_cast<int>(bins.size()),
+                  [&](double log_temperature) {
+                    return Spectrum(std::exp(log_temperature), metallicity, bins);
                   });
 }
 
 /// The factor stands for the lines and metal edges that the continuum lacks.
 Handle grey(const Section& keys) {
-  return computed({{keys.get("factor", 1.6, positive), 0, everywhere}});
+  return computed(keys, {{keys.get("factor", 1.6, positive), 0, everywhere}});
 }
 
-Handle four_bin(const Section& /*keys*/) {
-  return computed({{1.3, 0, everywhere}, {1.3, 0.5, 3300}, {1.3, 3.5, 2400}, {1.3, 50, 1700}});
+Handle four_bin(const Section& keys) {
+  return computed(keys,
+                  {{1.3, 0, everywhere}, {1.3, 0.5, 3300}, {1.3, 3.5, 2400}, {1.3, 50, 1700}});
 }
 
 /// An axis of a file, whose points need not be evenly spaced.
@@ -214,6 +227,18 @@ Handle muram(const Section& keys) {
 }
 
 }  // namespace
+
+std::shared_ptr<const OpacityTable> continuum_table(double wavelength, double metallicity) {
+  const double angstroms = 1e8 * wavelength;
+  return tabulate(computed_temperatures, computed_pressures, 0, [&](double log_temperature) {
+    const double temperature = std::exp(log_temperature);
+    return [gas = Isotherm(temperature, metallicity), continuum = Continuum(angstroms, temperature),
+            source = std::log(planck_function(angstroms, temperature))](double log_pressure) {
+      return std::array{std::log(continuum.opacity(gas.at_pressure(std::exp(log_pressure)))),
+                        source};
+    };
+  });
+}
 
 OpacityTables builtin_opacity_tables() {
   OpacityTables tables;

@@ -7,8 +7,8 @@ namespace lodestone::radiation {
 std::array<Vec3, upward_rays> ray_directions() {
   std::array<Vec3, upward_rays> rays;
   for (int ray = 0; ray < upward_rays; ++ray) {
-    Vec3 direction{1.0 / 3, 1.0 / 3, 1.0 / 3};
-    direction[ray / 4] = std::sqrt(7.0) / 3;
+    Vec3 direction = detail::shallow_cosine * Vec3{1, 1, 1};
+    direction[ray / 4] = detail::steep_cosine;
     direction.x *= ray % 2 == 0 ? 1 : -1;
     direction.y *= ray % 4 < 2 ? 1 : -1;
     rays[ray] = direction;

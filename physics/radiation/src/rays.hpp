@@ -11,6 +11,10 @@
 
 namespace lodestone::radiation::detail {
 
+/// Each ray makes the first cosine with one axis, and the second with the other two.
+inline constexpr double steep_cosine = 0.8819171036881969;  // sqrt(7) / 3
+inline constexpr double shallow_cosine = 1.0 / 3;
+
 /// A point where a ray pierces a cell face, relative to the corner where the ray ends.
 struct Crossing {
   Index corner;  ///< the lowest corner of the face

@@ -15,29 +15,21 @@ Index ghosts_of(const Block& block) {
   return ghosts;
 }
 
-void copy_fields(const Fields& from, int first_from, const Fields& to, int first_to, int count,
-                 const Range& range) {
+template <class From, class To>
+void copy_fields(const BasicFields<From>& from, int first_from, const BasicFields<To>& to,
+                 int first_to, int count, const Range& range) {
   for_each(
       "lodestone::radiation::copy", range, KOKKOS_LAMBDA(Index at) {
         for (int field = 0; field < count; ++field) {
-          to(first_to + field, at) = from(first_from + field, at);
+          to(first_to + field, at) = static_cast<To>(from(first_from + field, at));
         }
       });
 }
 
-void enter_at_wall(int way, int bins, const Fields& medium, const Fields& plane,
-                   const Range& range) {
-  for_each(
-      "lodestone::radiation::enter", range, KOKKOS_LAMBDA(Index at) {
-        for (int field = 0; field < bins * carried; ++field) {
-          plane(way * bins * carried + field, at) =
-              way == up ? medium(Transfer::source(field / carried), at) : 0;
-        }
-      });
-}
-
-void gather_emergent(int bins, const Fields& plane, const Fields& emergent) {
-  const std::array<Vec3, upward_rays> directions = ray_directions();
+/// `plane` holds the upward front on level `top`.
+template <class Real>
+void gather_emergent(int bins, const BasicFields<Real>& plane, const BasicFields<Real>& medium,
+                     int top, const Fields& emergent) {
   for_each(
       "lodestone::radiation::emergent", emergent.range(), KOKKOS_LAMBDA(Index at) {
         double flux = 0;
@@ -45,9 +37,11 @@ void gather_emergent(int bins, const Fields& plane, const Fields& emergent) {
           double intensity = 0;
           for (int bin = 0; bin < bins; ++bin) {
             intensity += plane(bin * carried + ray, at);
+            intensity += ray == vertical ? 0 : medium(Transfer::source(bin), at + along(2, top));
           }
           emergent(ray, at) = intensity;
-          flux += ray == vertical ? 0 : directions[ray].z * intensity;
+          const double cosine = ray / family_size == 2 ? steep_cosine : shallow_cosine;
+          flux += ray == vertical ? 0 : cosine * intensity;
         }
         emergent(Transfer::flux, at) = 2 * std::numbers::pi / upward_rays * flux;
       });
@@ -69,15 +63,17 @@ class Relay {
   }
   bool has_next(int way) const { return blocks_before(1 - way) > 0; }
 
-  void send(int way, const Fields& plane) {
-    copy_fields(plane, way * fields_, {buffer(way), fields_, level_}, 0, fields_, level_);
+  template <class Real>
+  void send(int way, const BasicFields<Real>& plane) {
+    copy_fields(plane, way * fields_, Fields(buffer(way), fields_, level_), 0, fields_, level_);
     Kokkos::fence();
     MPI_Isend(buffer(way), size_, MPI_DOUBLE, next(way), way, column_.handle(), &sent_.at(way));
   }
 
-  void receive(int way, const Fields& plane) {
+  template <class Real>
+  void receive(int way, const BasicFields<Real>& plane) {
     MPI_Recv(buffer(2), size_, MPI_DOUBLE, next(1 - way), way, column_.handle(), MPI_STATUS_IGNORE);
-    copy_fields({buffer(2), fields_, level_}, 0, plane, way * fields_, fields_, level_);
+    copy_fields(Fields(buffer(2), fields_, level_), 0, plane, way * fields_, fields_, level_);
     Kokkos::fence();
   }
 
@@ -112,74 +108,94 @@ const Domain& checked(const Domain& domain, int bins) {
 
 using namespace detail;
 
-struct Transfer::Parts {
-  Parts(const Domain& domain, int bin_count)
+template <class Real>
+struct BasicTransfer<Real>::Parts {
+  using Values = BasicFields<Real>;
+
+  Parts(const Domain& domain, int bin_count, const Fields& given_cells)
       : block(checked(domain, bin_count).block()),
         bins(bin_count),
         volume(domain.twin(ghosts_of(block),
                            std::vector(std::size_t{2} * bins, FieldInfo{.place = Place::face_z}))),
         layer(domain.layer(ghosts_of(block),
                            std::vector<FieldInfo>(std::size_t{2} * bins * carried))),
-        before(layer->state()),
-        after(layer->make_fields("lodestone::radiation::plane", before.count())),
+        medium(take_state(*volume)),
+        before(take_state(*layer)),
+        after("lodestone::radiation::plane", before.count(), before.range()),
         moments("lodestone::radiation::moments", bins * moment_count, corners_of(block)),
-        cells(domain.make_fields("lodestone::radiation::cells", 2)),
+        cells(given_cells.count() > 0 ? given_cells
+                                      : domain.make_fields("lodestone::radiation::cells", 2)),
         emergent("lodestone::radiation::emergent", flux + 1, corners_of(block).with(2, 0, 1)),
-        wavefronts(block, bins, volume->state(), moments, before),
+        wavefronts(block, bins, medium, moments, before),
         relay(domain, bins) {}
+
+  /// Frees the domain's own fields, which have 64 bits, and gives fields of their shape.
+  static Values take_state(Domain& domain) {
+    const int count = std::exchange(domain.state(), {}).count();
+    return {"lodestone::radiation::values", count, domain.block().allocated()};
+  }
 
   /// The fronts start from the two ends of the mesh, and move one level in each tick. Passing to
   /// the next block takes a tick too, so that two blocks never wait for each other.
   void tick(int ticks) {
-    const std::array levels{
+    const std::array steps{
         ticks - relay.blocks_before(up) - block.offset.z,
-        block.mesh_cells.z - ticks + relay.blocks_before(down) - block.offset.z};
+        ticks - relay.blocks_before(down) - (block.mesh_cells.z - block.offset.z - block.cells.z)};
+    const int overlap = steps[up] + steps[down] - 2 - block.cells.z;  // of the summed levels
     std::array<Front, 2> fronts{};
     int count = 0;
     for (const int way : {up, down}) {
-      const int level = levels.at(way);
-      if (level >= 0 && level <= block.cells.z) {
-        fronts.at(count++) = {way, level, level == (way == up ? 0 : block.cells.z),
-                              levels[up] > levels[down]};
+      if (const int step = steps.at(way); step >= 0 && step <= block.cells.z + 1) {
+        fronts.at(count++) = {way, way == up ? step : block.cells.z - step, origin_of(way, step),
+                              overlap > 0};
       }
     }
-    const std::span active(fronts.data(), static_cast<std::size_t>(count));
-    for (const Front& front : active) {
-      if (front.enters) {
-        admit(front.way);
-      }
+    if (count == 2 && overlap == 0) {  // both would write the same moments
+      fronts[1].second = true;
     }
     if (count > 0) {
-      layer->fill_ghosts_during(before, [&](const Range& part) { advance(fronts, count, part); });
-      std::swap(before, after);
+      advance(fronts, count);
     }
-    for (const Front& front : active) {
-      if (front.level == (front.way == up ? block.cells.z : 0)) {
-        release(front.way);
+    for (const int way : {up, down}) {
+      if (steps.at(way) == block.cells.z) {
+        release(way);
       }
     }
   }
 
-  /// The corners on the upper sides are computed here too, so the moments need no exchange.
-  void advance(const std::array<Front, 2>& fronts, int count, Range part) const {
-    for (int axis = 0; axis < 2; ++axis) {
-      part.end[axis] += part.end[axis] == block.cells[axis] ? block.margin(1)[axis] : 0;
+  Origin origin_of(int way, int step) const {
+    if (step == 0) {
+      return relay.has_next(1 - way) ? Origin::other_block : Origin::wall;
     }
-    if (count == 2 && fronts[0].level == fronts[1].level) {  // both would write the same moments
-      Front later = fronts[1];
-      later.second = true;
-      wavefronts.advance(fronts, 1, part, before, after);
-      wavefronts.advance({later}, 1, part, before, after);
-    } else {
-      wavefronts.advance(fronts, count, part, before, after);
-    }
+    return step > block.cells.z ? Origin::none : Origin::level_before;
   }
 
-  void admit(int way) {
-    if (relay.has_next(1 - way)) {
-      relay.receive(way, before);
+  void advance(const std::array<Front, 2>& fronts, int count) {
+    for (const Front& front : std::span(fronts.data(), static_cast<std::size_t>(count))) {
+      if (front.origin == Origin::other_block) {
+        relay.receive(front.way, before);
+      }
+    }
+    if (on_gpu && layer->communicator().size() == 1) {
+      advance_part(fronts, count, layer->block().with_ghosts());
     } else {
-      enter_at_wall(way, bins, volume->state(), before, emergent.range());
+      layer->fill_ghosts_during(before, [&](Range part) {
+        // The corners on the upper sides are computed here too, so the moments need no exchange.
+        for (int axis = 0; axis < 2; ++axis) {
+          part.end[axis] += part.end[axis] == block.cells[axis] ? block.margin(1)[axis] : 0;
+        }
+        advance_part(fronts, count, part);
+      });
+    }
+    std::swap(before, after);
+  }
+
+  void advance_part(const std::array<Front, 2>& fronts, int count, const Range& part) const {
+    if (count == 2 && fronts[0].second != fronts[1].second) {
+      wavefronts.advance(fronts, 1, part, before, after);
+      wavefronts.advance({fronts[1]}, 1, part, before, after);
+    } else {
+      wavefronts.advance(fronts, count, part, before, after);
     }
   }
 
@@ -187,7 +203,7 @@ struct Transfer::Parts {
     if (relay.has_next(way)) {
       relay.send(way, before);
     } else if (way == up) {
-      gather_emergent(bins, before, emergent);
+      gather_emergent(bins, before, medium, block.cells.z, emergent);
     }
   }
 
@@ -195,39 +211,63 @@ struct Transfer::Parts {
   int bins;
   std::unique_ptr<Domain> volume;
   std::unique_ptr<Domain> layer;
-  Fields before;
-  Fields after;
-  Fields moments;
+  Values medium;
+  Values before;
+  Values after;
+  Values moments;
   Fields cells;
   Fields emergent;
-  Wavefronts wavefronts;
+  Wavefronts<Real> wavefronts;
   Relay relay;
 };
 
-Transfer::Transfer(const Domain& domain, int bins)
-    : parts_(std::make_unique<Parts>(domain, bins)) {}
-Transfer::~Transfer() = default;
+template <class Real>
+BasicTransfer<Real>::BasicTransfer(const Domain& domain, int bins, const Fields& cells)
+    : parts_(std::make_unique<Parts>(domain, bins, cells)) {}
 
-double Transfer::bytes(const Block& block, int bins) {
+template <class Real>
+BasicTransfer<Real>::~BasicTransfer() = default;
+
+template <class Real>
+double BasicTransfer<Real>::bytes(const Block& block, int bins) {
   const Range wide = corners_of(block).grown(ghosts_of(block));
   const std::int64_t per_bin = 2 * wide.size() + moment_count * corners_of(block).size() +
                                std::int64_t{4} * carried * wide.with(2, 0, 1).size();
-  return sizeof(double) * static_cast<double>(bins * per_bin + 2 * block.allocated().size());
+  return sizeof(Real) * static_cast<double>(bins * per_bin);
 }
 
-const Fields& Transfer::medium() const { return parts_->volume->state(); }
-Range Transfer::medium_range() const { return parts_->block.interior(Place::face_z); }
-const Fields& Transfer::cells() const { return parts_->cells; }
-const Fields& Transfer::emergent() const { return parts_->emergent; }
+template <class Real>
+const BasicFields<Real>& BasicTransfer<Real>::medium() const {
+  return parts_->medium;
+}
 
-void Transfer::solve() {
+template <class Real>
+Range BasicTransfer<Real>::medium_range() const {
+  return parts_->block.interior(Place::face_z);
+}
+
+template <class Real>
+const Fields& BasicTransfer<Real>::cells() const {
+  return parts_->cells;
+}
+
+template <class Real>
+const Fields& BasicTransfer<Real>::emergent() const {
+  return parts_->emergent;
+}
+
+template <class Real>
+void BasicTransfer<Real>::solve() {
   Parts& parts = *parts_;
   parts.volume->fill_ghosts(medium());
-  for (int ticks = 0; ticks < parts.block.mesh_cells.z + parts.relay.blocks(); ++ticks) {
+  for (int ticks = 0; ticks <= parts.block.mesh_cells.z + parts.relay.blocks(); ++ticks) {
     parts.tick(ticks);
   }
   find_heating(parts.block, parts.bins, parts.moments, parts.cells);
   parts.relay.finish();
 }
+
+template class BasicTransfer<double>;
+template class BasicTransfer<float>;
 
 }  // namespace lodestone::radiation

@@ -6,169 +6,251 @@
 
 namespace lodestone::radiation::detail {
 
-using simd::Lanes;
-using simd::load;
-using simd::Pack;
-
-LODESTONE_INLINE Pack sample(const double* at, const Tap& tap) {
-  const double* corner = at + tap.corner;
-  const Pack along_a = simd::splat<Pack>(tap.share_a);
-  return simd::lerp(
-      simd::lerp(load(corner), load(corner + tap.side_a), along_a),
-      simd::lerp(load(corner + tap.side_b), load(corner + tap.side_b + tap.side_a), along_a),
-      simd::splat<Pack>(tap.share_b));
-}
-
-/// The z index of the loop counts bins and then fronts.
+/// The z index of the loop counts tasks, then bins, and then fronts. A task follows one family of
+/// rays, and the last one follows the vertical ray and sums the moments.
+template <class Real>
 struct FrontStep {
-  /// A GPU hides the wait for memory only if it asks for several rays before it stores any.
-  static constexpr int batch = on_gpu ? 4 : 1;
+  using Pack = simd::PackOf<Real>;
+  using Lanes = simd::LanesOf<Real>;
+  using Family = std::array<Pack, family_size>;
+  static constexpr int tasks = families + 1;
 
   std::array<Front, 2> fronts;
   int bins;
-  double spacing;
-  Fields medium;
-  Fields moments;
-  Fields before;
-  Fields after;
-  const Path* __restrict__ paths;
-  const Tap* __restrict__ taps;
+  Index period;  ///< of the corners along x and y, or 0 if no ghosts are given
+  Real half_spacing;
+  BasicFields<Real> medium;
+  BasicFields<Real> moments;
+  BasicFields<Real> before;
+  BasicFields<Real> after;
+  const Tap<Real>* __restrict__ taps;
+  int taps_per_family;
 
-  /// The medium at the corner where the rays end.
-  struct End {
-    const double* extinction;
-    const double* source;
-    Pack extinction_here;
-    Pack source_here;
+  /// One corner of one front, in one bin.
+  struct Corner {
+    Front front;
+    int bin;
+    Index at;  ///< within the mesh, if the lanes are ghosts
+    int first_field;
+    const Real* extinction;
+    const Real* source;
   };
 
-  LODESTONE_INLINE Pack follow(const Path& path, Pack intensity, const End& end) const {
-    Pack extinction = sample(end.extinction, taps[path.first_tap]);
-    Pack source = sample(end.source, taps[path.first_tap]);
-    for (int next = path.first_tap + 1; next <= path.end_tap; ++next) {
-      const bool last = next == path.end_tap;
-      const Pack next_extinction = last ? end.extinction_here : sample(end.extinction, taps[next]);
-      const Pack next_source = last ? end.source_here : sample(end.source, taps[next]);
-      const Pack thickness = 0.5 * taps[next - 1].length * (extinction + next_extinction);
-      intensity = intensity_after(intensity, thickness, source, next_source);
-      extinction = next_extinction;
-      source = next_source;
+  LODESTONE_INLINE static Pack load(const Real* at) { return simd::load_pack(at); }
+
+  LODESTONE_INLINE static Pack sample(const Real* at, const Tap<Real>& tap, int ray) {
+    Pack sum = tap.weights[0] * load(at + tap.corners[ray][0]);
+    LODESTONE_UNROLL
+    for (int n = 1; n < 4; ++n) {
+      sum = simd::mul_add(simd::broadcast(tap.weights[n]), load(at + tap.corners[ray][n]), sum);
     }
-    return intensity;
+    return sum;
   }
 
-  LODESTONE_INLINE Pack follow_vertical(int way, Pack value, const End& end) const {
-    const std::int64_t back = way == up ? -medium.stride(2) : medium.stride(2);
-    const Pack thickness = 0.5 * spacing * (load(end.extinction + back) + end.extinction_here);
-    return way == up ? intensity_after(value, thickness, load(end.source + back), end.source_here)
-                     : value + thickness;
-  }
-
-  /// Adds the rays' gain and flux to `sums`.
-  LODESTONE_INLINE void follow_all(const Lanes& lanes, Index at, Front front, int first_field,
-                                   const End& end, std::array<Pack, depth>& sums) const {
-    const int first_path = front.way * upward_rays;
+  LODESTONE_INLINE Family follow(const Corner& end, int family) const {
+    const Tap<Real>* tap = taps + (end.front.way * families + family) * taps_per_family;
+    Family excess;      // NOLINT(*-member-init): filled below
+    Family extinction;  // NOLINT(*-member-init)
+    Family source;      // NOLINT(*-member-init)
+    LODESTONE_UNROLL
+    for (int ray = 0; ray < family_size; ++ray) {
+      excess[ray] =
+          sample(&before(end.first_field + family * family_size + ray, end.at), *tap, ray);
+      extinction[ray] = sample(end.extinction, tap[1], ray);
+      source[ray] = sample(end.source, tap[1], ray);
+    }
+    const auto move = [&](int ray, Pack next_extinction, Pack next_source) {
+      const Pack thickness = tap->half_length * (extinction[ray] + next_extinction);
+      excess[ray] = excess_after(excess[ray], thickness, source[ray] - next_source);
+      extinction[ray] = next_extinction;
+      source[ray] = next_source;
+    };
     LODESTONE_NO_UNROLL
-    for (int first = 0; first < upward_rays; first += batch) {
-      std::array<Pack, batch> entering;
+    for (++tap; !tap->is_last; ++tap) {
       LODESTONE_UNROLL
-      for (int n = 0; n < batch; ++n) {
-        const double* earlier = &before(first_field + first + n, at);
-        entering[n] = sample(earlier, front.enters ? Tap{} : paths[first_path + first + n].origin);
-      }
-      LODESTONE_UNROLL
-      for (int n = 0; n < batch; ++n) {
-        const Path& path = paths[first_path + first + n];
-        const Pack intensity = front.enters ? entering[n] : follow(path, entering[n], end);
-        lanes.store(&after(first_field + first + n, at), intensity);
-        // Deep down the intensities differ little from the source, whose own moments cancel.
-        const Pack difference = intensity - end.source_here;
-        sums[gain] += difference;
-        LODESTONE_UNROLL
-        for (int axis = 0; axis < 3; ++axis) {
-          sums[flux_x + axis] =
-              simd::mul_add(path.direction[axis], difference, sums[flux_x + axis]);
-        }
+      for (int ray = 0; ray < family_size; ++ray) {
+        move(ray, sample(end.extinction, tap[1], ray), sample(end.source, tap[1], ray));
       }
     }
-    sums[gain] *= end.extinction_here;
+    LODESTONE_UNROLL
+    for (int ray = 0; ray < family_size; ++ray) {
+      move(ray, load(end.extinction), load(end.source));
+    }
+    return excess;
   }
 
-  LODESTONE_INLINE void operator()(const Lanes& lanes) const {
-    const bool first_front = lanes.at().z < bins;
-    const Front front = first_front ? fronts[0] : fronts[1];
-    const int bin = lanes.at().z - (first_front ? 0 : bins);
-    const Index at{lanes.at().x, lanes.at().y, front.level};
-    const double* extinction = &medium(Transfer::extinction(bin), at);
-    const double* source = &medium(Transfer::source(bin), at);
-    const End end{extinction, source, load(extinction), load(source)};
-    const int first_field = (front.way * bins + bin) * carried;
-    Pack column = load(&before(first_field + vertical, at));
-    column = front.enters ? column : follow_vertical(front.way, column, end);
-    lanes.store(&after(first_field + vertical, at), column);
-    if (front.way == down) {
-      lanes.store(&moments(bin * moment_count + depth, at), column);
+  LODESTONE_INLINE void move_family(const Lanes& lanes, const Corner& end, int family) const {
+    const int first = end.first_field + family * family_size;
+    Family excess{};
+    if (end.front.origin == Origin::level_before) {
+      excess = follow(end, family);
+    } else {
+      const Pack at_wall = end.front.way == up ? Pack{} : -load(end.source);
+      LODESTONE_UNROLL
+      for (int ray = 0; ray < family_size; ++ray) {
+        excess[ray] =
+            end.front.origin == Origin::wall ? at_wall : load(&before(first + ray, end.at));
+      }
     }
+    LODESTONE_UNROLL
+    for (int ray = 0; ray < family_size; ++ray) {
+      lanes.store(&after(first + ray, lanes.at()), excess[ray]);
+    }
+  }
+
+  LODESTONE_INLINE Pack move_vertical(const Corner& end) const {
+    const bool rises = end.front.way == up;
+    if (end.front.origin == Origin::wall) {
+      return rises ? load(end.source) : Pack{};
+    }
+    const Pack value = load(&before(end.first_field + vertical, end.at));
+    if (end.front.origin == Origin::other_block) {
+      return value;
+    }
+    const std::int64_t back = rises ? -medium.stride(2) : medium.stride(2);
+    const Pack thickness = half_spacing * (load(end.extinction + back) + load(end.extinction));
+    return rises ? intensity_after(value, thickness, load(end.source + back), load(end.source))
+                 : value + thickness;
+  }
+
+  /// The source function's own moments cancel, so those of the excess are all that is needed.
+  LODESTONE_INLINE std::array<Pack, depth> sum_rays(const Corner& corner, Index at) const {
     std::array<Pack, depth> sums{};
-    follow_all(lanes, at, front, first_field, end, sums);
+    LODESTONE_UNROLL
+    for (int family = 0; family < families; ++family) {
+      Family rays;  // NOLINT(*-member-init): filled below
+      LODESTONE_UNROLL
+      for (int ray = 0; ray < family_size; ++ray) {
+        rays[ray] = load(&before(corner.first_field + family * family_size + ray, at));
+      }
+      const Pack all = (rays[0] + rays[1]) + (rays[2] + rays[3]);
+      const std::array along_axes{(rays[0] - rays[1]) + (rays[2] - rays[3]),
+                                  (rays[0] + rays[1]) - (rays[2] + rays[3]), all};
+      sums[gain] += all;
+      LODESTONE_UNROLL
+      for (int axis = 0; axis < 3; ++axis) {
+        const double cosine = axis == family ? steep_cosine : shallow_cosine;
+        sums[flux_x + axis] = simd::mul_add(cosine, along_axes[axis], sums[flux_x + axis]);
+      }
+    }
+    sums[gain] *= load(&medium(Transfer::extinction(corner.bin), at));
+    return sums;
+  }
+
+  LODESTONE_INLINE void leave_moments(const Lanes& lanes, const Corner& corner) const {
+    constexpr double solid_angle = 2 * std::numbers::pi / upward_rays;
+    const bool rises = corner.front.way == up;
+    const Index at = corner.at + along(2, rises ? -1 : 1);
+    const Index stored{lanes.at().x, lanes.at().y, at.z};
+    if (on_gpu && !moments.range().contains(stored)) {
+      return;
+    }
+    const int first = corner.bin * moment_count;
+    std::array<Pack, depth> sums = sum_rays(corner, at);
     LODESTONE_UNROLL
     for (int n = 0; n < depth; ++n) {
       // Rounded before the sum, which must not depend on which front comes first.
-      sums[n] = simd::mul_add(2 * std::numbers::pi / upward_rays, sums[n], Pack{}) +
-                (front.second ? load(&moments(bin * moment_count + n, at)) : Pack{});
+      sums[n] = simd::mul_add(n == gain || rises ? solid_angle : -solid_angle, sums[n], Pack{}) +
+                (corner.front.second ? load(&moments(first + n, stored)) : Pack{});
+    }
+    if (!rises) {
+      lanes.store(&moments(first + depth, stored),
+                  load(&before(corner.first_field + vertical, at)));
     }
     LODESTONE_UNROLL
     for (int n = 0; n < depth; ++n) {
-      lanes.store(&moments(bin * moment_count + n, at), sums[n]);
+      lanes.store(&moments(first + n, stored), sums[n]);
     }
+  }
+
+  LODESTONE_INLINE static int wrapped(int index, int period) {
+    while (period > 0 && (index < 0 || index >= period)) {
+      index += index < 0 ? period : -period;
+    }
+    return index;
+  }
+
+  LODESTONE_INLINE void operator()(const Lanes& lanes) const {
+    const int task = lanes.at().z % tasks;
+    const int group = lanes.at().z / tasks;
+    const Front front = group < bins ? fronts[0] : fronts[1];
+    const int bin = group < bins ? group : group - bins;
+    const Index at{wrapped(lanes.at().x, on_gpu ? period.x : 0),
+                   wrapped(lanes.at().y, on_gpu ? period.y : 0), front.level};
+    const Real* extinction = medium.data(Transfer::extinction(bin)) + medium.offset(at);
+    const Real* source = medium.data(Transfer::source(bin)) + medium.offset(at);
+    const Corner corner{front, bin, at, (front.way * bins + bin) * carried, extinction, source};
+    if (task < families) {
+      if (front.origin != Origin::none) {
+        move_family(lanes, corner, task);
+      }
+      return;
+    }
+    const Pack column = front.origin == Origin::none ? Pack{} : move_vertical(corner);
+    if (front.origin == Origin::level_before || front.origin == Origin::none) {
+      leave_moments(lanes, corner);
+    }
+    lanes.store(&after(corner.first_field + vertical, lanes.at()), column);
   }
 };
 
 namespace {
 
-Tap tap_in(const Fields& fields, const Crossing& crossing) {
-  const auto offset = [&](Index step) {
-    return static_cast<int>(fields.offset(step) - fields.offset({}));
-  };
-  return {offset(crossing.corner), offset(crossing.side_a), offset(crossing.side_b),
-          crossing.share_a,        crossing.share_b,        crossing.length};
-}
-
-template <class T>
-Kokkos::View<T*> to_device(const std::vector<T>& values) {
-  const Kokkos::View<T*> result("lodestone::radiation::paths", values.size());
-  Kokkos::deep_copy(result,
-                    Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
-  return result;
+/// `crossing` is that of the family's first ray.
+template <class Real>
+Tap<Real> tap_in(const BasicFields<Real>& fields, const Crossing& crossing) {
+  Tap<Real> tap{{}, {}, static_cast<Real>(0.5 * crossing.length), false};
+  for (int n = 0; n < 4; ++n) {
+    const Index corner = crossing.corner + n % 2 * crossing.side_a + n / 2 * crossing.side_b;
+    tap.weights.at(n) = static_cast<Real>((n % 2 == 0 ? 1 - crossing.share_a : crossing.share_a) *
+                                          (n / 2 == 0 ? 1 - crossing.share_b : crossing.share_b));
+    for (int ray = 0; ray < family_size; ++ray) {
+      const Index mirrored{ray % 2 == 0 ? corner.x : -corner.x, ray < 2 ? corner.y : -corner.y,
+                           corner.z};
+      tap.corners.at(ray).at(n) = static_cast<int>(fields.offset(mirrored) - fields.offset({}));
+    }
+  }
+  return tap;
 }
 
 }  // namespace
 
-Wavefronts::Wavefronts(const Block& block, int bins, const Fields& medium, const Fields& moments,
-                       const Fields& plane)
-    : bins_(bins), spacing_(block.spacing.z), medium_(medium), moments_(moments) {
-  std::vector<Path> paths;
-  std::vector<Tap> taps;
+template <class Real>
+Wavefronts<Real>::Wavefronts(const Block& block, int bins, const Values& medium,
+                             const Values& moments, const Values& plane)
+    : block_(block), bins_(bins), medium_(medium), moments_(moments) {
+  std::vector<std::vector<Crossing>> paths;
   for (const double sign : {1.0, -1.0}) {
-    for (const Vec3 upward : ray_directions()) {
-      const std::vector<Crossing> crossings = trace_back(block, sign * upward);
-      const auto first = static_cast<int>(taps.size());
-      for (const Crossing& crossing : crossings) {
-        taps.push_back(tap_in(medium, crossing));
-      }
-      paths.push_back(
-          {sign * upward, tap_in(plane, crossings.front()), first, static_cast<int>(taps.size())});
+    for (int ray = 0; ray < upward_rays; ray += family_size) {
+      paths.push_back(trace_back(block, sign * ray_directions().at(ray)));
+      taps_per_family_ = std::max(taps_per_family_, static_cast<int>(paths.back().size()) + 1);
     }
   }
-  paths_ = to_device(paths);
-  taps_ = to_device(taps);
+  taps_ = Kokkos::View<Tap<Real>*>("lodestone::radiation::taps", paths.size() * taps_per_family_);
+  const auto host = Kokkos::create_mirror_view(taps_);
+  for (std::size_t path = 0; path < paths.size(); ++path) {
+    std::size_t next = path * taps_per_family_;
+    host(next) = tap_in(plane, paths[path].front());
+    for (const Crossing& crossing : paths[path]) {
+      host(++next) = tap_in(medium, crossing);
+    }
+    host(next).is_last = true;
+  }
+  Kokkos::deep_copy(taps_, host);
 }
 
-void Wavefronts::advance(const std::array<Front, 2>& fronts, int count, const Range& corners,
-                         const Fields& before, const Fields& after) const {
-  simd::for_each_pack("lodestone::radiation::wavefront", corners.with(2, 0, count * bins_),
-                      FrontStep{fronts, bins_, spacing_, medium_, moments_, before, after,
-                                paths_.data(), taps_.data()});
+template <class Real>
+void Wavefronts<Real>::advance(const std::array<Front, 2>& fronts, int count, const Range& corners,
+                               const Values& before, const Values& after) const {
+  const bool with_ghosts = corners.begin.x < 0;
+  simd::for_each_pack<Real, Kokkos::LaunchBounds<128, 6>>(
+      "lodestone::radiation::wavefront", corners.with(2, 0, count * bins_ * FrontStep<Real>::tasks),
+      FrontStep<Real>{fronts, bins_, with_ghosts ? block_.mesh_cells : Index{},
+                      static_cast<Real>(0.5 * block_.spacing.z), medium_, moments_, before, after,
+                      taps_.data(), taps_per_family_});
 }
+
+template class Wavefronts<double>;
+template class Wavefronts<float>;
 
 }  // namespace lodestone::radiation::detail

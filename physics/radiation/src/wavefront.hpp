@@ -1,7 +1,8 @@
 #pragma once
 
-// Two wavefronts cross the box, one upward and one downward. Each carries 12 rays for every bin,
-// and a vertical one: its intensity on the way up, and its optical depth on the way down.
+// Two wavefronts cross the box, one upward and one downward. Each carries, for every bin, the
+// excess of 12 rays over the source function, and a vertical ray: its intensity on the way up, and
+// its optical depth on the way down.
 
 #include "rays.hpp"
 
@@ -12,51 +13,56 @@ inline constexpr int down = 1;
 inline constexpr int vertical = upward_rays;
 inline constexpr int carried = upward_rays + 1;
 
+/// The rays come in families of four, which are mirror images in x and y.
+inline constexpr int family_size = 4;
+inline constexpr int families = upward_rays / family_size;
+
 /// What the rays leave on each corner, for each bin.
 enum Moment : std::uint8_t { gain, flux_x, flux_y, flux_z, depth, moment_count };
 
-/// Where a wavefront stands in this block.
+/// Where a front's values on its new level come from.
+enum class Origin : std::uint8_t { level_before, wall, other_block, none };
+
+/// Where a wavefront stands in this block. While it moves to `level`, it sums the moments of the
+/// level before, so it takes one more step after the last.
 struct Front {
   int way = up;
   int level = 0;
-  bool enters = false;  ///< its values on this level are given
-  bool second = false;  ///< the other front has been here
+  Origin origin = Origin::level_before;
+  bool second = false;  ///< the other front has left its moments on the level before
 };
 
-/// A Crossing as offsets into an array.
-struct Tap {
-  int corner;
-  int side_a;
-  int side_b;
-  double share_a;
-  double share_b;
-  double length;
-};
-
-struct Path {
-  Vec3 direction;
-  Tap origin;  ///< in the planes of intensities
-  int first_tap;
-  int end_tap;
+/// A Crossing of each ray of a family, as the offsets of four corners in an array.
+template <class Real>
+struct alignas(16) Tap {
+  std::array<std::array<int, 4>, family_size> corners;
+  std::array<Real, 4> weights;
+  Real half_length;  ///< of the way to the next
+  bool is_last;
 };
 
 /// Moves wavefronts from one level to the next. A plane's fields are ordered (way, bin, ray).
+template <class Real>
 class Wavefronts {
  public:
-  Wavefronts(const Block& block, int bins, const Fields& medium, const Fields& moments,
-             const Fields& plane);
+  using Values = BasicFields<Real>;
 
-  /// Moves the first `count` fronts over `corners`, in one launch.
+  Wavefronts(const Block& block, int bins, const Values& medium, const Values& moments,
+             const Values& plane);
+
+  /// Moves the first `count` fronts over `corners`, in one launch. On a GPU, a block that spans the
+  /// mesh along x and y may give its ghosts too, which then need no exchange.
   void advance(const std::array<Front, 2>& fronts, int count, const Range& corners,
-               const Fields& before, const Fields& after) const;
+               const Values& before, const Values& after) const;
 
  private:
+  Block block_;
   int bins_;
-  double spacing_;
-  Fields medium_;
-  Fields moments_;
-  Kokkos::View<Path*> paths_;
-  Kokkos::View<Tap*> taps_;
+  Values medium_;
+  Values moments_;
+  int taps_per_family_ = 0;
+  /// For each way and family: where it leaves the plane of intensities, and then its crossings.
+  Kokkos::View<Tap<Real>*> taps_;
 };
 
 }  // namespace lodestone::radiation::detail

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "driver.hpp"
 #include "lodestone/solver.hpp"
 #include "potential_field.hpp"
+#include "wall_ghosts.hpp"
 
 namespace lodestone::solar::detail {
 
@@ -15,29 +15,33 @@ struct Inflow {
 /// Collective. The values that continue the lowest layers of the state.
 Inflow measure_inflow(const Domain& domain, const eos::Gas& gas);
 
-/// Fills the ghost cells under the bottom and above the top.
+/// Fills the ghost cells. Every call but `maps_at` is collective.
 class Boundaries {
  public:
-  /// Collective.
   Boundaries(const Settings& settings, const Domain& domain);
 
-  /// Collective. Takes from the state what is held over the next step.
+  /// Takes from the state what is held over the next step.
   void hold(const Domain& domain, const Scalars& scalars);
 
-  /// Collective. The hook that fills the walls of `u` at this time.
-  WallHook hook(const Domain& domain, const Fields& u, double time);
+  /// Fills the ghosts of `u` at this time, during `work` if there is any.
+  void fill(Domain& domain, const Fields& u, double time,
+            const std::function<void(const Range&)>& work = {});
+
+  /// Fills the ghosts of the state's field alone, at the time of the last maps.
+  void fill_field(Domain& domain) const;
 
   /// Moves the maps of a driven bottom to this time. Only the blocks near the bottom have any.
   const DrivenValues& maps_at(double time);
+  const DrivenValues& maps() const { return driven_; }
 
-  /// Collective. Fills the ghosts of the state's field alone, at the time of the last hook.
-  void fill_field(Domain& domain) const;
+  /// As Driver::speed_gained.
+  double speed_gained(const Domain& domain, double from, double to);
 
  private:
-  void fill_field(const Wall& wall, const Fields& field) const;
+  FieldGhosts field_rule(const Fields& u) const;
 
   const Settings* settings_;
-  Inflow inflow_{};
+  OpenBottom open_bottom_{};
   std::optional<PotentialField> potential_;
   std::optional<Driver> driver_;
   DrivenValues driven_;

@@ -30,7 +30,7 @@ enum : std::uint8_t { pressure, volume, temperature, count };
 
 /// What is found once in each step, and held over its stages.
 namespace held {
-enum : std::uint8_t { optical_depth, heating, stiffness, count };
+enum : std::uint8_t { heating, optical_depth, stiffness, count };
 }
 
 /// The state's unit of field, in which the magnetic pressure is B^2/2: sqrt(4 pi).
@@ -127,6 +127,17 @@ LODESTONE_INLINE Real divergence(const Fields& fields, int first, std::int64_t o
   return per_length.x * difference<Real>(fields.data(first) + offset, 1) +
          per_length.y * difference<Real>(fields.data(first + 1) + offset, fields.stride(1)) +
          per_length.z * difference<Real>(fields.data(first + 2) + offset, fields.stride(2));
+}
+
+/// Of the vector in fields `first` to `first + 2`.
+template <class Real = Pack>
+LODESTONE_INLINE Triple<Real> curl(const Fields& fields, int first, std::int64_t offset,
+                                   Vec3 per_length) {
+  const auto slope = [&](int component, int axis) {
+    return per_length[axis] *
+           difference<Real>(fields.data(first + component) + offset, fields.stride(axis));
+  };
+  return {slope(2, 1) - slope(1, 2), slope(0, 2) - slope(2, 0), slope(1, 0) - slope(0, 1)};
 }
 
 /// The mean of the eight cells around the lowest corner of a cell.

@@ -1,7 +1,5 @@
 #include "cleaning.hpp"
 
-#include "lodestone/loops.hpp"
-
 namespace lodestone::solar::detail {
 
 /// Returns |div B|.
@@ -38,12 +36,6 @@ struct AddGradient {
   }
 };
 
-void mirror_oddly(const Wall& wall, const Fields& potential) {
-  for_each(
-      "lodestone::solar::potential_wall", wall.ghosts,
-      KOKKOS_LAMBDA(Index at) { potential(0, at) = -potential(0, wall.mirror(at)); });
-}
-
 void clean_divergence(Domain& domain, const Boundaries& boundaries, int most) {
   const Routine routine("lodestone::solar::cleaning");
   const Block& block = domain.block();
@@ -57,13 +49,10 @@ void clean_divergence(Domain& domain, const Boundaries& boundaries, int most) {
     boundaries.fill_field(domain);
     const double error =
         maxima<1>("lodestone::solar::update_potential", domain, block.interior(), update)[0];
-    domain.fill_ghosts_during(
-        potential,
-        [&](const Range& part) {
-          simd::for_each_pack("lodestone::solar::add_gradient", part,
-                              AddGradient{u, potential, per_length});
-        },
-        [&](const Wall& wall) { mirror_oddly(wall, potential); });
+    fill_ghosts_by(domain, potential, MirrorGhosts{potential, 1}, [&](const Range& part) {
+      simd::for_each_pack("lodestone::solar::add_gradient", part,
+                          AddGradient{u, potential, per_length});
+    });
     first_error = iteration == 0 ? error : first_error;
     if (error <= 0.2 * first_error) {
       break;

@@ -132,10 +132,10 @@ std::vector<Diagnostic> measure(const Work& work, const Fields& u) {
           {"max_speed", std::sqrt(peaks[2]), Reduction::max}};
 }
 
-std::vector<Diagnostic> measure_light(const Domain& domain, const radiation::Transfer& transfer) {
+Light measure_light(const Domain& domain, const Fields& light) {
   using radiation::Transfer;
   const Block& block = domain.block();
-  const Fields light = transfer.emergent();  // zero on the blocks that do not reach the top
+  // The light is zero on the blocks that do not reach the top.
   const Vec3 own = reduce(
       "lodestone::solar::light", block.interior().with(2, 0, 1), Vec3{},
       KOKKOS_LAMBDA(Index at) {
@@ -147,9 +147,8 @@ std::vector<Diagnostic> measure_light(const Domain& domain, const radiation::Tra
   domain.communicator().reduce(sums, Reduction::sum);
   const double columns = static_cast<double>(block.mesh_cells.x) * block.mesh_cells.y;
   const double variance = sums[1] > 0 ? columns * sums[2] / (sums[1] * sums[1]) - 1 : 0;
-  return {{"effective_temperature", std::pow(sums[0] / columns / radiation::stefan_boltzmann, 0.25),
-           Reduction::max},
-          {"intensity_contrast", std::sqrt(std::max(variance, 0.0)), Reduction::max}};
+  return {std::pow(sums[0] / columns / radiation::stefan_boltzmann, 0.25),
+          std::sqrt(std::max(variance, 0.0))};
 }
 
 }  // namespace lodestone::solar::detail

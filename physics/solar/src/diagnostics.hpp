@@ -13,7 +13,12 @@ void derive_field(const std::string& name, const Work& work, const Fields& u, co
 
 std::vector<Diagnostic> measure(const Work& work, const Fields& u);
 
-/// Collective. The effective temperature, and the contrast of the vertical intensity.
-std::vector<Diagnostic> measure_light(const Domain& domain, const radiation::Transfer& transfer);
+struct Light {
+  double effective_temperature;
+  double contrast;  ///< of the vertical intensity
+};
+
+/// Collective. `light` is radiation::Transfer::emergent.
+Light measure_light(const Domain& domain, const Fields& light);
 
 }  // namespace lodestone::solar::detail

@@ -23,8 +23,9 @@ LODESTONE_INLINE Pack diffused_jump(Pack jump, Pack remainder, Pack sharpness) {
 }
 
 /// At each position the sweep reads a cell, finds the slopes of the one before and the flux through
-/// that one's lower face, and updates the cell below that face.
-template <int Axis>
+/// that one's lower face, and updates the cell below that face. If it `Measures`, it only adds the
+/// cell's resistive and viscous heating to the two fields of `out`.
+template <int Axis, bool Measures = false>
 struct Diffuse {
   static constexpr int depth = 4;
   static constexpr int blocks = 2;
@@ -187,7 +188,7 @@ struct Diffuse {
     const std::int64_t ahead = in.offset(cursor.at) + (Axis == 0 ? 32 : in.stride(Axis));
     prefetch<mhd_count>(in, ahead);
     prefetch<2>(work.thermal, ahead);
-    prefetch<1>(work.held, ahead);
+    prefetch<1>(work.held, ahead + (work.held.data(held::optical_depth) - work.held.data(0)));
     prefetch<mhd_count>(out, ahead - 2 * in.stride(Axis));
     const Pair pair = next_pair(cursor, memory);
     if (!cursor.primed(depth - 1)) {
@@ -202,7 +203,24 @@ struct Diffuse {
     if (!lanes) {
       return;
     }
-    const Index cell = cursor.at - along(Axis, 2);
+    if constexpr (Measures) {
+      add_heating(lanes, cursor.at - along(Axis, 2), lower, upper);
+    } else {
+      update(lanes, cursor.at - along(Axis, 2), lower, upper);
+    }
+  }
+
+  LODESTONE_INLINE void add_heating(const Lanes& lanes, Index cell, const Face& lower,
+                                    const Face& upper) const {
+    const double share = 0.5 * per_length * (1 - work.sponge.weight(cell.z));
+    lanes.store(&out(0, cell),
+                load(&out(0, cell)) + share * (lower.resistive_heat + upper.resistive_heat));
+    lanes.store(&out(1, cell),
+                load(&out(1, cell)) + share * (lower.viscous_heat + upper.viscous_heat));
+  }
+
+  LODESTONE_INLINE void update(const Lanes& lanes, Index cell, const Face& lower,
+                               const Face& upper) const {
     const std::int64_t at = in.offset(cell);
     const Conserved u = Conserved::from(in, at);
     const double discarded = work.sponge.weight(cell.z);
@@ -231,7 +249,22 @@ void diffuse_along(const Work& work, double dt, const Fields& in, const Fields& 
                     Diffuse<Axis>{work, dt, work.block.inverse_spacing()[Axis], in, out});
 }
 
+template <int Axis>
+void measure_along(const Work& work, double dt, const Fields& u, const Fields& heating) {
+  if (work.block.active(Axis)) {
+    simd::sweep<Axis>(
+        "lodestone::solar::diffusive_heating", work.block.interior().grown(along(Axis, 2)),
+        Diffuse<Axis, true>{work, dt, work.block.inverse_spacing()[Axis], u, heating});
+  }
+}
+
 }  // namespace
+
+void add_diffusive_heating(const Work& work, double dt, const Fields& u, const Fields& heating) {
+  measure_along<2>(work, dt, u, heating);
+  measure_along<1>(work, dt, u, heating);
+  measure_along<0>(work, dt, u, heating);
+}
 
 void diffuse(const Work& work, double dt, const Fields& u, const std::array<Fields, 2>& scratch) {
   const Routine routine("lodestone::solar::diffusion");

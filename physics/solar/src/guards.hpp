@@ -16,6 +16,7 @@ enum class Event : std::uint8_t {
   energy_cap,
   speed_cap,
   heating_cap,
+  ambipolar_cap,
   // The rest only serve to judge the run, and history.csv leaves them out.
   slow_alfven_limit,
   surface_near_top,
@@ -30,7 +31,7 @@ using EventCounts = std::array<double, static_cast<std::size_t>(Event::count)>;
 
 inline constexpr std::array event_names{
     "outside_eos_table", "outside_opacity_table", "density_floors", "energy_floors", "energy_caps",
-    "speed_caps",        "heating_caps"};
+    "speed_caps",        "heating_caps",          "ambipolar_caps"};
 
 /// Counts in device memory. Events are rare, so atomic additions cost little.
 struct Tally {

@@ -11,11 +11,12 @@ using radiation::Transfer;
 /// There the source is capped at this temperature, and the extinction raised to keep the emission.
 constexpr double warmest_source = 1e4;
 
+template <class Real>
 struct FillMedium {
   Work work;
   radiation::Opacity opacity;
   Fields u;
-  Fields medium;
+  BasicFields<Real> medium;
   Fields emission_growth;
   double spacing;
 
@@ -53,30 +54,54 @@ struct FillMedium {
   }
 };
 
-struct HoldHeating {
-  Fields cells;
-  Fields out;
+/// Equilibrium with the radiation fails in the thinnest gas, so the heating fades out there.
+struct FadeHeating {
+  Fields held;
 
   LODESTONE_INLINE void operator()(const Lanes& lanes) const {
-    const Index at = lanes.at();
-    const Pack tau = load(&cells(Transfer::optical_depth, at));
-    const Pack fade =
-        tau * tau * simd::reciprocal(tau * tau + 1e-16);  // equilibrium fails up there
-    lanes.store(&out(held::heating, at), fade * load(&cells(Transfer::heating, at)));
-    lanes.store(&out(held::optical_depth, at), tau);
+    const Pack tau = load(&held(held::optical_depth, lanes.at()));
+    double* heating = &held(held::heating, lanes.at());
+    lanes.store(heating, tau * tau * simd::reciprocal(tau * tau + 1e-16) * load(heating));
   }
 };
 
-void find_radiative_heating(const Work& work, const radiation::Opacity& opacity, const Fields& u,
-                            Transfer& transfer, const Fields& emission_growth) {
-  const Routine routine("lodestone::solar::radiation");
+template <class Real>
+void solve_transfer(const Work& work, const radiation::Opacity& opacity, const Fields& u,
+                    radiation::BasicTransfer<Real>& transfer, const Fields& emission_growth) {
   const Range corners{{}, work.block.cells + work.block.margin(1)};
-  simd::for_each_pack(
-      "lodestone::solar::medium", corners,
-      FillMedium{work, opacity, u, transfer.medium(), emission_growth, finest_spacing(work.block)});
+  simd::for_each_pack("lodestone::solar::medium", corners,
+                      FillMedium<Real>{work, opacity, u, transfer.medium(), emission_growth,
+                                       finest_spacing(work.block)});
   transfer.solve();
-  simd::for_each_pack("lodestone::solar::hold_heating", work.block.interior(),
-                      HoldHeating{transfer.cells(), work.held});
+}
+
+RadiativeHeating::RadiativeHeating(const Settings& settings, const Domain& domain, const Work& work)
+    : opacity_(settings.opacity->device()) {
+  static_assert(held::heating == Transfer::heating &&
+                held::optical_depth == Transfer::optical_depth);
+  if (settings.radiation_bits == 32) {
+    transfer_ =
+        std::make_unique<radiation::BasicTransfer<float>>(domain, opacity_.bins(), work.held);
+  } else {
+    transfer_ = std::make_unique<Transfer>(domain, opacity_.bins(), work.held);
+  }
+}
+
+double RadiativeHeating::bytes(const Settings& settings, const Block& block) {
+  return Transfer::bytes(block, settings.opacity->bins) * settings.radiation_bits / 64;
+}
+
+void RadiativeHeating::update(const Work& work, const Fields& u, const Fields& emission_growth) {
+  const Routine routine("lodestone::solar::radiation");
+  std::visit([&](auto& transfer) { solve_transfer(work, opacity_, u, *transfer, emission_growth); },
+             transfer_);
+  simd::for_each_pack("lodestone::solar::fade_heating", work.block.interior(),
+                      FadeHeating{work.held});
+}
+
+const Fields& RadiativeHeating::emergent() const {
+  return std::visit([](const auto& transfer) -> const Fields& { return transfer->emergent(); },
+                    transfer_);
 }
 
 }  // namespace lodestone::solar::detail

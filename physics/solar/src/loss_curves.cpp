@@ -1,9 +1,10 @@
+#include "loss_curves.hpp"
+
 #include <fmt/format.h>
 
 #include <cmath>
 
 #include "lodestone/text_table.hpp"
-#include "thin_losses.hpp"
 
 namespace lodestone::solar::detail {
 namespace {
@@ -28,82 +29,102 @@ LossCurve klimchuk(const Section& /*keys*/) {
 /// No gas radiates thinly below this, in K. A table that ends there is in log T, MK or keV.
 constexpr double coolest_table = 1000;
 
-TableFormat loss_table_format() {
-  return {
-      .columns = {{"temperature", "K", {"T", "Te", "temp", "log T", "log10 T", "log temperature"}},
-                  {"loss",
-                   "erg cm3/s",
-                   {"losses", "Lambda", "Λ", "cooling", "log loss", "log10 loss", "log Lambda",
-                    "log10 Lambda", "log Λ", "log10 Λ"}}},
-      .opening = {{"count"}},
-      .opening_is_optional = true,
-      .most_bytes = 1 << 20};
+TableFormat curve_format(const TableColumn& values) {
+  return {.columns = {{"temperature",
+                       "K",
+                       {"T", "Te", "temp", "log T", "log10 T", "log temperature", "logte"}},
+                      values},
+          .opening = {{"count"}},
+          .opening_is_optional = true,
+          .most_bytes = 1 << 20};
 }
 
 /// A column holds logarithms if its heading says so.
-double loss_table_value(const TableRow& row, std::size_t column) {
+double curve_value(const TableRow& row, std::size_t column, const std::string& name,
+                   bool may_be_zero) {
   if (row.heading(column).starts_with("log")) {
     return std::pow(10, row.number(column, between(-300, 300)));
   }
-  if (row.number(column) <= 0) {
-    row.reject(column,
-               "it must be above 0; if these are logarithms, head the columns 'log T' and "
-               "'log loss'");
+  if (row.number(column) < 0 || (row.number(column) == 0 && !may_be_zero)) {
+    row.reject(
+        column,
+        fmt::format(
+            "it must be above 0; if these are logarithms, head the columns 'log T' and 'log {}'",
+            name));
   }
   return row.number(column);
 }
 
-/// Rows of temperature and loss, which their count may precede.
-LossCurve read_loss_table(const std::string& path) {
+/// Rows of a temperature and a value, which their count may precede. The curve is zero from the row
+/// before a zero to the row after it.
+LossCurve read_curve(const std::string& path, const TableColumn& values, bool with_zeros) {
   LossCurve curve;
   std::optional<std::pair<double, std::string>> count;  // with its origin
   std::optional<std::pair<double, double>> last;
+  int rows = 0;
   std::string end = path + ":1";
-  read_table(path, loss_table_format(), [&](const TableRow& row) {
+  read_table(path, curve_format(values), [&](const TableRow& row) {
     end = row.origin();
     if (row.is_opening()) {
       count = {row.number(0), row.origin()};
       return;
     }
-    const double temperature = loss_table_value(row, 0);
-    const double loss = loss_table_value(row, 1);
-    if (last) {
+    const double temperature = curve_value(row, 0, values.name, false);
+    const double loss = curve_value(row, 1, values.name, with_zeros);
+    if (last && temperature <= last->first) {
+      row.reject(0, "list the rows by rising temperature");
+    }
+    if (last && last->second > 0 && loss > 0) {
       const auto [from, from_loss] = *last;
-      if (temperature <= from) {
-        row.reject(0, "list the rows by rising temperature");
-      }
       const double exponent = std::log(loss / from_loss) / std::log(temperature / from);
       curve.push_back(
           {from, temperature, std::log(from_loss) - exponent * std::log(from), exponent});
     }
     last = {temperature, loss};
+    ++rows;
   });
   if (curve.empty()) {
-    throw InputError(end + ": the table ends; give two or more rows of temperature and loss");
+    throw InputError(end + ": the table ends; give two or more rows of temperature and " +
+                     values.name);
   }
-  if (count && count->first != static_cast<double>(curve.size() + 1)) {
+  if (count && count->first != rows) {
     throw InputError(fmt::format("{}: a number alone is the count of rows, but {} follow, not {}",
-                                 count->second, curve.size() + 1, count->first));
+                                 count->second, rows, count->first));
   }
   if (curve.back().to < coolest_table) {
     throw InputError(fmt::format(
         "{}: the table ends at {} K, so it seems to be in log T; give temperatures in K, or head "
-        "the columns 'log T' and 'loss'",
-        end, curve.back().to));
+        "the columns 'log T' and '{}'",
+        end, curve.back().to, values.name));
   }
   return curve;
 }
 
-LossCurve table(const Section& keys) {
-  const auto path = keys.require<std::filesystem::path>("path");
+LossCurve read_curve_under(const Section& keys, const char* key, const TableColumn& values,
+                           bool with_zeros) {
+  const auto path = keys.require<std::filesystem::path>(key);
   try {
-    return read_loss_table(path);
+    return read_curve(path, values, with_zeros);
   } catch (const InputError& error) {
-    keys.reject("path", error.what());
+    keys.reject(key, error.what());
   }
 }
 
+LossCurve table(const Section& keys) {
+  return read_curve_under(keys, "path",
+                          {"loss",
+                           "erg cm3/s",
+                           {"losses", "Lambda", "Λ", "cooling", "log loss", "log10 loss",
+                            "log Lambda", "log10 Lambda", "log Λ", "log10 Λ"}},
+                          false);
+}
+
 }  // namespace
+
+LossCurve read_response(const Section& keys) {
+  const auto name = keys.get<std::string>("column", "response");
+  return read_curve_under(keys, "response", {name, "", {"log " + name, "log10 " + name}}, true);
+}
 
 Registry<LossCurve> builtin_losses() {
   Registry<LossCurve> losses;

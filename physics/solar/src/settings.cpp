@@ -1,21 +1,13 @@
 #include "settings.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include "lodestone/read_dataset.hpp"
+#include "start/spots.hpp"
 
 namespace lodestone::solar::detail {
 namespace {
 
 constexpr double solar_gravity = 2.74e4;
-
-std::unique_ptr<Problem> read_problem(const std::string& name, const Section& keys,
-                                      const Modules& modules) {
-  auto problem = modules.problems.make(name, keys);
-  keys.input().add_defaults("mesh.boundary = ['periodic', 'periodic', 'open']");
-  return problem;
-}
 
 void read_ends(const Section& keys, Settings& settings) {
   const std::map<std::string, End> ends{{"periodic", End::periodic},
@@ -37,85 +29,6 @@ void read_ends(const Section& keys, Settings& settings) {
   settings.top = ends.at(top);
 }
 
-/// Refuses values that no gas can have, and adds a velocity's largest values to the speeds.
-void survey_maps(Driving& driving, int map, Index shape) {
-  const char* name = Driving::names.at(map);
-  const bool is_signed = map != state::density && map != state::energy;
-  const auto allowed = [&](double x) { return std::isfinite(x) && (is_signed || x > 0); };
-  for (int frame = 0; frame < shape.z; ++frame) {
-    const Range box = Range{{}, shape}.with(2, frame, frame + 1);
-    const std::vector<double> values = read_box(driving.path, name, shape, box);
-    if (!std::ranges::all_of(values, allowed)) {
-      throw InputError(fmt::format("map {} of '{}' must be {} everywhere", frame, name,
-                                   is_signed ? "finite" : "positive"));
-    }
-    if (map >= state::momentum && map < state::energy) {
-      const auto [least, most] = std::ranges::minmax(values);
-      driving.speeds.at(frame) = std::hypot(driving.speeds.at(frame), std::max(-least, most));
-    }
-  }
-}
-
-/// The maps may lie anywhere, but coordinates that come with them must step like the mesh's.
-void check_map_axis(const Section& keys, const Driving& driving, const Mesh& mesh, int axis) {
-  const std::string name(1, "xyz"[axis]);
-  const std::vector<double> places = read_list(driving.path, name);
-  const auto uneven = [&](double a, double b) {
-    return !(std::abs((b - a) / mesh.spacing(axis) - 1) < 1e-2);
-  };
-  if (std::ranges::adjacent_find(places, uneven) != places.end()) {
-    keys.reject("path", fmt::format("its '{}' must rise by {} cm from cell to cell, as the mesh "
-                                    "does; resample the maps, or change the mesh",
-                                    name, mesh.spacing(axis)));
-  }
-}
-
-void refuse_unread_datasets(const Section& keys, const Driving& driving, const Mesh& mesh) {
-  for (const std::string& name : list_datasets(driving.path)) {
-    if (name == "x" || name == "y") {
-      check_map_axis(keys, driving, mesh, name == "x" ? 0 : 1);
-    } else if (name != "time" && std::ranges::count(Driving::names, name) == 0) {
-      keys.reject("path", fmt::format("unknown dataset '{:.100}'; rename or remove it: the file "
-                                      "takes time, x, y, {}",
-                                      name, fmt::join(Driving::names, ", ")));
-    }
-  }
-}
-
-Driving read_driving(const Section& keys, const Mesh& mesh) {
-  Driving driving{.path = keys.require<std::filesystem::path>("path"), .times = {}};
-  try {
-    driving.times = read_list(driving.path, "time");
-    driving.speeds.resize(driving.times.size());
-    const Index shape{mesh.cells.x, mesh.cells.y, static_cast<int>(driving.times.size())};
-    for (std::size_t n = 0; n < Driving::names.size(); ++n) {
-      driving.given.at(n) = has_dataset(driving.path, Driving::names.at(n));
-      if (driving.given.at(n)) {
-        survey_maps(driving, static_cast<int>(n), shape);
-      }
-    }
-  } catch (const InputError& error) {
-    keys.reject("path", fmt::format("{}; the file needs 'time', and maps shaped (time, y, x)",
-                                    error.what()));
-  }
-  refuse_unread_datasets(keys, driving, mesh);
-  if (std::ranges::count(driving.given, true) == 0) {
-    keys.reject("path", fmt::format("give the file one or more of the datasets {}",
-                                    fmt::join(Driving::names, ", ")));
-  }
-  const std::vector<double>& times = driving.times;
-  const auto end = keys.input().section("time").require<double>("end", at_least(0));
-  const bool rises =
-      std::ranges::adjacent_find(times, [](double a, double b) { return !(a < b); }) == times.end();
-  if (times.empty() || !rises || (times.size() > 1 && (times.front() > 0 || times.back() < end))) {
-    keys.reject("path",
-                fmt::format("its times must rise and cover the run, from 0 to time.end = {} s; "
-                            "or give one map, which is held",
-                            end));
-  }
-  return driving;
-}
-
 void check_inflow(const Section& keys, const Settings& settings) {
   const eos::Gas gas = settings.gas->host();
   const auto [density, energy] =
@@ -127,49 +40,114 @@ void check_inflow(const Section& keys, const Settings& settings) {
   }
 }
 
-void read_boundaries(const Input& input, Settings& settings) {
-  read_ends(input.section("mesh"), settings);
-  const Section bottom = input.section("bottom");
-  // A problem may have built its first state on these, whatever the boundary.
-  settings.bottom_pressure = bottom.find<double>("pressure", positive);
-  settings.bottom_entropy = bottom.find<double>("entropy");
-  if (settings.bottom_pressure && settings.bottom_entropy) {
-    check_inflow(bottom, settings);
+/// The layer that holds the height under `key`.
+std::optional<int> find_level(const Section& keys, const char* key, const Mesh& mesh) {
+  const auto height = keys.find<double>(key, between(mesh.lower.z, mesh.upper.z));
+  if (!height) {
+    return std::nullopt;
   }
-  if (settings.bottom == End::driven) {
-    settings.driving = read_driving(bottom, settings.mesh);
+  return std::min(static_cast<int>((*height - mesh.lower.z) / mesh.spacing(2)), mesh.cells.z - 1);
+}
+
+Additions read_additions(const Section& keys, const Mesh& mesh) {
+  Additions added{.stirring = {keys.get("field", Vec3{}), keys.get("arcade", 0.0),
+                               keys.get("noise", 0.0, at_least(0)), 0}};
+  if (added.stirring.noise > 0) {
+    added.stirring.seed = keys.get<std::int64_t>("seed", 1);
   }
-  if (settings.top != End::periodic) {
-    const Section top = input.section("top");
-    settings.potential_field = top.choose<bool>("field", {{"vertical", false}, {"potential", true}},
-                                                settings.corona ? "potential" : "vertical");
-    if (const double hot = top.get("temperature", 0.0, at_least(0)); hot > 0) {
-      constexpr double coronal_density = 1e-15;
-      settings.top_energy =
-          settings.gas->host().energy_where(eos::log_temperature, std::log(hot), coronal_density);
+  const Input input = keys.input();
+  if (input.section("").has("magnetogram")) {
+    added.magnetogram = read_magnetogram(input.section("magnetogram").fixed(), mesh);
+  }
+  added.spots = read_spots(input.section("spot").fixed(), mesh);
+  if (added.magnetogram || !added.spots.empty()) {
+    added.surface_level = find_level(keys, "surface_height", mesh);
+    if (mesh.periodic(2)) {
+      input.section("mesh").reject("boundary", "a magnetogram or a spot needs a bottom and a top");
     }
+  }
+  return added;
+}
+
+void read_bottom(Input input, Settings& settings) {
+  const Section keys = input.section("bottom");
+  // A problem may have built its first state on these, whatever the boundary.
+  settings.bottom_pressure = keys.find<double>("pressure", positive);
+  settings.bottom_entropy = keys.find<double>("entropy");
+  if (settings.bottom == End::driven) {
+    settings.driving = read_bottom_maps(keys, settings.mesh);
+  }
+  const bool sets_temperature = settings.driving && settings.driving->given[mapped::temperature];
+  if (settings.bottom_pressure && settings.bottom_entropy && !sets_temperature) {
+    check_inflow(keys, settings);
+  }
+  if (input.section("").has("emergence")) {
+    if (settings.bottom != End::open) {
+      input.section("mesh").reject("boundary", "the tube of [emergence] needs an open bottom");
+    }
+    settings.driving = read_emergence(input.section("emergence"), settings.mesh);
+  }
+  if (const std::vector<Spot>& spots = settings.additions.spots; !spots.empty()) {
+    const auto strength = [](const Spot& spot) { return std::abs(spot.bottom_field); };
+    input.add_defaults(fmt::format("bottom.holding_field = {:e}",
+                                   0.3 * strength(std::ranges::min(spots, {}, strength))));
+  }
+  if (settings.has_open_bottom()) {
+    settings.holding_field = keys.find<double>("holding_field", positive);
   }
 }
 
-void read_radiation(const Input& input, const Modules& modules, Settings& settings) {
-  const Section keys = input.section("radiation");
-  settings.shortest_radiative_step = keys.find<double>("shortest_step", at_least(0));
-  if (!keys.get("enabled", true)) {
-    return;
+void read_top(const Section& keys, Settings& settings) {
+  const bool is_active = settings.additions.magnetogram || !settings.additions.spots.empty() ||
+                         (settings.driving && settings.driving->emergence);
+  settings.potential_field =
+      keys.choose<bool>("field", {{"vertical", false}, {"potential", true}},
+                        settings.corona || is_active ? "potential" : "vertical");
+  if (const double hot = keys.get("temperature", 0.0, at_least(0)); hot > 0) {
+    constexpr double coronal_density = 1e-15;
+    settings.top_energy =
+        settings.gas->host().energy_where(eos::log_temperature, std::log(hot), coronal_density);
   }
-  if (settings.mesh.periodic(2)) {
-    input.section("mesh").reject(
-        "boundary", "radiation needs a bottom and a top; or set radiation.enabled = false");
+}
+
+/// The gas, its opacity and the star, none of which depends on the mesh.
+void read_matter(Input input, const Modules& modules, Settings& settings) {
+  const Section keys = input.section("solar");
+  settings.gravity = keys.get("gravity", solar_gravity, at_least(0));
+  settings.metallicity = eos::read_metallicity(keys);
+  input.add_defaults(
+      fmt::format("eos.saha.metallicity = {0}\nopacity = {{ grey.metallicity = {0}, "
+                  "four_bin.metallicity = {0} }}",
+                  settings.metallicity));
+  const std::string gas = keys.one_of("eos", modules.equations_of_state.names(), "saha");
+  settings.gas = modules.equations_of_state.make(gas, input.section("eos").section(gas));
+  if (const Section radiation = input.section("radiation"); radiation.get("enabled", true)) {
+    const std::string name = radiation.one_of("opacity", modules.opacities.names(), "grey");
+    settings.opacity = modules.opacities.make(name, input.section("opacity").section(name));
+    settings.radiation_bits = read_precision(radiation, 64);
+  }
+  if (settings.metallicity != 0 && (gas == "muram" || gas == "ideal")) {
+    keys.reject("metallicity", "only solar.eos = \"saha\" follows it; leave it out");
+  }
+  if (keys.find<double>("effective_temperature")) {
+    if (!settings.opacity) {
+      keys.reject("effective_temperature", "it needs radiation; leave it out");
+    }
+    settings.star =
+        model_star(keys, settings.gas->host(), settings.opacity->host(), settings.gravity,
+                   input.section("bottom").find<double>("pressure", positive));
+  }
+}
+
+void check_mesh_for_radiation(const Section& keys, const Mesh& mesh) {
+  if (mesh.periodic(2)) {
+    keys.reject("boundary", "radiation needs a bottom and a top; or set radiation.enabled = false");
   }
   for (int axis = 0; axis < 2; ++axis) {
-    const Mesh& mesh = settings.mesh;
     if (mesh.active(axis) && mesh.spacing(2) > 8 * mesh.spacing(axis)) {
-      input.section("mesh").reject("upper",
-                                   "for radiation, make cells at most 8 times as high as wide");
+      keys.reject("upper", "for radiation, make cells at most 8 times as high as wide");
     }
   }
-  const std::string name = keys.one_of("opacity", modules.opacities.names(), "grey");
-  settings.opacity = modules.opacities.make(name, input.section("opacity").section(name));
 }
 
 void read_corona(const Input& input, const Modules& modules, Settings& settings) {
@@ -183,35 +161,76 @@ void read_corona(const Input& input, const Modules& modules, Settings& settings)
 }
 
 Limits read_limits(const Section& keys, const Settings& settings) {
-  const bool corona = settings.corona;
-  const double floor = keys.get("energy_floor", 1.75e12, positive);
+  // A corona that is driven may flare.
+  const int heat = !settings.corona ? 0 : (settings.bottom == End::driven ? 2 : 1);
+  const double floor = keys.get("energy_floor", settings.gas->energy_floor, positive);
+  const double interior = 1e-6 * settings.share_of_solar_gravity();
   return {keys.get("density_floor", 1e-18, positive), floor,
-          keys.get("energy_cap", corona ? 1e15 : 1e13, above(floor)),
-          keys.get("speed_cap", corona ? 2e7 : 2e6, positive),
-          1e-6 * settings.share_of_solar_gravity()};
+          keys.get("energy_cap", std::array{1e13, 1e15, 1e17}.at(heat), above(floor)),
+          keys.get("speed_cap", std::array{2e6, 2e7, 3e8}.at(heat), positive),
+          settings.star ? std::min(interior, 2 * settings.star->surface_density) : interior};
+}
+
+std::optional<Ambipolar> read_ambipolar(const Input& input) {
+  const Section keys = input.section("ambipolar");
+  if (!keys.get("enabled", false)) {
+    return std::nullopt;
+  }
+  return Ambipolar{keys.get("cross_section", 5e-15, positive),
+                   input.section("limits").get("ambipolar_cap", 1e14, positive)};
+}
+
+std::optional<int> read_budget_level(const Section& keys, const Settings& settings) {
+  const bool is_active = settings.corona || settings.driving || settings.ambipolar;
+  if (!keys.get("budget", is_active || keys.has("budget_height"))) {
+    return std::nullopt;
+  }
+  return find_level(keys, "budget_height", settings.mesh).value_or(0);
+}
+
+/// The built-in problem takes its box from the star. Any other may bring the star's keys itself.
+void read_problem_and_matter(Input input, const Modules& modules, Settings& settings) {
+  const bool follows_star = settings.problem_name == "stratified";
+  if (follows_star) {
+    read_matter(input, modules, settings);
+    if (settings.star) {
+      input.add_defaults(settings.star->box_defaults());
+    }
+  }
+  settings.problem = modules.problems.make(settings.problem_name, settings.problem_keys);
+  input.add_defaults("mesh.boundary = ['periodic', 'periodic', 'open']");
+  if (!follows_star) {
+    read_matter(input, modules, settings);
+  }
 }
 
 }  // namespace
 
 Settings::Settings(const Input& input, const Modules& modules)
     : problem_keys(input.section("problem")),
-      problem_name(problem_keys.one_of("name", modules.problems.names(), "stratified")),
-      problem(read_problem(problem_name, problem_keys, modules)),
-      mesh(read_mesh(input, boundary_names)) {
-  additions = {problem_keys.get("field", Vec3{}), problem_keys.get("arcade", 0.0),
-               problem_keys.get("noise", 0.0, at_least(0)), 0};
-  if (additions.noise > 0) {
-    additions.seed = problem_keys.get<std::int64_t>("seed", 1);
+      problem_name(problem_keys.one_of("name", modules.problems.names(), "stratified")) {
+  read_problem_and_matter(input, modules, *this);
+  mesh = read_mesh(input, boundary_names);
+  read_ends(input.section("mesh"), *this);
+  if (opacity) {
+    check_mesh_for_radiation(input.section("mesh"), mesh);
   }
-  const Section keys = input.section("solar");
-  const std::string eos_name = keys.one_of("eos", modules.equations_of_state.names(), "saha");
-  gas = modules.equations_of_state.make(eos_name, input.section("eos").section(eos_name));
+  if (star && !has_open_bottom()) {
+    input.section("solar").reject("effective_temperature",
+                                  "only an open bottom can set it; leave it out");
+  }
+  additions = read_additions(problem_keys, mesh);
   read_corona(input, modules, *this);
-  gravity = keys.get("gravity", solar_gravity, at_least(0));
   limits = read_limits(input.section("limits"), *this);
-  read_boundaries(input, *this);
-  read_radiation(input, modules, *this);
+  read_bottom(input, *this);
+  if (top != End::periodic) {
+    read_top(input.section("top"), *this);
+  }
+  ambipolar = read_ambipolar(input);
+  budget_level = read_budget_level(input.section("output"), *this);
+  shortest_radiative_step = input.section("radiation").find<double>("shortest_step", at_least(0));
   cfl = input.section("time").get("cfl", 1.5, between(1e-4, 2));
+  const Section keys = input.section("solar");
   alfven_limit = keys.get("alfven_limit", corona ? 1e7 : 6e6, positive);
   diffusion = keys.get("diffusion", true);
   damping = keys.get("damping", true);

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 
+#include "driving/maps.hpp"
 #include "guards.hpp"
-#include "lodestone/solar/modules.hpp"
+#include "star.hpp"
 
 namespace lodestone::solar::detail {
 
@@ -17,27 +17,33 @@ inline const std::string bottom_entropy_name = "bottom_entropy";
 
 enum class End : std::uint8_t { periodic, open, closed, driven };
 
-/// What is added to any problem's first state.
-struct Additions {
+/// A sunspot, or any other vertical flux tube. Fields are on its axis, in gauss.
+struct Spot {
+  Vec3 centre;
+  double radius;  ///< at the surface, where B_z has fallen to 1/e
+  double field;   ///< at the surface
+  double bottom_field;
+};
+
+/// The additions to a first state that each cell finds for itself.
+struct Stirring {
   Vec3 field;
   double arcade;
   double noise;
   std::int64_t seed;
 };
 
-/// A time series of maps for the bottom boundary.
-struct Driving {
-  /// The datasets that it may hold.
-  static constexpr std::array names{"density",     "velocity_x",  "velocity_y",  "velocity_z",
-                                    "temperature", "mag_field_x", "mag_field_y", "mag_field_z"};
+/// What is added to any problem's first state.
+struct Additions {
+  Stirring stirring{};
+  std::optional<Maps> magnetogram{};
+  std::vector<Spot> spots{};
+  std::optional<int> surface_level{};  ///< at which those two are given
+};
 
-  std::filesystem::path path;
-  std::vector<double> times;
-  std::array<bool, names.size()> given{};
-  std::vector<double> speeds{};  ///< at each of the times, a bound on the speed in the maps
-
-  /// How far that bound rises above its value at `from`, before `to`.
-  double speed_gained(double from, double to) const;
+struct Ambipolar {
+  double cross_section;  ///< of an ion with a neutral
+  double cap;            ///< on the diffusivity
 };
 
 /// The input, parsed. Tables are built here, so a bad file is refused before any grid exists.
@@ -45,6 +51,7 @@ struct Settings {
   Settings(const Input& input, const Modules& modules);
 
   bool conducts() const { return conductivity > 0; }
+  bool has_open_bottom() const { return bottom == End::open || bottom == End::driven; }
   /// The fields that the stages advance. The cleaner's potential follows them in the state.
   int evolved() const { return mhd_count + (conducts() ? 1 : 0); }
   Sponge sponge(const Block& block) const;
@@ -55,10 +62,13 @@ struct Settings {
   Section problem_keys;
   std::string problem_name;
   std::unique_ptr<Problem> problem;
-  Mesh mesh;
+  Mesh mesh{};
   Additions additions{};
   std::shared_ptr<const eos::GasTable> gas;
   std::shared_ptr<const radiation::OpacityTable> opacity;  ///< null without radiation
+  int radiation_bits = 64;
+  double metallicity = 0;
+  std::optional<Star> star;  ///< if the run is to have a given effective temperature
 
   double cfl = 0;
   double gravity = 0;
@@ -73,13 +83,17 @@ struct Settings {
   End top = End::periodic;
   std::optional<double> bottom_pressure;
   std::optional<double> bottom_entropy;
-  std::optional<Driving> driving;
+  std::optional<double> holding_field;  ///< in gauss
+  std::optional<Maps> driving;
   bool potential_field = false;
   double top_energy = 0;  ///< per unit mass above a hot top; otherwise 0
 
   bool corona = false;
   double conductivity = 0;
   LossCurve losses;
+  std::optional<Ambipolar> ambipolar;
+
+  std::optional<int> budget_level;  ///< the lowest layer of the energy budget, if there is one
 };
 
 }  // namespace lodestone::solar::detail

@@ -1,8 +1,9 @@
 #include "diagnostics.hpp"
 #include "lodestone/solar.hpp"
-#include "problems/problems.hpp"
-#include "start.hpp"
-#include "surface_maps.hpp"
+#include "loss_curves.hpp"
+#include "observables/observer.hpp"
+#include "start/problems.hpp"
+#include "start/start.hpp"
 #include "validity.hpp"
 
 namespace lodestone::solar {
@@ -17,6 +18,7 @@ class SolarSolver final : public Solver {
     for (const char* name : event_names) {
       counters()[name] = 0;
     }
+    views_ = read_views(input, declare(), settings_.metallicity);
   }
 
   Declaration declare() const override {
@@ -28,10 +30,10 @@ class SolarSolver final : public Solver {
         .time_unit = "s",
         .case_name = "solar " + settings_.problem_name,
         .readers = {.length_unit = "cm", .time_unit = "s", .z_direction = "up"}};
-    if (settings_.opacity) {
-      declaration.fields.push_back(SurfaceMaps::depth_info());
-      declaration.maps = SurfaceMaps::declared();
-    }
+    Observer::declare(settings_, declaration);
+    std::ranges::transform(views_.continuum, std::back_inserter(declaration.maps),
+                           &ContinuumView::map);
+    std::ranges::transform(views_.thin, std::back_inserter(declaration.maps), &ThinView::map);
     return declaration;
   }
 
@@ -40,11 +42,8 @@ class SolarSolver final : public Solver {
   double max_time_step(const Domain& /*domain*/) override { return next_dt_; }
 
   void allocate(Domain& domain) override {
-    domain_ = &domain;
     stepper_ = std::make_unique<Stepper>(settings_, domain);
-    if (settings_.opacity) {
-      maps_ = std::make_unique<SurfaceMaps>(domain);
-    }
+    observer_ = std::make_unique<Observer>(settings_, views_, domain, *stepper_);
   }
 
   void initialize(Domain& domain) override {
@@ -53,7 +52,7 @@ class SolarSolver final : public Solver {
     const Inflow inflow = measure_inflow(domain, settings_.gas->device());
     scalars() = {{alfven_limit_name, settings_.alfven_limit},
                  {bottom_pressure_name, inflow.pressure},
-                 {bottom_entropy_name, inflow.entropy}};
+                 {bottom_entropy_name, settings_.bottom_entropy.value_or(inflow.entropy)}};
     state_is_new_ = true;
   }
 
@@ -70,6 +69,11 @@ class SolarSolver final : public Solver {
   }
 
   void advance(Domain& domain, double time, double dt) override {
+    if (const std::optional<Star>& star = settings_.star) {
+      const Light light = measure_light(domain, stepper_->emergent());
+      scalars().at(bottom_entropy_name) +=
+          star->entropy_change(light.effective_temperature, time, dt);
+    }
     stepper_->advance(domain, time, dt, scalars());
     count(assess(domain, time + dt));
   }
@@ -80,24 +84,26 @@ class SolarSolver final : public Solver {
     return validity_.doubts(scalars());
   }
 
-  void prepare_output(const Domain& /*domain*/) override {
-    if (maps_ && !std::exchange(maps_are_current_, true)) {
-      maps_->update(*domain_, *stepper_, settings_.opacity->device());
-    }
-  }
+  void prepare_output(const Domain& /*domain*/) override { observer_->prepare(); }
 
   void derive(const Domain& domain, const std::string& name, const Fields& out) const override {
-    if (!maps_ || !maps_->derive(name, out)) {
+    if (!observer_->derive(name, out)) {
       derive_field(name, stepper_->work(), domain.state(), out);
     }
   }
 
   std::vector<Diagnostic> diagnose(const Domain& domain) const override {
     std::vector<Diagnostic> all = measure(stepper_->work(), domain.state());
-    if (const radiation::Transfer* transfer = stepper_->transfer()) {
-      std::ranges::copy(measure_light(domain, *transfer), std::back_inserter(all));
+    if (settings_.opacity) {
+      const Light light = measure_light(domain, stepper_->emergent());
+      all.push_back({"effective_temperature", light.effective_temperature, Reduction::max});
+      all.push_back({"intensity_contrast", light.contrast, Reduction::max});
     }
     all.push_back({alfven_limit_name, scalars().at(alfven_limit_name), Reduction::max});
+    if (settings_.star) {
+      all.push_back({bottom_entropy_name, scalars().at(bottom_entropy_name), Reduction::max});
+    }
+    std::ranges::copy(observer_->measure_budget(), std::back_inserter(all));
     return all;
   }
 
@@ -110,7 +116,7 @@ class SolarSolver final : public Solver {
   EventCounts assess(Domain& domain, double time) {
     next_dt_ = stepper_->assess(domain, time, scalars());
     time_ = time;
-    maps_are_current_ = false;
+    observer_->state_changed(next_dt_);
     const EventCounts events = stepper_->collect_events(domain.communicator());
     validity_.record(events, stepper_->limit_passes(), scalars());
     return events;
@@ -124,13 +130,12 @@ class SolarSolver final : public Solver {
 
   Settings settings_;
   Validity validity_;
-  Domain* domain_ = nullptr;
+  Views views_;
   std::unique_ptr<Stepper> stepper_;
-  std::unique_ptr<SurfaceMaps> maps_;
+  std::unique_ptr<Observer> observer_;
   double time_ = 0;
   double next_dt_ = 0;
   bool state_is_new_ = false;
-  bool maps_are_current_ = false;
 };
 
 }  // namespace

@@ -124,7 +124,7 @@ struct AdvanceStage {
     prefetch<Conducts ? 3 : 2>(work.thermal, at + 2 * u.stride(2));
     prefetch<evolved>(start, at);
     prefetch<evolved>(out, at);
-    prefetch<held::stiffness>(work.held, at);
+    prefetch<1>(work.held, at);
   }
 
   LODESTONE_INLINE void operator()(const Lanes& lanes) const {
@@ -178,11 +178,11 @@ void advance_stage(const Work& work, const Stage& stage, const Fields& start, co
   const Routine routine("lodestone::solar::mhd");
   const Vec3 per_length = work.block.inverse_spacing();
   if (stage.conductivity > 0) {
-    simd::for_each_pack("lodestone::solar::stage", range,
-                        AdvanceStage<true>{work, stage, per_length, start, u, out});
+    simd::for_each_stencil<2>("lodestone::solar::stage", range,
+                              AdvanceStage<true>{work, stage, per_length, start, u, out});
   } else {
-    simd::for_each_pack("lodestone::solar::stage", range,
-                        AdvanceStage<false>{work, stage, per_length, start, u, out});
+    simd::for_each_stencil<2>("lodestone::solar::stage", range,
+                              AdvanceStage<false>{work, stage, per_length, start, u, out});
   }
 }
 

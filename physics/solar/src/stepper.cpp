@@ -1,5 +1,6 @@
 #include "stepper.hpp"
 
+#include "ambipolar.hpp"
 #include "cleaning.hpp"
 #include "diffusion.hpp"
 #include "stage.hpp"
@@ -29,7 +30,7 @@ Stepper::Stepper(const Settings& settings, const Domain& domain)
     driven_field_.emplace(settings, domain);
   }
   if (settings.opacity) {
-    transfer_ = std::make_unique<radiation::Transfer>(domain, settings.opacity->bins);
+    radiation_ = std::make_unique<RadiativeHeating>(settings, domain, work_);
   } else {
     Kokkos::deep_copy(work_.held.view(held::optical_depth), 1.0);
   }
@@ -40,48 +41,45 @@ double Stepper::bytes(const Settings& settings, const Block& block) {
   return sizeof(double) * static_cast<double>(fields * block.allocated().size()) +
          (settings.potential_field ? PotentialField::bytes(block) : 0) +
          (settings.driving ? Driver::bytes(block) + DrivenField::bytes(block) : 0) +
-         (settings.opacity ? radiation::Transfer::bytes(block, settings.opacity->bins) : 0);
-}
-
-void Stepper::fill_ghosts(Domain& domain, int count, double time) {
-  const Routine routine("lodestone::solar::boundaries");
-  const Fields u = some_of(domain.state(), 0, count);
-  domain.fill_ghosts(u, boundaries_.hook(domain, u, time));
+         (settings.opacity ? RadiativeHeating::bytes(settings, block) : 0);
 }
 
 void Stepper::start(const Domain& domain) {
   if (driven_field_) {
-    driven_field_->start(domain.state(), boundaries_.maps_at(0));
+    driven_field_->start(domain, boundaries_.maps_at(0));
   }
 }
 
 void Stepper::find_heating(Domain& domain, const Fields& emission_growth) {
   const Fields& u = domain.state();
-  if (transfer_) {
-    find_radiative_heating(work_, settings_->opacity->device(), u, *transfer_, emission_growth);
+  if (radiation_) {
+    radiation_->update(work_, u, emission_growth);
     const Routine routine("lodestone::solar::boundaries");
-    domain.fill_ghosts(some_of(work_.held, held::optical_depth, 1));
+    const Fields depth = some_of(work_.held, held::optical_depth, 1);
+    fill_ghosts_by(domain, depth, MirrorGhosts{depth, 0});
     if (settings_->gravity > 0) {
       count_misplaced_surface(work_, settings_->gravity);
     }
   }
   if (!settings_->losses.empty()) {
-    losses_.apply(work_, u, !transfer_);
+    losses_.apply(work_, u, !radiation_);
   }
 }
 
 double Stepper::assess(Domain& domain, double time, const Scalars& scalars) {
   work_.per_limit_squared = std::pow(scalars.at(alfven_limit_name), -2);
   boundaries_.hold(domain, scalars);
-  fill_ghosts(domain, settings_->evolved(), time);
+  boundaries_.fill(domain, some_of(domain.state(), 0, settings_->evolved()), time);
   find_thermal(work_, domain.state(), work_.block.with_ghosts(), true);
-  const Fields emission_growth = some_of(scratch_[0], 0, transfer_ ? 1 : 0);
+  const Fields emission_growth = some_of(scratch_[0], 0, radiation_ ? 1 : 0);
   find_heating(domain, emission_growth);
   const Routine routine("lodestone::solar::time_step");
   extremes_ = find_extremes(*settings_, work_, domain, emission_growth);
   const double longest = signal_reach(*settings_, work_.block) / extremes_.signal_speed;
-  extremes_.signal_speed = std::max(
-      extremes_.signal_speed, boundary_signal_speed(*settings_, work_, domain, time, longest));
+  const double gained =
+      settings_->driving ? boundaries_.speed_gained(domain, time, time + longest) : 0;
+  extremes_.signal_speed =
+      std::max(extremes_.signal_speed, boundary_signal_speed(*settings_, work_, domain, gained));
   if (settings_->damping) {
     damping_.update(domain, extremes_.density, longest, work_.drag);
   }
@@ -103,16 +101,25 @@ void Stepper::take_stages(Domain& domain, double time, double dt) {
   for (int left = 3; left >= 1; --left) {
     const Fields& u = scratch_.at(left == 2 ? 1 : 0);
     const Fields& out = left == 1 ? start : scratch_.at(left == 2 ? 0 : 1);
-    const Routine routine("lodestone::solar::boundaries");
-    const WallHook hook = boundaries_.hook(domain, u, time + stage.share * dt);
+    const double now = time + stage.share * dt;
     stage.share = 1.0 / left;
-    domain.fill_ghosts_during(
-        u,
-        [&](const Range& part) {
-          find_thermal(work_, u, part.grown(work_.block.ghosts), settings_->conducts());
-          advance_stage(work_, stage, start, u, out, part);
-        },
-        hook);
+    boundaries_.fill(domain, u, now, [&](const Range& part) {
+      find_thermal(work_, u, part.grown(work_.block.ghosts), settings_->conducts());
+      advance_stage(work_, stage, start, u, out, part);
+    });
+  }
+}
+
+void Stepper::diffuse_state(Domain& domain, double time, double dt) {
+  const int passes = settings_->diffusion ? diffusion_passes(work_.block, extremes_, dt) : 0;
+  for (int pass = 0; pass < passes; ++pass) {
+    boundaries_.fill(domain, some_of(domain.state(), 0, mhd_count), time + dt);
+    diffuse(work_, dt / passes, domain.state(), scratch_);
+  }
+  limit_passes_ =
+      4 + passes * (1 + (work_.block.active(0) ? 1 : 0) + (work_.block.active(1) ? 1 : 0));
+  if (settings_->ambipolar) {
+    diffuse_ambipolar(*settings_->ambipolar, work_, domain, boundaries_, dt, scratch_);
   }
 }
 
@@ -121,13 +128,10 @@ void Stepper::advance(Domain& domain, double time, double dt, Scalars& scalars) 
     driven_field_->begin_step(domain.state());
   }
   take_stages(domain, time, dt);
-  const int passes = settings_->diffusion ? diffusion_passes(work_.block, extremes_, dt) : 0;
-  for (int pass = 0; pass < passes; ++pass) {
-    fill_ghosts(domain, mhd_count, time + dt);
-    diffuse(work_, dt / passes, domain.state(), scratch_);
+  if (driven_field_ && settings_->driving->has_electric_field()) {
+    driven_field_->apply_electric_field(domain.state(), boundaries_.maps_at(time + 0.5 * dt), dt);
   }
-  limit_passes_ =
-      4 + passes * (1 + (work_.block.active(0) ? 1 : 0) + (work_.block.active(1) ? 1 : 0));
+  diffuse_state(domain, time, dt);
   if (driven_field_) {
     const Routine routine("lodestone::solar::boundaries");
     const DrivenValues& maps = boundaries_.maps_at(time + dt);
@@ -140,6 +144,21 @@ void Stepper::advance(Domain& domain, double time, double dt, Scalars& scalars) 
   limit = !settings_->corona ? settings_->alfven_limit
                              : std::max({settings_->alfven_limit, 3 * extremes_.flow_speed,
                                          2 * extremes_.sound_speed, 0.99 * limit});
+}
+
+void Stepper::measure_heating(const Fields& u, double dt, const Fields& out) const {
+  for (int field = 0; field < out.count(); ++field) {
+    Kokkos::deep_copy(out.view(field), 0.0);
+  }
+  if (settings_->diffusion) {
+    add_diffusive_heating(work_, dt / diffusion_passes(work_.block, extremes_, dt), u, out);
+  }
+  if (settings_->ambipolar) {
+    find_ambipolar_heating(*settings_->ambipolar, work_, u, some_of(out, 2, 1));
+  }
+  if (!settings_->losses.empty()) {
+    losses_.measure(work_, u, some_of(out, 3, 1));
+  }
 }
 
 EventCounts Stepper::collect_events(const Communicator& ranks) {

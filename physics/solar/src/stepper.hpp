@@ -2,7 +2,7 @@
 
 #include "boundaries.hpp"
 #include "damping.hpp"
-#include "driven_field.hpp"
+#include "driving/driven_field.hpp"
 #include "heating.hpp"
 #include "thin_losses.hpp"
 #include "time_step.hpp"
@@ -32,15 +32,20 @@ class Stepper {
   int limit_passes() const { return limit_passes_; }
 
   const Work& work() const { return work_; }
-  /// Null without radiation.
-  const radiation::Transfer* transfer() const { return transfer_.get(); }
+  const DrivenValues& maps() const { return boundaries_.maps(); }
+  /// Only with radiation.
+  const Fields& emergent() const { return radiation_->emergent(); }
   /// Free for any use between steps.
-  const Fields& scratch() const { return scratch_[0]; }
+  const std::array<Fields, 2>& scratch() const { return scratch_; }
+
+  /// Sets the four fields of `out` to the resistive, viscous and ambipolar heating and the thin
+  /// losses of an assessed state, per volume and for a step of `dt`.
+  void measure_heating(const Fields& u, double dt, const Fields& out) const;
 
  private:
   void find_heating(Domain& domain, const Fields& emission_growth);
   void take_stages(Domain& domain, double time, double dt);
-  void fill_ghosts(Domain& domain, int count, double time);
+  void diffuse_state(Domain& domain, double time, double dt);
 
   const Settings* settings_;
   Kokkos::View<double*> events_;
@@ -50,7 +55,7 @@ class Stepper {
   std::optional<DrivenField> driven_field_;
   Damping damping_;
   ThinLosses losses_;
-  std::unique_ptr<radiation::Transfer> transfer_;
+  std::unique_ptr<RadiativeHeating> radiation_;
   Extremes extremes_{};
   int limit_passes_ = 1;
 };

@@ -16,12 +16,8 @@ inline constexpr double least_stiff = 0.25;
 /// internal energy per volume.
 LODESTONE_INLINE Pack stiffness_of(const eos::Gas& gas, const TablePlace<Pack>& place, Pack density,
                                    Pack energy, Pack heating, Pack emission_growth) {
-  constexpr double nudge = 1e-3;
   constexpr double most_relaxations = 1.5;  // holding the heating is unstable beyond 2
-  const Pack nudged = (1 + nudge) * energy * simd::reciprocal(density);
-  const Pack ratio =
-      gas.temperature(gas.locate(density, nudged)) * simd::reciprocal(gas.temperature(place));
-  const Pack warming = (1 / nudge) * (ratio - 1.0);  // d ln T / d ln(energy)
+  const Pack warming = gas.warming(place, energy * simd::reciprocal(density));
   // However little the emission grows, a step changes neither T nor the energy by over a half.
   const Pack size = 2 * most_relaxations * simd::abs(heating);
   const Pack response = simd::max(warming * (emission_growth + size), size);

@@ -1,16 +1,16 @@
 #pragma once
 
-#include "work.hpp"
+#include "thin_emission.hpp"
 
 namespace lodestone::solar::detail {
-
-/// "klimchuk", built in; "table", read from a text file; and "none".
-Registry<LossCurve> builtin_losses();
 
 /// Optically thin radiation of the transition region and the corona.
 class ThinLosses {
  public:
-  explicit ThinLosses(const LossCurve& curve);
+  explicit ThinLosses(const LossCurve& curve) : emission_(curve) {}
+
+  /// Sets field 0 of `out` to them, per unit volume.
+  void measure(const Work& work, const Fields& u, const Fields& out) const;
 
   /// Takes them from the held heating, or with `alone` sets it to them.
   void apply(const Work& work, const Fields& u, bool alone) const;
@@ -20,7 +20,7 @@ class ThinLosses {
   void follow(const Work& work, const Fields& u, const Range& cells, double dt) const;
 
  private:
-  Kokkos::View<PowerLaw*> pieces_;  ///< with logarithms of the temperatures
+  ThinEmission emission_;
 };
 
 }  // namespace lodestone::solar::detail

@@ -116,12 +116,10 @@ Extremes find_extremes(const Settings& settings, const Work& work, const Domain&
 }
 
 double boundary_signal_speed(const Settings& settings, const Work& work, const Domain& domain,
-                             double time, double dt) {
+                             double gained) {
   const double top =
       settings.top_energy > 0 ? signal_in_ghost_layer(work, domain, work.block.mesh_cells.z) : 0;
-  return settings.driving ? std::max(top, signal_in_ghost_layer(work, domain, -1) +
-                                              settings.driving->speed_gained(time, time + dt))
-                          : top;
+  return settings.driving ? std::max(top, signal_in_ghost_layer(work, domain, -1) + gained) : top;
 }
 
 double signal_reach(const Settings& settings, const Block& block) {

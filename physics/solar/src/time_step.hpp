@@ -21,10 +21,10 @@ struct Extremes {
 Extremes find_extremes(const Settings& settings, const Work& work, const Domain& domain,
                        const Fields& emission_growth);
 
-/// Collective. The fastest signal in the ghost cells of a driven bottom or a hot top, over a step
-/// from `time` of at most `dt`.
+/// Collective. The fastest signal in the ghost cells of a hot top, or in those of a driven bottom
+/// once its maps have `gained` this speed.
 double boundary_signal_speed(const Settings& settings, const Work& work, const Domain& domain,
-                             double time, double dt);
+                             double gained);
 
 /// How far a signal may travel in one step.
 double signal_reach(const Settings& settings, const Block& block);

@@ -17,7 +17,6 @@ struct Concern {
   const char* remedy;
 };
 
-// The energy floor is allowed more, since it stands for the molecules that warm the coolest gas.
 constexpr std::array concerns{
     Concern{Event::outside_eos, "peak_share_outside_eos_table", 0.05, false,
             "the gas left its table", "change the set-up, or choose a solar.eos that covers it"},
@@ -26,7 +25,7 @@ constexpr std::array concerns{
             "change the set-up, or choose a radiation.opacity that covers it"},
     Concern{Event::density_floor, "peak_share_density_floors", 0.02, true,
             "limits.density_floor added mass", "lower it, or lower the top of the box"},
-    Concern{Event::energy_floor, "peak_share_energy_floors", 0.1, true,
+    Concern{Event::energy_floor, "peak_share_energy_floors", 0.02, true,
             "limits.energy_floor added heat", "lower it, or lower the top of the box"},
     Concern{Event::energy_cap, "peak_share_energy_caps", 0.02, true,
             "limits.energy_cap removed heat", "raise it"},
@@ -34,6 +33,8 @@ constexpr std::array concerns{
             "limits.speed_cap slowed the gas", "raise it"},
     Concern{Event::heating_cap, "peak_share_heating_caps", 0.02, false,
             "the thin losses were too fast to follow", "shorten the step with time.max_dt"},
+    Concern{Event::ambipolar_cap, "peak_share_ambipolar_caps", 0.05, false,
+            "limits.ambipolar_cap held the diffusivity down", "raise it"},
     Concern{Event::slow_alfven_limit, "peak_share_slow_alfven_limit", 0.05, false,
             "solar.alfven_limit held the field's waves below the speed of the flow or of sound",
             "raise it"}};
@@ -43,8 +44,8 @@ constexpr const char* bottom_remedy = "raise bottom.pressure, or start from a de
 
 /// With maps of temperature, or a closed bottom, a box may be meant to hold only an atmosphere.
 bool is_fed_by_convection(const Settings& settings) {
-  return settings.bottom == End::open ||
-         (settings.driving && !settings.driving->given.at(state::energy));
+  return settings.has_open_bottom() &&
+         !(settings.driving && settings.driving->given[mapped::temperature]);
 }
 
 }  // namespace
@@ -114,8 +115,9 @@ std::vector<std::string> Validity::doubts(const Scalars& scalars) const {
                                   100 * peak, concern.remedy));
     }
   }
-  const std::optional<Driving>& driving = settings_->driving;
-  if (driving && std::ranges::max(driving->speeds) > settings_->limits.speed_cap) {
+  const std::optional<Maps>& driving = settings_->driving;
+  if (driving && driving->file &&
+      std::ranges::max(driving->file->speeds()) > settings_->limits.speed_cap) {
     lines.emplace_back("the maps of bottom.path are faster than limits.speed_cap; raise it");
   }
   if (in_most_columns(Event::surface_near_top)) {

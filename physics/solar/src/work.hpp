@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lodestone/loops.hpp"
 #include "lodestone/routine.hpp"
 #include "settings.hpp"
 
@@ -31,8 +32,21 @@ inline Range own_layers(const Block& block, int first, int end) {
   return cells.intersection(cells.with(2, first - block.offset.z, end - block.offset.z));
 }
 
+/// The block's columns, as one layer.
+inline Range columns_of(const Block& block) { return block.interior().with(2, 0, 1); }
+
 /// The index from 0 to `period` - 1 that is a periodic image of `index`.
 constexpr int wrapped(int index, int period) { return (index % period + period) % period; }
+
+/// The shortest offset between the periodic images of two points. It is 0 along a collapsed axis.
+KOKKOS_INLINE_FUNCTION Vec3 nearest_image(const Block& block, Vec3 offset) {
+  for (int axis = 0; axis < 2; ++axis) {
+    const double period = block.mesh_cells[axis] * block.spacing[axis];
+    offset[axis] =
+        block.active(axis) ? offset[axis] - period * std::round(offset[axis] / period) : 0;
+  }
+  return offset;
+}
 
 /// Over `range` on all ranks, the largest of each of `body(Lanes) -> array<Pack, N>`, and at least
 /// 0. A NaN is passed over.
@@ -71,6 +85,25 @@ class SharedFields {
   Kokkos::View<double*, PinnedSpace> storage_;
   Fields fields_;
 };
+
+/// Copies `count` fields over `range`.
+inline void copy_fields(const Fields& from, const Fields& to, int count, const Range& range) {
+  for_each(
+      "lodestone::solar::copy", range, KOKKOS_LAMBDA(Index at) {
+        for (int field = 0; field < count; ++field) {
+          to(field, at) = from(field, at);
+        }
+      });
+}
+
+/// Collective. The sum of `body(Index) -> Vec3` over `range` on all ranks.
+template <class Body>
+Vec3 sum_everywhere(const Domain& domain, const Range& range, const Body& body) {
+  const Vec3 own = reduce("lodestone::solar::sums", range, Vec3{}, body, Add{});
+  std::array sums{own.x, own.y, own.z};
+  domain.communicator().reduce(sums, Reduction::sum);
+  return {sums[0], sums[1], sums[2]};
+}
 
 /// Fills one field, over its whole range, from host memory.
 inline void upload(const std::vector<double>& values, const Fields& fields, int field) {

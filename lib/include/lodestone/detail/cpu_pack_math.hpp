@@ -40,6 +40,20 @@ LODESTONE_INLINE Pack exp(Pack x) {
          reinterpret_cast<Pack>((reinterpret_cast<Bits>(shifted) + 1023) << 52);
 }
 
+/// For |x| < 85, to a few units in the last place.
+LODESTONE_INLINE FloatPack exp(FloatPack x) {
+  using FloatBits = std::uint32_t __attribute__((vector_size(sizeof(FloatPack))));
+  constexpr float rounder = 0x1.8p23F;
+  const FloatPack shifted = mul_add(0x1.715476p0, x, splat<FloatPack>(rounder));
+  const FloatPack power = shifted - rounder;
+  const FloatPack r = mul_add(-0x1.7f7d1cp-20, power, mul_add(-0x1.62e4p-1, power, x));
+  auto series = splat<FloatPack>(1 / 720.0);
+  for (const double term : {1 / 120.0, 1 / 24.0, 1 / 6.0, 0.5, 1.0, 1.0}) {
+    series = mul_add(series, r, splat<FloatPack>(term));
+  }
+  return series * reinterpret_cast<FloatPack>((reinterpret_cast<FloatBits>(shifted) + 127) << 23);
+}
+
 /// For positive normal numbers, to a few units in the last place. Others give finite nonsense.
 LODESTONE_INLINE Pack log(Pack x) {
   constexpr std::uint64_t one = 0x3ff0000000000000;

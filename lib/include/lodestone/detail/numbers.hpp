@@ -52,6 +52,7 @@ LODESTONE_INLINE bool any(bool condition) { return condition; }
 LODESTONE_INLINE int count_true(bool condition) { return condition ? 1 : 0; }
 LODESTONE_INLINE double abs(double x) { return std::fabs(x); }
 LODESTONE_INLINE double exp(double x) { return std::exp(x); }
+LODESTONE_INLINE float exp(float x) { return expf(x); }
 LODESTONE_INLINE double log(double x) { return std::log(x); }
 
 /// The whole part of a number from 0 to 2^31.

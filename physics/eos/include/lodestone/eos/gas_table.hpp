@@ -51,6 +51,12 @@ class Gas {
     return simd::exp(table_.value(log_electron_density, place));
   }
 
+  /// The derivative of ln(temperature) by ln(energy), where `place` has this energy.
+  template <class Real>
+  LODESTONE_INLINE Real warming(const TablePlace<Real>& place, Real energy) const {
+    return table_.slope_x(log_temperature, place) * energy * simd::reciprocal(above_zero(energy));
+  }
+
   template <class Real>
   LODESTONE_INLINE static auto outside(const TablePlace<Real>& place) {
     return place.share_x < 0.0 || place.share_x > 1.0 || place.share_y < 0.0 || place.share_y > 1.0;
@@ -77,6 +83,17 @@ class Gas {
     place.element = row + below;
     const double rest = (value - table_.value(function, place)) / table_.slope_x(function, place);
     return energy_zero_ + simd::exp(axis[below] + rest);
+  }
+
+  /// The state with this pressure and temperature.
+  KOKKOS_FUNCTION DensityAndEnergy state_at_temperature(double pressure, double temperature) const {
+    constexpr double rough_gas_constant = 1e8;
+    DensityAndEnergy state{pressure / (rough_gas_constant * temperature), 0};
+    for (int iteration = 0; iteration < 12; ++iteration) {
+      state.energy = energy_where(log_temperature, simd::log(temperature), state.density);
+      state.density *= pressure / this->pressure(locate(state.density, state.energy));
+    }
+    return state;
   }
 
   /// The state with this pressure and entropy, by Newton's method from `guess`.
@@ -123,6 +140,8 @@ class Gas {
 struct GasTable {
   Table table;
   double energy_zero = 0;
+  /// The least energy that a solver should allow. By default it is that of atomic gas at 2450 K.
+  double energy_floor = 1.75e12;
 
   Gas host() const { return {table.host(), energy_zero}; }
   Gas device() const { return {table.device(), energy_zero}; }
@@ -130,7 +149,11 @@ struct GasTable {
 
 using GasTables = Registry<std::shared_ptr<const GasTable>>;
 
-/// "saha", the partly ionised solar mixture; "muram", read from MURaM's file; and "ideal".
+/// The key `metallicity`: the logarithm to base 10 of the metals' abundance over the Sun's.
+double read_metallicity(const Section& keys);
+
+/// "saha", the solar mixture with its ions and molecules; "muram", read from MURaM's file; and
+/// "ideal".
 GasTables builtin_gas_tables();
 
 }  // namespace lodestone::eos

@@ -70,6 +70,10 @@ struct OpacityTable {
   Opacity device() const { return {table.device(), bins}; }
 };
 
+/// The continuum of the solar mixture at one wavelength, in cm. It is channel 0, and there are no
+/// bins. The Planck function is per unit of wavelength.
+std::shared_ptr<const OpacityTable> continuum_table(double wavelength, double metallicity = 0);
+
 using OpacityTables = Registry<std::shared_ptr<const OpacityTable>>;
 
 /// "grey" and "four_bin", computed for the solar mixture; and "muram", read from MURaM's file.

@@ -17,22 +17,24 @@ std::array<Vec3, upward_rays> ray_directions();
 /// Radiative transfer by short characteristics, in a box that is periodic in x and y. Values live
 /// on cell corners, corner `at` being the lowest one of cell `at`. Nothing enters from above, and
 /// the intensity that enters from below is the source function. No state passes from one solution
-/// to the next.
-class Transfer {
+/// to the next. The medium and the rays have the precision of `Real`, which is double or float.
+template <class Real>
+class BasicTransfer {
  public:
-  /// Collective. The mesh needs more than one cell along z.
-  Transfer(const Domain& domain, int bins);
-  ~Transfer();
-  Transfer(const Transfer&) = delete;
-  Transfer& operator=(const Transfer&) = delete;
+  /// Collective. The mesh needs more than one cell along z. `cells`, if it has any fields, takes
+  /// the results in place of fields of the transfer's own.
+  BasicTransfer(const Domain& domain, int bins, const Fields& cells = {});
+  ~BasicTransfer();
+  BasicTransfer(const BasicTransfer&) = delete;
+  BasicTransfer& operator=(const BasicTransfer&) = delete;
 
-  /// Device memory that a Transfer takes.
+  /// Device memory that it takes, bar `cells()`.
   static double bytes(const Block& block, int bins);
 
   /// Set these fields of `medium()` on `medium_range()` before each solution.
   static constexpr int extinction(int bin) { return 2 * bin; }  ///< per unit length
   static constexpr int source(int bin) { return 2 * bin + 1; }
-  const Fields& medium() const;
+  const BasicFields<Real>& medium() const;
   Range medium_range() const;
 
   /// Collective.
@@ -54,17 +56,33 @@ class Transfer {
   std::unique_ptr<Parts> parts_;
 };
 
-/// The intensity at the end of a path of this optical depth, along which the source is linear.
+using Transfer = BasicTransfer<double>;
+
+/// The excess of the intensity over the source function at the end of a path of this optical depth,
+/// along which the source falls linearly by `fall`. Deep down the excess is a tiny part of the
+/// intensity, and carries all of the flux.
+template <class Real>
+LODESTONE_INLINE Real excess_after(Real excess, Real depth, Real fall) {
+  using simd::splat;
+  // The cap keeps subnormal numbers, which are slow, out of the products.
+  const Real transmitted = simd::exp(-simd::min(depth, splat<Real>(60, 30)));
+  Real series = splat<Real>(1 / 6.0);
+  if constexpr (simd::is_narrow<Real>) {
+    series = simd::mul_add(
+        depth, simd::mul_add(depth, splat<Real>(1 / 120.0), splat<Real>(-1 / 24.0)), series);
+  }
+  series = simd::mul_add(depth, simd::mul_add(depth, series, splat<Real>(-0.5)), splat<Real>(1));
+  const Real mean_transmitted = depth < splat<Real>(1e-4, 0.15)
+                                    ? series
+                                    : (splat<Real>(1) - transmitted) * simd::reciprocal(depth);
+  return simd::mul_add(transmitted, excess, mean_transmitted * fall);
+}
+
+/// The intensity at the end of such a path.
 template <class Real>
 LODESTONE_INLINE Real intensity_after(Real entering, Real depth, Real source_before,
                                       Real source_after) {
-  // The cap keeps subnormal numbers, which are slow, out of the products.
-  const Real transmitted = simd::exp(-simd::min(depth, simd::splat<Real>(60)));
-  const Real series = simd::mul_add(depth, depth * (1 / 6.0) - 0.5, simd::splat<Real>(1));
-  const Real mean_transmitted =
-      depth < 1e-4 ? series : (1.0 - transmitted) * simd::reciprocal(depth);
-  return simd::mul_add(transmitted, entering - source_before,
-                       simd::mul_add(mean_transmitted, source_before - source_after, source_after));
+  return source_after + excess_after(entering - source_before, depth, source_before - source_after);
 }
 
 }  // namespace lodestone::radiation

@@ -1,6 +1,8 @@
 #include "lodestone/start_file.hpp"
-#include "problems/problems.hpp"
-#include "work.hpp"
+#include "potential_volume.hpp"
+#include "start/layers.hpp"
+#include "start/problems.hpp"
+#include "start/start.hpp"
 
 namespace lodestone::solar::detail {
 namespace {
@@ -24,6 +26,20 @@ void to_start_values(const AsConserved& conserved, std::span<double> cell) {
   }
 }
 
+/// Fills the layers above the file's with gas at rest, which continues the mean pressure of its
+/// last layer, and with the potential field that continues that layer's B_z.
+void extend_upward(const Start& start, int first, std::optional<double> temperature,
+                   double corona) {
+  const MeanGas last = mean_gas(start, first - 1);
+  const double half_layer = 0.5 * start.gravity * start.domain->mesh().spacing(2);
+  stack_layers({last.pressure * std::exp(-half_layer * last.density / last.pressure), std::nullopt,
+                temperature.value_or(last.temperature), corona},
+               first, start);
+  PotentialVolume potential(*start.domain, true);
+  potential.take_layer(start.values, first - 1);
+  potential.add(first - 1, first, start.values);
+}
+
 /// An HDF5 file with the names and units of a snapshot or of a checkpoint.
 class FromFile final : public Problem {
  public:
@@ -35,20 +51,31 @@ class FromFile final : public Problem {
       except.insert(except.end(),
                     {"limits.energy_cap", "limits.speed_cap", "solar.alfven_limit", "top.field"});
     }
+    if (file_.earlier().setting("solar.eos") == "\"saha\"" &&
+        !file_.earlier().setting("eos.saha.metallicity")) {
+      except.emplace_back(
+          "limits.energy_floor");  // it stood in for the molecules that this gas lacked
+    }
+    if (file_.earlier().setting("solar.effective_temperature")) {
+      except.emplace_back("bottom.entropy");  // the run has steered away from it
+    }
     file_.earlier().pass_on(keys.input(),
                             {"solar.", "eos.", "radiation.", "opacity.", "corona.", "losses.",
-                             "limits.", "bottom.", "top.", "time.cfl"},
+                             "ambipolar.", "limits.", "bottom.", "top.", "time.cfl"},
                             except);
+    atmosphere_temperature_ = keys.find<double>("atmosphere_temperature", positive);
+    corona_temperature_ = read_corona_temperature(keys);
   }
 
   void validate(const Mesh& mesh) const override {
-    std::vector<std::string> binding{"solar.eos", "eos.ideal.", "solar.gravity"};
+    std::vector<std::string> binding{"solar.eos", "eos.ideal.", "eos.saha.metallicity",
+                                     "solar.gravity", "solar.metallicity"};
     if (had_corona()) {
       binding.emplace_back("corona.enabled");
     }
     file_.earlier().require_unchanged(keys_.input(), binding);
     file_.require_readable(keys_);
-    file_.validate(keys_, mesh, fields());
+    file_.validate(keys_, file_.part_below_top(mesh), fields());
     file_.refuse_new_joins(keys_.input(), mesh, {"periodic"});
   }
 
@@ -58,7 +85,11 @@ class FromFile final : public Problem {
     if (domain.saved().at(state::heat_flux).name == heat_flux_name && file_.has(heat_flux_name)) {
       wanted.list.push_back({.dataset = heat_flux_name, .field = state::heat_flux});
     }
-    file_.load(domain, wanted, start.values);
+    const Mesh covered = file_.part_below_top(domain.mesh());
+    file_.load(domain, wanted, start.values, covered);
+    if (covered.cells.z < domain.mesh().cells.z) {
+      extend_upward(start, covered.cells.z, atmosphere_temperature_, corona_temperature_);
+    }
   }
 
  private:
@@ -89,6 +120,8 @@ class FromFile final : public Problem {
 
   Section keys_;
   StartFile file_;
+  std::optional<double> atmosphere_temperature_;
+  double corona_temperature_ = 0;
 };
 
 }  // namespace

@@ -11,14 +11,14 @@ class SurfaceMaps {
   static FieldInfo depth_info();
   static std::vector<MapInfo> declared();
 
-  /// Collective.
-  explicit SurfaceMaps(const Domain& domain);
+  /// Collective. The optical depth goes to the one field of `depth`.
+  SurfaceMaps(const Domain& domain, const Fields& depth);
 
   /// Collective. The results last until the next step.
   void update(Domain& domain, const Stepper& stepper, const radiation::Opacity& opacity);
 
-  /// Returns false if `name` is neither a map nor the optical depth.
-  bool derive(const std::string& name, const Fields& out) const;
+  /// In the order declared.
+  const Fields& maps() const { return maps_.fields(); }
 
  private:
   void pass_depths_down() const;

@@ -1,8 +1,10 @@
-#include "start.hpp"
+#include "start/start.hpp"
 
 #include <numbers>
 
-#include "lodestone/loops.hpp"
+#include "driving/driver.hpp"
+#include "potential_volume.hpp"
+#include "start/spots.hpp"
 
 namespace lodestone::solar::detail {
 namespace {
@@ -61,14 +63,78 @@ KOKKOS_FUNCTION void conserve_cell(const Fields& u, Index at, Vec3 velocity, Vec
   }
 }
 
+/// The layer at the given height, or else the lowest whose pressure is that of a photosphere.
+int find_surface(const Settings& settings, const Start& start) {
+  if (settings.additions.surface_level) {
+    return *settings.additions.surface_level;
+  }
+  const double photospheric =
+      settings.star ? settings.star->surface_pressure : 1e5 * settings.share_of_solar_gravity();
+  for (int level = 0; level < settings.mesh.cells.z; ++level) {
+    if (mean_gas(start, level).pressure < photospheric) {
+      return level;
+    }
+  }
+  return 0;
+}
+
+void take_magnetogram(const Maps& magnetogram, const Block& block, const Fields& map) {
+  Driver driver(magnetogram, block);
+  const DrivenValues values = driver.at(0);
+  for_each(
+      "lodestone::solar::take_magnetogram", map.range(), KOKKOS_LAMBDA(Index at) {
+        map(0, at) = gauss_per_unit * values.value_or(mapped::field + 2, at, 0);
+      });
+  Kokkos::fence();
+}
+
+/// Adds the field of the magnetogram and the spots, which is potential above the surface.
+void add_active_region(const Settings& settings, const Start& start) {
+  const Additions& added = settings.additions;
+  const Block& block = start.domain->block();
+  const int surface = find_surface(settings, start);
+  const double surface_pressure = mean_gas(start, surface).pressure;
+  const Fields map("lodestone::solar::magnetogram", 1, columns_of(block));
+  if (added.magnetogram) {
+    take_magnetogram(*added.magnetogram, block, map);
+  }
+  for (const Spot& spot : added.spots) {
+    add_spot_to_map(spot, block, map);
+    deepen_spot(spot, surface, surface_pressure, start);
+  }
+  PotentialVolume potential(*start.domain, settings.potential_field);
+  potential.take_map(map);
+  potential.add(surface, 0, start.values);
+  Kokkos::fence();
+}
+
 }  // namespace
+
+MeanGas mean_gas(const Start& start, int level) {
+  const Fields values = start.values;
+  const eos::Gas gas = start.gas->device();
+  const Domain& domain = *start.domain;
+  const Vec3 sums = sum_everywhere(
+      domain, own_layers(domain.block(), level, level + 1), KOKKOS_LAMBDA(Index at) {
+        const double density = values(Start::density, at);
+        const TablePlace<double> place =
+            gas.locate(density, values(Start::internal_energy, at) / density);
+        return Vec3{density, gas.pressure(place), gas.temperature(place)};
+      });
+  const Vec3 means = 1.0 / domain.mesh().cells.x / domain.mesh().cells.y * sums;
+  return {means.x, means.y, means.z};
+}
 
 void start_problem(const Settings& settings, Domain& domain) {
   const Fields u = domain.state();
   const Block block = domain.block();
-  const Additions added = settings.additions;
-  settings.problem->initialize({&domain, settings.gas.get(), settings.gravity, u});
+  const Start start{&domain, settings.gas.get(), settings.gravity, u};
+  settings.problem->initialize(start);
   check(settings, domain);
+  if (settings.additions.magnetogram || !settings.additions.spots.empty()) {
+    add_active_region(settings, start);
+  }
+  const Stirring added = settings.additions.stirring;
   for_each(
       "lodestone::solar::start", block.interior(), KOKKOS_LAMBDA(Index at) {
         const Vec3 field = added.field + added.arcade * arcade_at(block, at);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver.hpp"
+#include "driving/driver.hpp"
 #include "plane_transform.hpp"
 
 namespace lodestone::solar::detail {
@@ -8,7 +8,7 @@ namespace lodestone::solar::detail {
 /// Lets a driven bottom change the field only by the curl of an electric field, which the central
 /// differences keep free of divergence. The electric field is horizontal, and fades over the lowest
 /// few layers. It brings B_z of the first layer to its map. Without that map, B_z takes the flux
-/// that the driven velocity and horizontal field carry in. Every call is collective.
+/// that the other maps carry in. Every call is collective.
 class DrivenField {
  public:
   DrivenField(const Settings& settings, const Domain& domain);
@@ -16,10 +16,13 @@ class DrivenField {
   static double bytes(const Block& block) { return PlaneTransform::bytes(block, 2); }
 
   /// Adds to a first state the potential field that gives its first layer the map's B_z.
-  void start(const Fields& u, const DrivenValues& maps);
+  void start(const Domain& domain, const DrivenValues& maps);
 
   /// Notes the divergence before a step. The ghosts of the field must be filled, here and below.
   void begin_step(const Fields& u) const;
+
+  /// Lets the maps' electric field act over a step, at the wall.
+  void apply_electric_field(const Fields& u, const DrivenValues& maps, double dt) const;
 
   void end_step(const Fields& u, const DrivenValues& maps);
 

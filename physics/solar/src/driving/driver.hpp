@@ -4,16 +4,19 @@
 
 namespace lodestone::solar::detail {
 
-/// The maps of a Driving at one time, as kernels see them. They are numbered like the state, with
-/// velocity in place of momentum and temperature in place of energy.
+/// Maps at one time, as kernels see them. Fields are in the state's units, and electric fields in
+/// those of a velocity times a field.
 struct DrivenValues {
-  std::array<bool, Driving::names.size()> given{};
+  MapFlags given{};
   Fields earlier;
   Fields later;
   double share = 0;
 
+  /// A map may leave some columns free, which it marks by NaN.
   KOKKOS_FUNCTION double value_or(int map, Index at, double otherwise) const {
-    return given[map] ? simd::lerp(earlier(map, at), later(map, at), share) : otherwise;
+    const double value =
+        given[map] ? simd::lerp(earlier(map, at), later(map, at), share) : otherwise;
+    return value == value ? value : otherwise;
   }
 };
 
@@ -23,22 +26,28 @@ constexpr double continued_to(int level, double first, double second) {
   return first + level * (second - first);
 }
 
-/// Keeps on the device the two maps that enclose the time.
+/// Keeps maps on the device, over the block's columns and their ghosts. Of a file it keeps the two
+/// that enclose the time.
 class Driver {
  public:
-  Driver(const Driving& driving, const Block& block);
+  Driver(const Maps& maps, const Block& block);
 
   static double bytes(const Block& block);
 
   const DrivenValues& at(double time);
 
+  /// How far the speed in the maps may rise above its value at `from`, before `to`.
+  double speed_gained(double from, double to);
+
  private:
   void read(int frame, const Fields& maps) const;
+  void follow_file(double time);
 
-  const Driving* driving_;
+  const Maps* maps_;
   Block block_;
   DrivenValues values_;
   std::optional<int> frame_;  ///< of the earlier map
+  std::optional<double> time_;
 };
 
 }  // namespace lodestone::solar::detail

@@ -3,7 +3,7 @@
 #include <charconv>
 
 #include "lodestone/binary_file.hpp"
-#include "problems/problems.hpp"
+#include "start/problems.hpp"
 #include "work.hpp"
 
 namespace lodestone::solar::detail {

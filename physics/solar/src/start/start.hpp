@@ -5,6 +5,15 @@
 
 namespace lodestone::solar::detail {
 
+struct MeanGas {
+  double density;
+  double pressure;
+  double temperature;
+};
+
+/// Collective. The means over a layer of a first state.
+MeanGas mean_gas(const Start& start, int level);
+
 /// Sets the state from the problem and the additions.
 void start_problem(const Settings& settings, Domain& domain);
 

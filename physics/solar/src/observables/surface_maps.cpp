@@ -1,4 +1,4 @@
-#include "surface_maps.hpp"
+#include "observables/surface_maps.hpp"
 
 #include "lodestone/loops.hpp"
 
@@ -142,8 +142,6 @@ struct SampleColumn {
 
 namespace {
 
-Range columns_of(const Domain& domain) { return domain.block().interior().with(2, 0, 1); }
-
 void add_depths_above(const Block& block, const Fields& above, const Fields& depth) {
   for_each(
       "lodestone::solar::add_depths", block.interior().with(2, 0, 1), KOKKOS_LAMBDA(Index at) {
@@ -152,12 +150,6 @@ void add_depths_above(const Block& block, const Fields& above, const Fields& dep
           depth(0, at) += offset;
         }
       });
-}
-
-void copy_out(const Fields& from, int field, const Fields& out) {
-  for_each(
-      "lodestone::solar::copy_out", out.range(),
-      KOKKOS_LAMBDA(Index at) { out(0, at) = from(field, at); });
 }
 
 }  // namespace
@@ -184,11 +176,12 @@ std::vector<MapInfo> SurfaceMaps::declared() {
             {"tau1_height", "cm"}}}};
 }
 
-SurfaceMaps::SurfaceMaps(const Domain& domain)
+SurfaceMaps::SurfaceMaps(const Domain& domain, const Fields& depth)
     : column_(domain.column()),
-      own_depths_("lodestone::solar::own_depths", 2, columns_of(domain)),
-      depths_above_("lodestone::solar::depths_above", 2, columns_of(domain)),
-      maps_("lodestone::solar::maps", map::count, columns_of(domain)) {}
+      own_depths_("lodestone::solar::own_depths", 2, columns_of(domain.block())),
+      depths_above_("lodestone::solar::depths_above", 2, columns_of(domain.block())),
+      maps_("lodestone::solar::maps", map::count, columns_of(domain.block())),
+      depth_(depth) {}
 
 void SurfaceMaps::pass_depths_down() const {
   const std::span<double> above = depths_above_.on_host();
@@ -208,34 +201,15 @@ void SurfaceMaps::update(Domain& domain, const Stepper& stepper,
                          const radiation::Opacity& opacity) {
   const Work& work = stepper.work();
   const Fields& u = domain.state();
-  depth_ = some_of(stepper.scratch(), 0, 1);
-  for_each("lodestone::solar::trace_columns", columns_of(domain),
+  for_each("lodestone::solar::trace_columns", columns_of(domain.block()),
            TraceColumn{work, opacity, u, depth_, own_depths_.fields(), maps_.fields()});
   pass_depths_down();
   add_depths_above(work.block, depths_above_.fields(), depth_);
   domain.fill_ghosts(depth_);
-  for_each("lodestone::solar::sample_columns", columns_of(domain),
-           SampleColumn{work, u, depth_, depths_above_.fields(), stepper.transfer()->emergent(),
-                        maps_.fields()});
+  for_each(
+      "lodestone::solar::sample_columns", columns_of(domain.block()),
+      SampleColumn{work, u, depth_, depths_above_.fields(), stepper.emergent(), maps_.fields()});
   maps_.sum_over(column_);
-}
-
-bool SurfaceMaps::derive(const std::string& name, const Fields& out) const {
-  if (name == depth_info().name) {
-    copy_out(depth_, 0, out);
-    return true;
-  }
-  int index = 0;
-  for (const MapInfo& group : declared()) {
-    for (const FieldInfo& field : group.fields) {
-      if (field.name == name) {
-        copy_out(maps_.fields(), index, out);
-        return true;
-      }
-      ++index;
-    }
-  }
-  return false;
 }
 
 }  // namespace lodestone::solar::detail

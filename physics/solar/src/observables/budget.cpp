@@ -1,0 +1,58 @@
+#include "observables/budget.hpp"
+
+namespace lodestone::solar::detail {
+namespace {
+
+double total_of(const Fields& fields, int field, const Range& cells) {
+  return sum_over(
+      "lodestone::solar::budget", cells, KOKKOS_LAMBDA(Index at) { return fields(field, at); });
+}
+
+double total_field_energy(const Fields& u, const Range& cells) {
+  return sum_over(
+      "lodestone::solar::field_energy", cells, KOKKOS_LAMBDA(Index at) {
+        const Vec3 field = load_vector<double>(u, state::field, u.offset(at));
+        return 0.5 * dot(field, field);
+      });
+}
+
+/// The electric field is that of the maps, or else that of the flow.
+double total_poynting_flux(const Fields& u, const Range& layer, bool electric,
+                           const DrivenValues& maps) {
+  return sum_over(
+      "lodestone::solar::poynting_flux", layer, KOKKOS_LAMBDA(Index at) {
+        const Cell cell = Cell::from(u, u.offset(at));
+        const Vec3 electric_field = electric
+                                        ? Vec3{maps.value_or(mapped::electric_field, at, 0),
+                                               maps.value_or(mapped::electric_field + 1, at, 0), 0}
+                                        : 1 / cell.density * cross(cell.field, cell.momentum);
+        return cross(electric_field, cell.field).z;
+      });
+}
+
+}  // namespace
+
+Budget::Budget(const Settings& settings, const Domain& domain)
+    : level_(*settings.budget_level),
+      electric_(level_ == 0 && settings.driving && settings.driving->has_electric_field()),
+      potential_(domain, settings.potential_field) {}
+
+std::vector<Diagnostic> Budget::measure(const Stepper& stepper, const Fields& u,
+                                        const Fields& rates) {
+  const Block& block = stepper.work().block;
+  const Range cells = own_layers(block, level_, block.mesh_cells.z);
+  const double volume = block.cell_volume();
+  potential_.take_layer(u, level_);
+  std::vector<Diagnostic> columns{
+      {"free_magnetic_energy", volume * total_field_energy(u, cells) - potential_.energy(level_)},
+      {"poynting_flux", volume / block.spacing.z *
+                            total_poynting_flux(u, own_layers(block, level_, level_ + 1), electric_,
+                                                stepper.maps())},
+      {"radiative_heating", volume * total_of(stepper.work().held, held::heating, cells)}};
+  for (int field = 0; const char* name : rate_names) {
+    columns.push_back({name, volume * total_of(rates, field++, cells)});
+  }
+  return columns;
+}
+
+}  // namespace lodestone::solar::detail
