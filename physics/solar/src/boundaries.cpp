@@ -59,7 +59,7 @@ void Boundaries::hold(const Domain& domain, const Scalars& scalars) {
   const double pressure = settings.bottom_pressure.value_or(scalars.at(bottom_pressure_name));
   const double stored_entropy = scalars.at(bottom_entropy_name);
   const Vec3 means = mean_pressures(domain, settings.gas->device(), domain.state());
-  const bool tied = settings.driving && settings.driving->has_electric_field();
+  const bool tied = settings.driving && settings.driving->is_wall;
   open_bottom_ = {
       .gas = settings.gas->device(),
       .mean_pressure = means.x,

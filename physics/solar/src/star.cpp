@@ -10,9 +10,9 @@ namespace {
 using radiation::stefan_boltzmann;
 
 /// In pressure scale heights. It gives the Sun the entropy with which its boxes shine at 5772 K.
-constexpr double mixing_length = 1.9;
+constexpr double mixing_length = 1.72;
 /// The built-in box's pressure at the bottom over that at the surface.
-constexpr double usual_pressure_ratio = 60;
+constexpr double usual_pressure_ratio = 55;
 
 /// The gas at one level of the model.
 struct Level {
@@ -162,7 +162,7 @@ std::string Star::box_defaults() const {
       "bottom = {{ pressure = {2:.3e}, entropy = {3:.5e} }}\n"
       "problem.atmosphere_temperature = {4:.0f}\n"
       "time.end = {5:.1e}\noutput.map_interval = {6:.0e}",
-      4.3 * depth, 1.55 * depth, bottom_pressure, entropy, 0.76 * effective_temperature,
+      4.6 * depth, 1.65 * depth, bottom_pressure, entropy, 0.76 * effective_temperature,
       20 * transit, transit);
 }
 

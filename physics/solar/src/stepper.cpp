@@ -128,8 +128,13 @@ void Stepper::advance(Domain& domain, double time, double dt, Scalars& scalars) 
     driven_field_->begin_step(domain.state());
   }
   take_stages(domain, time, dt);
-  if (driven_field_ && settings_->driving->has_electric_field()) {
-    driven_field_->apply_electric_field(domain.state(), boundaries_.maps_at(time + 0.5 * dt), dt);
+  if (driven_field_) {
+    if (settings_->driving->has_electric_field()) {
+      driven_field_->apply_electric_field(domain.state(), boundaries_.maps_at(time + 0.5 * dt), dt);
+    }
+    boundaries_.maps_at(time + dt);
+    boundaries_.fill_field(domain);
+    driven_field_->note_inflow(domain.state());
   }
   diffuse_state(domain, time, dt);
   if (driven_field_) {

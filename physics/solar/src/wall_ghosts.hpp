@@ -26,7 +26,7 @@ KOKKOS_INLINE_FUNCTION void set_gas(const Fields& u, Index at, eos::DensityAndEn
 }
 
 /// Gas leaves as it is and enters with a set entropy. Departures from the mean pressure fade
-/// downward, which lets sound waves out. Where the bottom holds the field, it is a wall at rest.
+/// downward, which lets sound waves out. Where the bottom holds the field, it is a wall.
 struct OpenBottom {
   eos::Gas gas;
   double mean_pressure;  ///< of the first layer
@@ -72,10 +72,13 @@ struct OpenBottom {
     if (const double temperature = driven.value_or(mapped::temperature, at, 0); temperature > 0) {
       ghost.energy = gas.energy_where(eos::log_temperature, std::log(temperature), ghost.density);
     }
-    Vec3 momentum = (1 - 2 * held) * mirror.momentum;
+    Vec3 momentum;
     for (int axis = 0; axis < 3; ++axis) {
-      const double velocity = driven.value_or(mapped::velocity + axis, at, NAN);
-      momentum[axis] = velocity == velocity ? ghost.density * velocity : momentum[axis];
+      // The ghosts of a wall make the gas move with the wall on its face.
+      const double given = driven.value_or(mapped::velocity + axis, at, NAN);
+      const double open = given == given ? ghost.density * given : mirror.momentum[axis];
+      const double tied = (given == given ? 2 * given : 0) - mirror.momentum[axis] / mirror.density;
+      momentum[axis] = simd::lerp(open, ghost.density * tied, held);
     }
     set_gas(u, at, ghost, momentum);
   }

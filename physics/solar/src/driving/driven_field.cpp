@@ -31,18 +31,21 @@ void solve_for_step(const Modes& modes) {
       KOKKOS_LAMBDA(Index at) { Laplacian(modes, at).solve(modes, at, {1, 1}); });
 }
 
+/// In one layer of a column, or 0 if the block does not hold that layer.
+KOKKOS_FUNCTION double divergence_in(const Block& block, const Fields& u, Index foot, int level) {
+  const Index at = foot + along(2, level - block.offset.z);
+  return at.z >= 0 && at.z < block.cells.z
+             ? divergence<double>(u, state::field, u.offset(at), block.inverse_spacing())
+             : 0;
+}
+
 /// Sets the first plane of `sources` to the divergence of the first two layers, less what it held.
 void note_divergence(const Block& block, const Fields& u, const Fields& sources, bool afresh) {
-  const Vec3 per_length = block.inverse_spacing();
   for_each(
       "lodestone::solar::bottom_divergence", sources.range().with(2, 0, 1),
       KOKKOS_LAMBDA(Index foot) {
         for (int level = 0; level < 2; ++level) {
-          const Index at = foot + along(2, level - block.offset.z);
-          const double now = at.z >= 0 && at.z < block.cells.z
-                                 ? divergence<double>(u, state::field, u.offset(at), per_length)
-                                 : 0;
-          sources(level, foot) = now - (afresh ? 0 : sources(level, foot));
+          sources(level, foot) = divergence_in(block, u, foot, level) - (afresh ? 0 : sources(level, foot));
         }
       });
 }
@@ -68,7 +71,7 @@ void inject_flux(const Block& block, const DrivenValues& maps, double dt, const 
 }
 
 /// Horizontal field that came in with a divergence must bring its vertical flux through the wall.
-void follow_inflow(const Block& block, const Fields& sources) {
+void follow_inflow(const Block& block, const Fields& u, const Fields& sources) {
   const Taper taper(block, false);
   double fall = 0;
   for (int level = 0; level < taper.layers_reached(); ++level) {
@@ -77,7 +80,8 @@ void follow_inflow(const Block& block, const Fields& sources) {
   const double height = 1 / fall;
   for_each(
       "lodestone::solar::entering_flux", sources.range().with(2, 0, 1), KOKKOS_LAMBDA(Index at) {
-        sources(0, at + along(2)) = height * (sources(0, at) + sources(1, at));
+        const double now = divergence_in(block, u, at, 0) + divergence_in(block, u, at, 1);
+        sources(0, at + along(2)) = height * (now - (sources(0, at) + sources(1, at)));
       });
 }
 
@@ -108,18 +112,18 @@ void DrivenField::begin_step(const Fields& u) const {
   note_divergence(block_, u, sources_.fields(), true);
 }
 
-void DrivenField::find_sources(const Fields& u, const DrivenValues& maps) {
-  note_divergence(block_, u, sources_.fields(), false);
-  sources_.sum_over(column_);  // the second layer may lie in the block above
-  if (has_map_) {
-    compare_with_map(block_, u, maps, sources_.fields());
-  } else {
-    follow_inflow(block_, sources_.fields());
+void DrivenField::note_inflow(const Fields& u) const {
+  if (!has_map_) {
+    follow_inflow(block_, u, sources_.fields());
   }
 }
 
 void DrivenField::end_step(const Fields& u, const DrivenValues& maps) {
-  find_sources(u, maps);
+  note_divergence(block_, u, sources_.fields(), false);
+  sources_.sum_over(column_);  // the second layer may lie in the block above
+  if (has_map_) {
+    compare_with_map(block_, u, maps, sources_.fields());
+  }
   transform_.apply(sources_.fields(), solve_for_step);
   const Taper taper(block_, has_map_);
   for (int level = 0; level < taper.layers_reached(); ++level) {

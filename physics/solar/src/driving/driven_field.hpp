@@ -24,11 +24,13 @@ class DrivenField {
   /// Lets the maps' electric field act over a step, at the wall.
   void apply_electric_field(const Fields& u, const DrivenValues& maps, double dt) const;
 
+  /// Notes the flux that has come in, before the diffusion. If the divergence that this makes were
+  /// taken for flux too, it would undo the diffusion, and noise would grow.
+  void note_inflow(const Fields& u) const;
+
   void end_step(const Fields& u, const DrivenValues& maps);
 
  private:
-  void find_sources(const Fields& u, const DrivenValues& maps);
-
   Block block_;
   bool has_map_;
   bool potential_top_;

@@ -18,6 +18,10 @@ enum : std::uint8_t {
 };
 }  // namespace induced
 
+/// The potentials are in units of this area. In cm² their round-off would swamp the change of B_z,
+/// which shares their complex numbers.
+constexpr double potential_unit(const Block& block) { return block.spacing.z * block.spacing.z; }
+
 /// The strength of the electric field in a layer, and its derivative along z.
 struct Strength {
   double value;
@@ -60,8 +64,9 @@ struct Laplacian {
 
   /// Sets the planes of `modes.out` for an electric field of this strength.
   KOKKOS_FUNCTION void solve(const Modes& modes, Index at, Strength strength) const {
-    modes.multiply(at, 0, induced::repair, inverse(), 0);
-    modes.multiply(at, 1, induced::flux, strength.slope * resolved() * inverse(),
+    const double potential = inverse() / potential_unit(modes.block);
+    modes.multiply(at, 0, induced::repair, potential, 0);
+    modes.multiply(at, 1, induced::flux, strength.slope * resolved() * potential,
                    strength.value * resolved());
     modes.multiply(at, 1, induced::mean, true_squared == 0 ? 1 : 0, 0);
   }
@@ -80,7 +85,7 @@ inline void induce(const Block& block, const Fields& planes, int level, Strength
           const double gradient =
               strength.slope * difference<double>(&planes(0, flux), stride) +
               (level < 2 ? difference<double>(&planes(level, repair), stride) : 0);
-          u(state::field + axis, at) -= per_length[axis] * gradient;
+          u(state::field + axis, at) -= per_length[axis] * potential_unit(block) * gradient;
         }
         u(state::field + 2, at) += strength.value * planes(1, flux);
       });

@@ -127,7 +127,7 @@ std::vector<double> MapFile::read_frame(int map, int frame) const {
 
 /// Refuses values that no gas can have, and adds a velocity's largest values to the speeds.
 void MapFile::survey(int map) {
-  given_.at(map) = true;
+  given_.at(map) = zero_.at(map) = true;
   const auto allowed = [&](double x) {
     return std::isfinite(x) && (x > 0 || !must_be_positive(map));
   };
@@ -137,8 +137,9 @@ void MapFile::survey(int map) {
       throw InputError(fmt::format("map {} of '{}' must be {} everywhere", frame, map_names.at(map),
                                    must_be_positive(map) ? "positive" : "finite"));
     }
+    const auto [least, most] = std::ranges::minmax(values);
+    zero_.at(map) = zero_.at(map) && least == 0 && most == 0;
     if (map >= mapped::velocity && map < mapped::temperature) {
-      const auto [least, most] = std::ranges::minmax(values);
       speeds_.at(frame) = std::hypot(speeds_.at(frame), std::max(-least, most));
     }
   }

@@ -39,6 +39,8 @@ class MapFile {
 
   const std::vector<double>& times() const { return times_; }
   const MapFlags& given() const { return given_; }
+  /// Whether the file gives this map, and as zeros at all times.
+  bool is_zero(int map) const { return zero_.at(map); }
   /// At each of the times, a bound on the speed in the maps.
   const std::vector<double>& speeds() const { return speeds_; }
 
@@ -62,6 +64,7 @@ class MapFile {
   std::vector<double> times_;
   std::vector<double> speeds_;
   MapFlags given_{};
+  MapFlags zero_{};
   Index shape_;
   std::array<Resampling, 2> resampling_;
 };

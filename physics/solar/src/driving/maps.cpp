@@ -14,6 +14,7 @@ Maps read_maps(const Section& keys, const Mesh& mesh, int first, int end) {
     const std::optional<Formula> formula = find_formula(keys, map_names.at(map), vocabulary);
     maps.given.at(map) = formula.has_value();
     formulas.at(map) = formula.value_or(Formula());
+    maps.is_wall = maps.is_wall || (map == mapped::velocity + 2 && formula && formula->constant() == 0.0);
   }
   if (std::ranges::count(maps.given, true) > 0) {
     maps.formulas.emplace(keys.input(), formulas);
@@ -25,6 +26,7 @@ Maps read_maps(const Section& keys, const Mesh& mesh, int first, int end) {
     }
   }
   maps.given = maps.file.emplace(keys, mesh).given();
+  maps.is_wall = maps.file->is_zero(mapped::velocity + 2);
   return maps;
 }
 
@@ -55,6 +57,7 @@ void read_start(const Section& keys, double duration, Maps& maps) {
 Maps read_bottom_maps(const Section& keys, const Mesh& mesh) {
   Maps maps = read_maps(keys, mesh, 0, mapped::count);
   read_start(keys, keys.input().section("time").require<double>("end", at_least(0)), maps);
+  maps.is_wall = maps.is_wall || maps.has_electric_field();
   constexpr std::array<int, 5> rivals{mapped::velocity, mapped::velocity + 1, mapped::velocity + 2,
                                       mapped::field, mapped::field + 1};
   for (const int map : rivals) {

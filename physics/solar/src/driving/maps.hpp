@@ -14,6 +14,7 @@ struct Maps {
   std::optional<MapFile> file{};
   std::optional<FormulaProgram> formulas{};  ///< one for each quantity
   std::optional<Emergence> emergence{};
+  bool is_wall = false;  ///< whether they let no gas through, and tie the field to their flow
   double start = 0;  ///< the maps' time when the run's is 0
 
   bool has_electric_field() const {
