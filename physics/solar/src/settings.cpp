@@ -157,6 +157,9 @@ void read_corona(const Input& input, const Modules& modules, Settings& settings)
     settings.conductivity = keys.get("conductivity", 1e-6, at_least(0));
     const std::string name = keys.one_of("losses", modules.losses.names(), "klimchuk");
     settings.losses = modules.losses.make(name, input.section("losses").section(name));
+    if (const std::optional<Formula> heating = find_formula(keys, "heating", Vocabulary(settings.mesh))) {
+      settings.imposed_heating.emplace(input, std::vector{*heating});
+    }
   }
 }
 

@@ -51,6 +51,7 @@ struct Settings {
   Settings(const Input& input, const Modules& modules);
 
   bool conducts() const { return conductivity > 0; }
+  bool is_heated() const { return opacity || !losses.empty() || imposed_heating; }
   bool has_open_bottom() const { return bottom == End::open || bottom == End::driven; }
   /// The fields that the stages advance. The cleaner's potential follows them in the state.
   int evolved() const { return mhd_count + (conducts() ? 1 : 0); }
@@ -91,6 +92,7 @@ struct Settings {
   bool corona = false;
   double conductivity = 0;
   LossCurve losses;
+  std::optional<FormulaProgram> imposed_heating;
   std::optional<Ambipolar> ambipolar;
 
   std::optional<int> budget_level;  ///< the lowest layer of the energy budget, if there is one

@@ -50,7 +50,7 @@ void Stepper::start(const Domain& domain) {
   }
 }
 
-void Stepper::find_heating(Domain& domain, const Fields& emission_growth) {
+void Stepper::find_heating(Domain& domain, double time, const Fields& emission_growth) {
   const Fields& u = domain.state();
   if (radiation_) {
     radiation_->update(work_, u, emission_growth);
@@ -64,6 +64,9 @@ void Stepper::find_heating(Domain& domain, const Fields& emission_growth) {
   if (!settings_->losses.empty()) {
     losses_.apply(work_, u, !radiation_);
   }
+  if (settings_->imposed_heating) {
+    impose_heating(*settings_->imposed_heating, work_, time, !radiation_ && settings_->losses.empty());
+  }
 }
 
 double Stepper::assess(Domain& domain, double time, const Scalars& scalars) {
@@ -72,7 +75,7 @@ double Stepper::assess(Domain& domain, double time, const Scalars& scalars) {
   boundaries_.fill(domain, some_of(domain.state(), 0, settings_->evolved()), time);
   find_thermal(work_, domain.state(), work_.block.with_ghosts(), true);
   const Fields emission_growth = some_of(scratch_[0], 0, radiation_ ? 1 : 0);
-  find_heating(domain, emission_growth);
+  find_heating(domain, time, emission_growth);
   const Routine routine("lodestone::solar::time_step");
   extremes_ = find_extremes(*settings_, work_, domain, emission_growth);
   const double longest = signal_reach(*settings_, work_.block) / extremes_.signal_speed;

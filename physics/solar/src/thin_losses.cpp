@@ -85,6 +85,24 @@ struct FollowLosses {
   }
 };
 
+struct ImposeHeating {
+  FormulaProgram program;
+  Work work;
+  double time;
+  bool alone;
+
+  KOKKOS_FUNCTION void operator()(Index at) const {
+    const Vec3 place = work.block.position(at);
+    const FormulaValues values(program, [&](int variable) { return position_or_time(variable, place, time); });
+    double& heating = work.held(held::heating, at);
+    heating = (alone ? 0 : heating) + program.checked(0, values[0], place, time);
+  }
+};
+
+void impose_heating(const FormulaProgram& heating, const Work& work, double time, bool alone) {
+  for_each("lodestone::solar::impose_heating", work.block.interior(), ImposeHeating{heating, work, time, alone});
+}
+
 void ThinLosses::measure(const Work& work, const Fields& u, const Fields& out) const {
   for_each("lodestone::solar::store_losses", work.block.interior(),
            StoreLosses{{work, u, emission_}, out});

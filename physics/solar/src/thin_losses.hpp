@@ -23,4 +23,8 @@ class ThinLosses {
   ThinEmission emission_;
 };
 
+/// Adds a heating per volume, given as a formula of position and time, to the held heating. With
+/// `alone` it sets it.
+void impose_heating(const FormulaProgram& heating, const Work& work, double time, bool alone);
+
 }  // namespace lodestone::solar::detail
