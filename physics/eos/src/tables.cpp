@@ -21,7 +21,7 @@ std::string saha_cache_name(double metallicity) {
   return fmt::format("saha-2{:+}.table", metallicity + 0.0);
 }
 
-const TableAxis saha_energy{std::log(8e10), std::log(1e16), 2000};
+const TableAxis saha_energy{std::log(8e10), std::log(2e17), 2500};
 const TableAxis saha_density{std::log(1e-19), std::log(1e-2), 300};
 
 /// The cubic through four points, from `first` on, at `x`.
@@ -43,7 +43,7 @@ Functions cubic_at(double x, const std::vector<double>& xs, const std::vector<Fu
 /// The energy is an explicit function of the temperature, so each row is found along a list of
 /// temperatures and then moved to the table's energies.
 std::vector<double> compute_saha(double metallicity) {
-  const TableAxis temperatures{std::log(600.0), std::log(6e7), 1500};
+  const TableAxis temperatures{std::log(600.0), std::log(1.2e9), 1900};
   std::vector<Isotherm> isotherms;
   isotherms.reserve(temperatures.points);
   for (int n = 0; n < temperatures.points; ++n) {

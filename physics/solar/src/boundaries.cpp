@@ -59,17 +59,18 @@ void Boundaries::hold(const Domain& domain, const Scalars& scalars) {
   const double pressure = settings.bottom_pressure.value_or(scalars.at(bottom_pressure_name));
   const double stored_entropy = scalars.at(bottom_entropy_name);
   const Vec3 means = mean_pressures(domain, settings.gas->device(), domain.state());
-  const bool tied = settings.driving && settings.driving->is_wall;
-  open_bottom_ = {
-      .gas = settings.gas->device(),
-      .mean_pressure = means.x,
-      .mean_magnetic = means.z,
-      .growth = pressure / std::sqrt(means.x * means.y),
-      .inflow_entropy =
-          settings.star ? stored_entropy : settings.bottom_entropy.value_or(stored_entropy),
-      .layer_weight = settings.gravity * domain.block().spacing.z,
-      .holding_field = tied ? 0 : settings.holding_field.value_or(HUGE_VAL) / gauss_per_unit,
-      .carries_tube = settings.driving && settings.driving->emergence};
+  open_bottom_ = {.gas = settings.gas->device(),
+                  .mean_pressure = means.x,
+                  .mean_magnetic = means.z,
+                  .growth = pressure / std::sqrt(means.x * means.y),
+                  .inflow_entropy = settings.star
+                                        ? stored_entropy
+                                        : settings.bottom_entropy.value_or(stored_entropy),
+                  .layer_weight = settings.gravity * domain.block().spacing.z,
+                  .holding_field = settings.has_driven_wall()
+                                       ? 0
+                                       : settings.holding_field.value_or(HUGE_VAL) / gauss_per_unit,
+                  .carries_tube = settings.driving && settings.driving->emergence};
 }
 
 const DrivenValues& Boundaries::maps_at(double time) {
@@ -87,7 +88,8 @@ double Boundaries::speed_gained(const Domain& domain, double from, double to) {
 FieldGhosts Boundaries::field_rule(const Fields& u) const {
   const WallField bottom =
       settings_->bottom == End::closed ? WallField::vertical : WallField::mirrored;
-  return {{settings_->driving ? WallField::driven : bottom,
+  return {{settings_->driving ? (settings_->has_driven_wall() ? WallField::tied : WallField::driven)
+                              : bottom,
            potential_ ? WallField::potential : WallField::vertical},
           driven_,
           potential_ ? potential_->values() : Fields(),

@@ -152,7 +152,10 @@ struct Diffuse {
     return pair;
   }
 
-  LODESTONE_INLINE Face face_of(const Pair& pair, bool on_wall) const {
+  /// Along z, the face lies below the mesh's layer `level`.
+  LODESTONE_INLINE Face face_of(const Pair& pair, int level) const {
+    const bool on_wall =
+        Axis == 2 && work.sponge.per_cell > 0 && (level == 0 || level == work.block.mesh_cells.z);
     const Pack fastest = splat<Pack>(0.975 / (dt * per_length));
     const Pack rate = -0.5 * simd::min(simd::max(pair.below.signal, pair.above.signal), fastest);
     const Pack sharpness = 0.5 * (pair.below.sharpness + pair.above.sharpness);
@@ -168,7 +171,8 @@ struct Diffuse {
     const Pack density = simd::exp(pair.mean[state::density]);
     const Pack energy = simd::exp(pair.mean[state::energy]);
     const Vector velocity = vector_in(pair.mean, state::momentum);
-    const Pack mass = density * f[state::density];
+    const Pack mass =
+        Axis == 2 && level == 0 && work.sealed_bottom ? Pack{} : density * f[state::density];
     const Pack carrier =
         simd::min(pair.below.optical_depth, pair.above.optical_depth) < 1e-5 ? Pack{} : mass;
     const Vector viscous = density * vector_in(f, state::momentum);
@@ -194,10 +198,7 @@ struct Diffuse {
     if (!cursor.primed(depth - 1)) {
       return;
     }
-    const int level = work.block.offset.z + cursor.at.z - 1;
-    const bool on_wall =
-        Axis == 2 && work.sponge.per_cell > 0 && (level == 0 || level == work.block.mesh_cells.z);
-    const Face upper = face_of(pair, on_wall);
+    const Face upper = face_of(pair, work.block.offset.z + cursor.at.z - 1);
     const Face lower = previous(cursor, memory.face, upper);
     const Lanes lanes = cursor.lanes(depth);
     if (!lanes) {

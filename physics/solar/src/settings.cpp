@@ -157,9 +157,6 @@ void read_corona(const Input& input, const Modules& modules, Settings& settings)
     settings.conductivity = keys.get("conductivity", 1e-6, at_least(0));
     const std::string name = keys.one_of("losses", modules.losses.names(), "klimchuk");
     settings.losses = modules.losses.make(name, input.section("losses").section(name));
-    if (const std::optional<Formula> heating = find_formula(keys, "heating", Vocabulary(settings.mesh))) {
-      settings.imposed_heating.emplace(input, std::vector{*heating});
-    }
   }
 }
 
@@ -236,8 +233,15 @@ Settings::Settings(const Input& input, const Modules& modules)
   const Section keys = input.section("solar");
   alfven_limit = keys.get("alfven_limit", corona ? 1e7 : 6e6, positive);
   diffusion = keys.get("diffusion", true);
-  damping = keys.get("damping", true);
+  // The brake acts alike on a whole layer, so beside a rising filament it would empty the corona.
+  damping = keys.get("damping",
+                     opacity && (is_fed_by_convection() || (bottom == End::closed && !corona)));
   cleaning_iterations = keys.get("cleaning_iterations", 5, between(0, 100));
+}
+
+bool Settings::is_fed_by_convection() const {
+  return has_open_bottom() &&
+         !(driving && (driving->given[mapped::temperature] || driving->is_wall));
 }
 
 double Settings::share_of_solar_gravity() const {

@@ -51,8 +51,10 @@ struct Settings {
   Settings(const Input& input, const Modules& modules);
 
   bool conducts() const { return conductivity > 0; }
-  bool is_heated() const { return opacity || !losses.empty() || imposed_heating; }
+  bool has_driven_wall() const { return driving && driving->is_wall; }
   bool has_open_bottom() const { return bottom == End::open || bottom == End::driven; }
+  /// Otherwise the box may be meant to hold only an atmosphere.
+  bool is_fed_by_convection() const;
   /// The fields that the stages advance. The cleaner's potential follows them in the state.
   int evolved() const { return mhd_count + (conducts() ? 1 : 0); }
   Sponge sponge(const Block& block) const;
@@ -92,7 +94,6 @@ struct Settings {
   bool corona = false;
   double conductivity = 0;
   LossCurve losses;
-  std::optional<FormulaProgram> imposed_heating;
   std::optional<Ambipolar> ambipolar;
 
   std::optional<int> budget_level;  ///< the lowest layer of the energy budget, if there is one

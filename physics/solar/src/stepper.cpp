@@ -20,7 +20,8 @@ Stepper::Stepper(const Settings& settings, const Domain& domain)
             .held = domain.make_fields("lodestone::solar::held", held::count),
             .drag = Fields("lodestone::solar::drag", 1, {{}, {1, 1, domain.block().cells.z}}),
             .per_limit_squared = 0,
-            .coronal_pressure = 1e5 * settings.share_of_solar_gravity()},
+            .coronal_pressure = 1e5 * settings.share_of_solar_gravity(),
+            .sealed_bottom = settings.has_driven_wall()},
       scratch_{domain.make_fields("lodestone::solar::stage", settings.evolved()),
                domain.make_fields("lodestone::solar::stage", settings.evolved())},
       boundaries_(settings, domain),
@@ -50,7 +51,7 @@ void Stepper::start(const Domain& domain) {
   }
 }
 
-void Stepper::find_heating(Domain& domain, double time, const Fields& emission_growth) {
+void Stepper::find_heating(Domain& domain, const Fields& emission_growth) {
   const Fields& u = domain.state();
   if (radiation_) {
     radiation_->update(work_, u, emission_growth);
@@ -64,9 +65,6 @@ void Stepper::find_heating(Domain& domain, double time, const Fields& emission_g
   if (!settings_->losses.empty()) {
     losses_.apply(work_, u, !radiation_);
   }
-  if (settings_->imposed_heating) {
-    impose_heating(*settings_->imposed_heating, work_, time, !radiation_ && settings_->losses.empty());
-  }
 }
 
 double Stepper::assess(Domain& domain, double time, const Scalars& scalars) {
@@ -75,7 +73,7 @@ double Stepper::assess(Domain& domain, double time, const Scalars& scalars) {
   boundaries_.fill(domain, some_of(domain.state(), 0, settings_->evolved()), time);
   find_thermal(work_, domain.state(), work_.block.with_ghosts(), true);
   const Fields emission_growth = some_of(scratch_[0], 0, radiation_ ? 1 : 0);
-  find_heating(domain, time, emission_growth);
+  find_heating(domain, emission_growth);
   const Routine routine("lodestone::solar::time_step");
   extremes_ = find_extremes(*settings_, work_, domain, emission_growth);
   const double longest = signal_reach(*settings_, work_.block) / extremes_.signal_speed;
@@ -165,7 +163,7 @@ void Stepper::measure_heating(const Fields& u, double dt, const Fields& out) con
     find_ambipolar_heating(*settings_->ambipolar, work_, u, some_of(out, 2, 1));
   }
   if (!settings_->losses.empty()) {
-    losses_.measure(work_, u, some_of(out, 3, 1));
+    losses_.measure(work_, u, dt, some_of(out, 3, 1));
   }
 }
 

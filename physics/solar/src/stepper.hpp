@@ -43,7 +43,7 @@ class Stepper {
   void measure_heating(const Fields& u, double dt, const Fields& out) const;
 
  private:
-  void find_heating(Domain& domain, double time, const Fields& emission_growth);
+  void find_heating(Domain& domain, const Fields& emission_growth);
   void take_stages(Domain& domain, double time, double dt);
   void diffuse_state(Domain& domain, double time, double dt);
 

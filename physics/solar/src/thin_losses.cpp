@@ -23,13 +23,6 @@ struct CellLosses {
   }
 };
 
-struct StoreLosses {
-  CellLosses loss;
-  Fields out;
-
-  KOKKOS_FUNCTION void operator()(Index at) const { out(0, at) = loss(at); }
-};
-
 struct ApplyLosses {
   CellLosses loss;
   bool alone;
@@ -44,12 +37,14 @@ struct FollowLosses {
   CellLosses loss;
   double dt;
 
-  /// The energy per volume that a cell with `energy` loses in the step. It adds up the times that
+  /// The energy per volume that a cell loses in the step. It adds up the times that
   /// small losses take, each at the rate of its middle.
-  KOKKOS_FUNCTION double lost_in_step(Index at, double energy) const {
+  KOKKOS_FUNCTION double lost_in_step(Index at, bool counts) const {
     constexpr int most_parts = 80;
     const Work& work = loss.work;
     const double density = loss.u(state::density, at);
+    const double energy =
+        ConservedOf<double>::from(loss.u, loss.u.offset(at)).internal_energy(1 / density);
     double left = energy;
     double time = dt;
     for (int n = 0; n < most_parts; ++n) {
@@ -67,7 +62,9 @@ struct FollowLosses {
       time -= part / rate;
       left -= part;
     }
-    work.tally.add_one(Event::heating_cap);
+    if (counts) {
+      work.tally.add_one(Event::heating_cap);
+    }
     return energy - left;
   }
 
@@ -79,33 +76,27 @@ struct FollowLosses {
     const double cooling = -loss.work.held(held::heating, at);
     const double thin = loss(at);
     if (std::fabs(cooling - thin) < 0.1 * thin) {  // otherwise the transfer has a say too
-      const auto cell = ConservedOf<double>::from(loss.u, loss.u.offset(at));
-      stiffness = thin / lost_in_step(at, cell.internal_energy(1 / cell.density));
+      stiffness = thin / lost_in_step(at, true);
     }
   }
 };
 
-struct ImposeHeating {
-  FormulaProgram program;
-  Work work;
-  double time;
-  bool alone;
+/// A cell that has just warmed into the losses would radiate for only a small part of the step.
+struct StoreLosses {
+  FollowLosses follow;
+  Fields out;
 
   KOKKOS_FUNCTION void operator()(Index at) const {
-    const Vec3 place = work.block.position(at);
-    const FormulaValues values(program, [&](int variable) { return position_or_time(variable, place, time); });
-    double& heating = work.held(held::heating, at);
-    heating = (alone ? 0 : heating) + program.checked(0, values[0], place, time);
+    const double thin = follow.loss(at);
+    const bool stiff = follow.loss.work.held(held::stiffness, at) * follow.dt > least_stiff;
+    out(0, at) =
+        stiff && thin > 0 ? simd::min(thin, follow.lost_in_step(at, false) / follow.dt) : thin;
   }
 };
 
-void impose_heating(const FormulaProgram& heating, const Work& work, double time, bool alone) {
-  for_each("lodestone::solar::impose_heating", work.block.interior(), ImposeHeating{heating, work, time, alone});
-}
-
-void ThinLosses::measure(const Work& work, const Fields& u, const Fields& out) const {
+void ThinLosses::measure(const Work& work, const Fields& u, double dt, const Fields& out) const {
   for_each("lodestone::solar::store_losses", work.block.interior(),
-           StoreLosses{{work, u, emission_}, out});
+           StoreLosses{{{work, u, emission_}, dt}, out});
 }
 
 void ThinLosses::apply(const Work& work, const Fields& u, bool alone) const {

@@ -9,8 +9,8 @@ class ThinLosses {
  public:
   explicit ThinLosses(const LossCurve& curve) : emission_(curve) {}
 
-  /// Sets field 0 of `out` to them, per unit volume.
-  void measure(const Work& work, const Fields& u, const Fields& out) const;
+  /// Sets field 0 of `out` to their mean over a step of `dt`, per unit volume.
+  void measure(const Work& work, const Fields& u, double dt, const Fields& out) const;
 
   /// Takes them from the held heating, or with `alone` sets it to them.
   void apply(const Work& work, const Fields& u, bool alone) const;
@@ -22,9 +22,5 @@ class ThinLosses {
  private:
   ThinEmission emission_;
 };
-
-/// Adds a heating per volume, given as a formula of position and time, to the held heating. With
-/// `alone` it sets it.
-void impose_heating(const FormulaProgram& heating, const Work& work, double time, bool alone);
 
 }  // namespace lodestone::solar::detail

@@ -106,9 +106,10 @@ double signal_in_ghost_layer(const Work& work, const Domain& domain, int level) 
 Extremes find_extremes(const Settings& settings, const Work& work, const Domain& domain,
                        const Fields& emission_growth) {
   const Block& block = work.block;
+  const bool heated = settings.opacity || !settings.losses.empty();
   const auto most = maxima<8>(
       "lodestone::solar::extremes", domain, block.interior(),
-      CellExtremes{work, domain.state(), emission_growth, settings.is_heated(), signal_reach(settings, block)});
+      CellExtremes{work, domain.state(), emission_growth, heated, signal_reach(settings, block)});
   const Range stiff =
       own_layers(block, block.mesh_cells.z - static_cast<int>(most[7]), static_cast<int>(most[6]));
   return {most[0], most[1], most[2], std::sqrt(most[3]), most[4], most[5], stiff};

@@ -42,12 +42,6 @@ constexpr std::array concerns{
 constexpr const char* top_remedy = "raise the top with mesh.upper, or lower bottom.pressure";
 constexpr const char* bottom_remedy = "raise bottom.pressure, or start from a deeper model";
 
-/// With maps of temperature, or a closed bottom, a box may be meant to hold only an atmosphere.
-bool is_fed_by_convection(const Settings& settings) {
-  return settings.has_open_bottom() &&
-         !(settings.driving && settings.driving->given[mapped::temperature]);
-}
-
 }  // namespace
 
 void count_misplaced_surface(const Work& work, double gravity) {
@@ -100,7 +94,7 @@ std::string Validity::breakdown(double time) const {
       in_most_columns(settled ? Event::surface_above_top : Event::surface_far_above_top)) {
     return fmt::format("the visible surface lies at or above the top of the box; {}", top_remedy);
   }
-  if (time > 0 && is_fed_by_convection(*settings_) &&
+  if (time > 0 && settings_->is_fed_by_convection() &&
       in_most_columns(Event::surface_below_bottom)) {
     return fmt::format("the visible surface lies below the bottom of the box; {}", bottom_remedy);
   }

@@ -38,54 +38,78 @@ struct OpenBottom {
   bool carries_tube;     ///< whether the pressure of a driven horizontal field displaces the gas's
 
   /// From 0 under a weak field to 1 at the holding field.
-  KOKKOS_FUNCTION double held_share(const Cell& first) const {
-    const double strength = std::fabs(first.field.z);
+  KOKKOS_FUNCTION double held_share(double vertical_field) const {
+    const double strength = std::fabs(vertical_field);
     return strength >= holding_field ? 1 : simd::max(4 * strength / holding_field - 3, 0.0);
   }
 
-  KOKKOS_FUNCTION double pressure(const Cell& first, int depth, double held,
-                                  double displaced) const {
-    const double own = gas.pressure(locate(gas, first));
+  /// `displaced` is the pressure that a field takes from the gas.
+  KOKKOS_FUNCTION eos::DensityAndEnergy open_gas(const Cell& first, const Cell& mirror, int depth,
+                                                 bool rises, double displaced) const {
     const double fade = depth == 1 ? 0.8 : 0.64;
     const double mean = mean_pressure * (depth == 1 ? growth : growth * growth);
-    const double open = mean + fade * (own - mean_pressure) - displaced -
-                        (1 - fade) * (0.5 * first.field.z * first.field.z - mean_magnetic);
-    const double at_rest =
-        held > 0 ? own * std::exp(depth * layer_weight * first.density / own) : 0;
-    return simd::lerp(simd::max(open, 0.1 * mean), at_rest, held);
+    const double pressure = mean + fade * (gas.pressure(locate(gas, first)) - mean_pressure) -
+                            displaced -
+                            (1 - fade) * (0.5 * first.field.z * first.field.z - mean_magnetic);
+    return gas.state_at(simd::max(pressure, 0.1 * mean),
+                        rises ? inflow_entropy : gas.entropy(locate(gas, mirror)), gas_in(mirror));
+  }
+
+  /// Gas as warm as the first layer's, which bears its weight.
+  KOKKOS_FUNCTION eos::DensityAndEnergy resting_gas(const Cell& first, int depth) const {
+    const double scale_heights =
+        depth * layer_weight * first.density / gas.pressure(locate(gas, first));
+    return {first.density * std::exp(simd::min(scale_heights, 2.0 * depth)), gas_in(first).energy};
   }
 
   /// The ghost's field must be set.
-  KOKKOS_FUNCTION void fill(const Wall& wall, const DrivenValues& driven, const Fields& u,
-                            Index at) const {
+  KOKKOS_FUNCTION eos::DensityAndEnergy ghost_gas(const Wall& wall, const DrivenValues& driven,
+                                                  const Fields& u, Index at, double held) const {
     const Cell first = Cell::from(u, u.offset(wall.adjacent(at)));
-    const Cell mirror = Cell::from(u, u.offset(wall.mirror(at)));
-    const double held = held_share(first);
-    const Vec3 across{u(state::field, at), u(state::field + 1, at), 0};
-    const double excess =
-        dot(across, across) - (dot(first.field, first.field) - first.field.z * first.field.z);
-    const double rise = driven.value_or(mapped::velocity + 2, at, held < 1 ? first.momentum.z : 0);
-    eos::DensityAndEnergy ghost =
-        gas.state_at(pressure(first, wall.face - at.z, held, carries_tube ? 0.5 * excess : 0),
-                     rise > 0 ? inflow_entropy : gas.entropy(locate(gas, mirror)), gas_in(mirror));
+    const Vec3 field = load_vector<double>(u, state::field, u.offset(at));
+    const double excess = field.x * field.x + field.y * field.y - first.field.x * first.field.x -
+                          first.field.y * first.field.y;
+    const int depth = wall.face - at.z;
+    eos::DensityAndEnergy ghost{};
+    if (held < 1) {
+      ghost = open_gas(first, Cell::from(u, u.offset(wall.mirror(at))), depth,
+                       driven.value_or(mapped::velocity + 2, at, first.momentum.z) > 0,
+                       carries_tube ? 0.5 * excess : 0);
+    }
+    if (held > 0) {
+      const eos::DensityAndEnergy resting = resting_gas(first, depth);
+      ghost = {simd::lerp(ghost.density, resting.density, held),
+               simd::lerp(ghost.energy, resting.energy, held)};
+    }
     ghost.density = driven.value_or(mapped::density, at, ghost.density);
     if (const double temperature = driven.value_or(mapped::temperature, at, 0); temperature > 0) {
       ghost.energy = gas.energy_where(eos::log_temperature, std::log(temperature), ghost.density);
     }
+    return ghost;
+  }
+
+  KOKKOS_FUNCTION void fill(const Wall& wall, const DrivenValues& driven, const Fields& u,
+                            Index at) const {
+    const double held = held_share(u(state::field + 2, wall.adjacent(at)));
+    const eos::DensityAndEnergy ghost = ghost_gas(wall, driven, u, at, held);
+    const Cell mirror = Cell::from(u, u.offset(wall.mirror(at)));
     Vec3 momentum;
     for (int axis = 0; axis < 3; ++axis) {
-      // The ghosts of a wall make the gas move with the wall on its face.
       const double given = driven.value_or(mapped::velocity + axis, at, NAN);
       const double open = given == given ? ghost.density * given : mirror.momentum[axis];
-      const double tied = (given == given ? 2 * given : 0) - mirror.momentum[axis] / mirror.density;
-      momentum[axis] = simd::lerp(open, ghost.density * tied, held);
+      // No mass crosses a wall, and the gas on its face slides with it.
+      const double sliding =
+          (given == given ? 2 * given : 0) - mirror.momentum[axis] / mirror.density;
+      momentum[axis] =
+          simd::lerp(open, axis == 2 ? -mirror.momentum.z : ghost.density * sliding, held);
     }
     set_gas(u, at, ghost, momentum);
   }
 };
 
-/// How the field continues beyond a wall.
-enum class WallField : std::uint8_t { mirrored, vertical, potential, driven };
+/// How the field continues beyond a wall. A tied one keeps its slope, since the kink of a mirror
+/// image would be a current that a thin gas could not bear.
+enum class WallField : std::uint8_t { mirrored, vertical, potential, driven, tied };
 
 /// Sets the three fields of `field` in a ghost cell.
 struct FieldGhosts {
@@ -100,12 +124,13 @@ struct FieldGhosts {
       double value = field(axis, wall.mirror(at));
       if (kind == WallField::potential) {
         value = potential(at.z - wall.face, {at.x, at.y, axis});
-      } else if (kind == WallField::driven) {
-        // The map of B_z is left to DrivenField: in the ghosts it would only make divergence.
+      } else if (kind == WallField::driven || kind == WallField::tied) {
         const Index first = wall.adjacent(at);
-        value = axis < 2
-                    ? driven.value_or(mapped::field + axis, at, value)
-                    : continued_to(at.z - wall.face, field(2, first), field(2, first + along(2)));
+        if (axis == 2 || kind == WallField::tied) {
+          value = continued_to(at.z - wall.face, field(axis, first), field(axis, first + along(2)));
+        }
+        // The map of B_z is left to DrivenField: in the ghosts it would only make divergence.
+        value = axis < 2 ? driven.value_or(mapped::field + axis, at, value) : value;
       }
       field(axis, at) = kind == WallField::vertical && axis < 2 ? -value : value;
     }

@@ -18,6 +18,7 @@ struct Work {
   Fields drag;               ///< the damping force on each layer
   double per_limit_squared;  ///< 1 / (the limit of the Alfven speed)^2
   double coronal_pressure;   ///< hot gas below this pressure is left to the thin losses
+  bool sealed_bottom;        ///< whether no mass may diffuse through it
 };
 
 /// The shortest side of a cell, leaving out collapsed axes.

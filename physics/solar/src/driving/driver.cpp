@@ -56,9 +56,8 @@ struct SampleTube {
 double fastest_in_maps(const DrivenValues& maps) {
   return max_over(
       "lodestone::solar::driven_speed", maps.earlier.range(), KOKKOS_LAMBDA(Index at) {
-        const Vec3 velocity{maps.value_or(mapped::velocity, at, 0),
-                            maps.value_or(mapped::velocity + 1, at, 0),
-                            maps.value_or(mapped::velocity + 2, at, 0)};
+        Vec3 velocity = maps.pair(mapped::velocity, at);
+        velocity.z = maps.value_or(mapped::velocity + 2, at, 0);
         return std::sqrt(dot(velocity, velocity));
       });
 }

@@ -18,6 +18,11 @@ struct DrivenValues {
         given[map] ? simd::lerp(earlier(map, at), later(map, at), share) : otherwise;
     return value == value ? value : otherwise;
   }
+
+  /// The horizontal vector in maps `first` and `first + 1`, which is 0 where it is not given.
+  KOKKOS_FUNCTION Vec3 pair(int first, Index at) const {
+    return {value_or(first, at, 0), value_or(first + 1, at, 0), 0};
+  }
 };
 
 /// B_z at a level below a driven bottom, in line with the first two layers. A mirror image would

@@ -16,17 +16,16 @@ double total_field_energy(const Fields& u, const Range& cells) {
       });
 }
 
-/// The electric field is that of the maps, or else that of the flow.
-double total_poynting_flux(const Fields& u, const Range& layer, bool electric,
+/// On a wall the electric field is that of the maps, or of their flow.
+double total_poynting_flux(const Fields& u, const Range& layer, bool on_wall,
                            const DrivenValues& maps) {
   return sum_over(
       "lodestone::solar::poynting_flux", layer, KOKKOS_LAMBDA(Index at) {
         const Cell cell = Cell::from(u, u.offset(at));
-        const Vec3 electric_field = electric
-                                        ? Vec3{maps.value_or(mapped::electric_field, at, 0),
-                                               maps.value_or(mapped::electric_field + 1, at, 0), 0}
-                                        : 1 / cell.density * cross(cell.field, cell.momentum);
-        return cross(electric_field, cell.field).z;
+        const Vec3 electric = on_wall ? maps.pair(mapped::electric_field, at) +
+                                            cross(cell.field, maps.pair(mapped::velocity, at))
+                                      : 1 / cell.density * cross(cell.field, cell.momentum);
+        return cross(electric, cell.field).z;
       });
 }
 
@@ -34,7 +33,7 @@ double total_poynting_flux(const Fields& u, const Range& layer, bool electric,
 
 Budget::Budget(const Settings& settings, const Domain& domain)
     : level_(*settings.budget_level),
-      electric_(level_ == 0 && settings.driving && settings.driving->has_electric_field()),
+      on_wall_(level_ == 0 && settings.has_driven_wall()),
       potential_(domain, settings.potential_field) {}
 
 std::vector<Diagnostic> Budget::measure(const Stepper& stepper, const Fields& u,
@@ -46,9 +45,8 @@ std::vector<Diagnostic> Budget::measure(const Stepper& stepper, const Fields& u,
   std::vector<Diagnostic> columns{
       {"free_magnetic_energy", volume * total_field_energy(u, cells) - potential_.energy(level_)},
       {"poynting_flux", volume / block.spacing.z *
-                            total_poynting_flux(u, own_layers(block, level_, level_ + 1), electric_,
-                                                stepper.maps())},
-      {"radiative_heating", volume * total_of(stepper.work().held, held::heating, cells)}};
+                            total_poynting_flux(u, own_layers(block, level_, level_ + 1), on_wall_,
+                                                stepper.maps())}};
   for (int field = 0; const char* name : rate_names) {
     columns.push_back({name, volume * total_of(rates, field++, cells)});
   }

@@ -20,7 +20,7 @@ class Budget {
 
  private:
   int level_;
-  bool electric_;  ///< whether maps give the electric field at that level
+  bool on_wall_;  ///< whether that level lies on a driven wall
   PotentialVolume potential_;
 };
 
