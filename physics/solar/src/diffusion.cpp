@@ -168,6 +168,9 @@ struct Diffuse {
       }
     }
     f[state::field + Axis] *= on_wall ? 0.0 : 0.2;  // this part makes div B
+    if (Axis == 2 && level == 0 && work.slippery_bottom) {
+      f[state::momentum] = f[state::momentum + 1] = Pack{};
+    }
     const Pack density = simd::exp(pair.mean[state::density]);
     const Pack energy = simd::exp(pair.mean[state::energy]);
     const Vector velocity = vector_in(pair.mean, state::momentum);

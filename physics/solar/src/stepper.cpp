@@ -21,7 +21,8 @@ Stepper::Stepper(const Settings& settings, const Domain& domain)
             .drag = Fields("lodestone::solar::drag", 1, {{}, {1, 1, domain.block().cells.z}}),
             .per_limit_squared = 0,
             .coronal_pressure = 1e5 * settings.share_of_solar_gravity(),
-            .sealed_bottom = settings.has_driven_wall()},
+            .sealed_bottom = settings.has_driven_wall(),
+            .slippery_bottom = settings.driving && settings.driving->has_electric_field()},
       scratch_{domain.make_fields("lodestone::solar::stage", settings.evolved()),
                domain.make_fields("lodestone::solar::stage", settings.evolved())},
       boundaries_(settings, domain),
@@ -141,6 +142,9 @@ void Stepper::advance(Domain& domain, double time, double dt, Scalars& scalars) 
   if (driven_field_) {
     const Routine routine("lodestone::solar::boundaries");
     const DrivenValues& maps = boundaries_.maps_at(time + dt);
+    if (settings_->has_driven_wall()) {
+      driven_field_->apply_wall_field(domain.state(), maps);
+    }
     boundaries_.fill_field(domain);
     driven_field_->end_step(domain.state(), maps);
   }

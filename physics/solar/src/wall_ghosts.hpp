@@ -97,9 +97,10 @@ struct OpenBottom {
     for (int axis = 0; axis < 3; ++axis) {
       const double given = driven.value_or(mapped::velocity + axis, at, NAN);
       const double open = given == given ? ghost.density * given : mirror.momentum[axis];
-      // No mass crosses a wall, and the gas on its face slides with it.
-      const double sliding =
-          (given == given ? 2 * given : 0) - mirror.momentum[axis] / mirror.density;
+      // No mass crosses a wall. The gas on its face slides with it, or else as a given field pulls.
+      const double inner = mirror.momentum[axis] / mirror.density;
+      const double sliding = given == given ? 2 * given - inner
+                                            : (driven.given[mapped::field + axis] ? inner : -inner);
       momentum[axis] =
           simd::lerp(open, axis == 2 ? -mirror.momentum.z : ghost.density * sliding, held);
     }
@@ -126,11 +127,11 @@ struct FieldGhosts {
         value = potential(at.z - wall.face, {at.x, at.y, axis});
       } else if (kind == WallField::driven || kind == WallField::tied) {
         const Index first = wall.adjacent(at);
-        if (axis == 2 || kind == WallField::tied) {
-          value = continued_to(at.z - wall.face, field(axis, first), field(axis, first + along(2)));
-        }
         // The map of B_z is left to DrivenField: in the ghosts it would only make divergence.
-        value = axis < 2 ? driven.value_or(mapped::field + axis, at, value) : value;
+        value =
+            axis < 2 && kind == WallField::driven
+                ? driven.value_or(mapped::field + axis, at, value)
+                : continued_to(at.z - wall.face, field(axis, first), field(axis, first + along(2)));
       }
       field(axis, at) = kind == WallField::vertical && axis < 2 ? -value : value;
     }

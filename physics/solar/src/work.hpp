@@ -19,6 +19,7 @@ struct Work {
   double per_limit_squared;  ///< 1 / (the limit of the Alfven speed)^2
   double coronal_pressure;   ///< hot gas below this pressure is left to the thin losses
   bool sealed_bottom;        ///< whether no mass may diffuse through it
+  bool slippery_bottom;      ///< the same for horizontal momentum
 };
 
 /// The shortest side of a cell, leaving out collapsed axes.

@@ -45,7 +45,8 @@ void note_divergence(const Block& block, const Fields& u, const Fields& sources,
       "lodestone::solar::bottom_divergence", sources.range().with(2, 0, 1),
       KOKKOS_LAMBDA(Index foot) {
         for (int level = 0; level < 2; ++level) {
-          sources(level, foot) = divergence_in(block, u, foot, level) - (afresh ? 0 : sources(level, foot));
+          sources(level, foot) =
+              divergence_in(block, u, foot, level) - (afresh ? 0 : sources(level, foot));
         }
       });
 }
@@ -60,13 +61,26 @@ void compare_with_map(const Block& block, const Fields& u, const DrivenValues& m
       });
 }
 
-/// An electric field on the wall carries horizontal field through it.
+/// An electric field on the wall carries horizontal field through it. The stages had none there, by
+/// ghosts with the opposite sign; this adds what the stencil makes of twice the map in both ghosts.
 void inject_flux(const Block& block, const DrivenValues& maps, double dt, const Fields& u) {
-  const double per_field = dt / block.spacing.z;
   for_each(
-      "lodestone::solar::inject_flux", own_layers(block, 0, 1), KOKKOS_LAMBDA(Index at) {
-        u(state::field, at) -= per_field * maps.value_or(mapped::electric_field + 1, at, 0);
-        u(state::field + 1, at) += per_field * maps.value_or(mapped::electric_field, at, 0);
+      "lodestone::solar::inject_flux", own_layers(block, 0, 2), KOKKOS_LAMBDA(Index at) {
+        const double share = central(block.offset.z + at.z == 0 ? 2.0 : 0.0, 2.0);
+        const Vec3 entering = share * dt / block.spacing.z * maps.pair(mapped::electric_field, at);
+        u(state::field, at) -= entering.y;
+        u(state::field + 1, at) += entering.x;
+      });
+}
+
+/// On a wall, whatever horizontal field is needed enters to give the first layer that of the maps.
+/// The repair then takes out its divergence, which leaves the maps' vertical current.
+void impose_horizontal_field(const Block& block, const DrivenValues& maps, const Fields& u) {
+  for_each(
+      "lodestone::solar::impose_field", own_layers(block, 0, 1), KOKKOS_LAMBDA(Index at) {
+        for (int field = state::field; field < state::field + 2; ++field) {
+          u(field, at) = maps.value_or(field, at, u(field, at));
+        }
       });
 }
 
@@ -106,6 +120,10 @@ void DrivenField::start(const Domain& domain, const DrivenValues& maps) {
 
 void DrivenField::apply_electric_field(const Fields& u, const DrivenValues& maps, double dt) const {
   inject_flux(block_, maps, dt, u);
+}
+
+void DrivenField::apply_wall_field(const Fields& u, const DrivenValues& maps) const {
+  impose_horizontal_field(block_, maps, u);
 }
 
 void DrivenField::begin_step(const Fields& u) const {

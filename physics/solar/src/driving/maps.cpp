@@ -14,7 +14,8 @@ Maps read_maps(const Section& keys, const Mesh& mesh, int first, int end) {
     const std::optional<Formula> formula = find_formula(keys, map_names.at(map), vocabulary);
     maps.given.at(map) = formula.has_value();
     formulas.at(map) = formula.value_or(Formula());
-    maps.is_wall = maps.is_wall || (map == mapped::velocity + 2 && formula && formula->constant() == 0.0);
+    maps.is_wall =
+        maps.is_wall || (map == mapped::velocity + 2 && formula && formula->constant() == 0.0);
   }
   if (std::ranges::count(maps.given, true) > 0) {
     maps.formulas.emplace(keys.input(), formulas);
@@ -52,12 +53,27 @@ void read_start(const Section& keys, double duration, Maps& maps) {
   }
 }
 
+/// By default the bottom is a wall if the maps let no gas through, or say nothing of the flow but
+/// all of how the field changes.
+bool read_wall(const Section& keys, const Maps& maps) {
+  const auto count_given = [&](int first) {
+    return std::count(maps.given.begin() + first, maps.given.begin() + first + 3, true);
+  };
+  const bool magnetograms = count_given(mapped::field) == 3 && count_given(mapped::velocity) == 0;
+  const bool wall = keys.get("wall", maps.is_wall || magnetograms || maps.has_electric_field());
+  if (wall ? maps.given[mapped::velocity + 2] && !maps.is_wall : maps.has_electric_field()) {
+    keys.reject("wall",
+                "an electric field needs a wall, and a vertical velocity needs none; leave it out");
+  }
+  return wall;
+}
+
 }  // namespace
 
 Maps read_bottom_maps(const Section& keys, const Mesh& mesh) {
   Maps maps = read_maps(keys, mesh, 0, mapped::count);
   read_start(keys, keys.input().section("time").require<double>("end", at_least(0)), maps);
-  maps.is_wall = maps.is_wall || maps.has_electric_field();
+  maps.is_wall = read_wall(keys, maps);
   constexpr std::array<int, 5> rivals{mapped::velocity, mapped::velocity + 1, mapped::velocity + 2,
                                       mapped::field, mapped::field + 1};
   for (const int map : rivals) {
