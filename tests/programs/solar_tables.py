@@ -27,22 +27,65 @@ ELEMENTS = [
 ]
 
 
-def saha(density, temperature):
+# The two atoms, the dissociation energy, and the constants of Huber and Herzberg (1979) in 1/cm.
+MOLECULES = [
+    (0, 0, 4.478, (4401.21, 121.34, 60.853, 3.062, 4.71e-2)),
+    (2, 4, 11.09, (2169.81, 13.288, 1.9313, 0.0175, 6.12e-6)),
+]
+
+
+def excitation(kt, binding, constants):
+    """The sum over a molecule's bound levels, and their mean energy."""
+    vibration, anharmonicity, rotation, coupling, stretching = constants
+    v, j = np.meshgrid(np.arange(int(vibration / anharmonicity / 2)), np.arange(250))
+    b, spin = rotation - coupling * (v + 0.5), j * (j + 1)
+    levels = v * (vibration - anharmonicity * (v + 1)) + b * b * spin / (b + stretching * spin)
+    levels = levels * PLANCK * 2.99792458e10
+    levels, weights = levels[levels < binding], (2 * j + 1)[levels < binding]
+    values, places = np.unique(kt, return_inverse=True)
+    odds = weights * np.exp(-levels / values[:, None])
+    return (a[places].reshape(kt.shape) for a in (odds.sum(1), odds @ levels / odds.sum(1)))
+
+
+def saha(density, temperature, metallicity=0):
     """The snapshot fields of this gas, by bisection and a sum over every species."""
     density, temperature = np.broadcast_arrays(density, temperature)
     kt = BOLTZMANN * temperature
-    hydrogen = density / sum(10 ** (a - 12) * mass * ATOMIC_MASS for a, mass, _ in ELEMENTS)
+    shares = [10 ** (a - 12 + metallicity * (a < 11)) for a, *_ in ELEMENTS]
+    masses = [mass * ATOMIC_MASS for _, mass, _ in ELEMENTS]
+    hydrogen = density / np.dot(shares, masses)
 
     def states(mass):
         return (2 * np.pi * mass * kt / PLANCK**2) ** 1.5
 
+    bonds = []
+    for a, b, volts, constants in MOLECULES:
+        weight, energy = excitation(kt, volts * VOLT, constants)
+        weight = weight / (2 if a == b else 1)
+        atoms = np.prod([ELEMENTS[n][2][0][0] * states(masses[n]) for n in (a, b)], axis=0)
+        affinity = weight * states(masses[a] + masses[b]) * np.exp(volts * VOLT / kt) / atoms
+        bonds.append((a, b, affinity, energy - volts * VOLT, weight * np.exp(energy / kt)))
+
     def species(electrons):
+        """The number, charge, energy, weight and mass of each."""
         room = 2 * states(ELECTRON_MASS) / electrons
-        for abundance, mass, stages in ELEMENTS:
-            odds = [u * room**z * np.exp(-e * VOLT / kt) for z, (u, e) in enumerate(stages)]
+        odds = [
+            [u * room**z * np.exp(-e * VOLT / kt) for z, (u, e) in enumerate(stages)]
+            for *_, stages in ELEMENTS
+        ]
+        free = [share * hydrogen for share in shares]
+        for a, b, affinity, energy, weight in bonds:
+            strength = affinity * odds[a][0] / sum(odds[a]) * odds[b][0] / sum(odds[b])
+            uses = 2 if a == b else 1  # count = strength (first - uses count) (second - uses count)
+            product = free[a] * free[b] / uses**2
+            middle = ((free[a] + free[b]) / uses + 1 / (strength * uses**2)) / 2
+            count = product / middle / (1 + np.sqrt(np.maximum(1 - product / middle / middle, 0)))
+            yield count + 1e-200, 0, energy, weight, masses[a] + masses[b]
+            free[a] = np.maximum(free[a] - count, 0)
+            free[b] = np.maximum(free[b] - count, 0)
+        for n, (*_, stages) in enumerate(ELEMENTS):
             for z, (u, e) in enumerate(stages):
-                count = 10 ** (abundance - 12) * hydrogen * odds[z] / sum(odds)
-                yield count + 1e-200, z, e * VOLT, u, mass * ATOMIC_MASS
+                yield free[n] * odds[n][z] / sum(odds[n]) + 1e-200, z, e * VOLT, u, masses[n]
 
     low, high = 1e-30 * hydrogen, 2 * hydrogen
     for _ in range(36):
@@ -57,7 +100,7 @@ def saha(density, temperature):
         "density": density,
         "temperature": temperature,
         "pressure": pressure,
-        "internal_energy": 1.5 * pressure + binding + 1.5146e12 * density,
+        "internal_energy": 1.5 * pressure + binding + 0.5 * 4.478 * VOLT * hydrogen,
         "entropy": BOLTZMANN * entropy / density,
         "electron_density": low,
     }
@@ -69,7 +112,7 @@ def write_muram_eos(path, densities=(1e-12, 1e-4), energies=(1.7e12, 1e14), shap
     xs = np.linspace(*np.log(np.add(energies, energy_offset)), shape[1])
     ys = np.linspace(*np.log(densities), shape[0])
     gas = saha(np.exp(ys)[:, None], np.geomspace(1500, 1e6, 600))
-    along = np.log(gas["internal_energy"] / gas["density"] + energy_offset)
+    along = np.log(np.maximum(gas["internal_energy"] / gas["density"] + energy_offset, 1))
     functions = [
         np.log(gas["pressure"]),
         np.log(gas["temperature"]),

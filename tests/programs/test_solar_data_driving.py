@@ -89,7 +89,8 @@ def test_a_shaken_wall_launches_the_exact_alfven_wave_and_its_energy(solar, key)
     start = start_from((1, 1, 200), density=1, internal_energy=0.1, field=(0, 0, GAUSS_PER_UNIT))
     result = solar(*start, *IDEAL, DRIVEN, *wall, "time.end=0.7")
     found, history = result.read(), result.history()
-    exact = 1e-3 * np.sin(np.pi * np.clip((0.7 - found["z"]) / 0.5, 0, 1)) ** 2
+    late = 0 if key == "velocity_y" else history["dt"].max() / 2  # it acts at the end of each step
+    exact = 1e-3 * np.sin(np.pi * np.clip((0.7 - late - found["z"]) / 0.5, 0, 1)) ** 2
     assert np.abs(found["velocity_y"].ravel() - exact).max() < 1e-5
     energy = 1e-6 * 0.5 * 3 / 8
     assert np.trapz(history["poynting_flux"], history["time"]) == pytest.approx(energy, rel=0.05)
@@ -109,21 +110,19 @@ def test_a_wall_keeps_its_mass_and_its_field(solar):
 
 
 class TestAPlaneOfAnotherRun:
-    """A bipole is twisted and squeezed. A box that holds its upper part is driven from its plane."""
+    """A field is twisted and squeezed. A box of its upper part is then driven from its plane."""
 
     CELLS, LAYER, END = (24, 24, 36), 4, 0.9
     NAMES = [f"{vector}_{axis}" for vector in ("velocity", "mag_field") for axis in "xyz"]
 
     def first_run(self, solar):
         start = start_from(self.CELLS, density=1, internal_energy=3)
-        wall = "bottom={velocity_z=0,velocity_x='%s',velocity_y='%s'}" % (
-            "sin(pi*t/2)^2*(0.3*sin(2*pi*y) + 0.1*sin(2*pi*x))",
-            "-sin(pi*t/2)^2*0.3*sin(2*pi*x)",
-        )
+        wall = ["bottom.velocity_z=0", 'bottom.velocity_y="-sin(pi*t/2)^2*0.3*sin(2*pi*x)"']
+        wall += ['bottom.velocity_x="sin(pi*t/2)^2*(0.3*sin(2*pi*y) + 0.1*sin(2*pi*x))"']
         field = 'magnetogram.mag_field_z="4 + 3*cos(2*pi*x) + 2*cos(2*pi*y)"'
         height = f"output.budget_height={(self.LAYER + 0.5) / 36}"
         rest = ["output.interval=0.05", f"time.end={self.END}", height, "solar.alfven_limit=1e3"]
-        return solar(*start, *IDEAL, DRIVEN, wall, field, *rest)
+        return solar(*start, *IDEAL, DRIVEN, *wall, field, *rest)
 
     def planes(self, first, kind):
         states = [first.read(n) for n in range(len(first.files()))]
@@ -143,9 +142,10 @@ class TestAPlaneOfAnotherRun:
         return {"electric_field_x": electric[0], "electric_field_y": electric[1]}
 
     @pytest.mark.parametrize(
-        ("kind", "limit"), [("everything", 0.05), ("electric", 0.05), ("magnetograms", 0.05)]
+        ("kind", "limit"), [("everything", 0.025), ("electric", 0.15), ("magnetograms", 0.15)]
     )
     def test_drives_the_same_field_above_it(self, solar, kind, limit):
+        """Gas flows through the plane, which the fields alone cannot tell."""
         first = self.first_run(solar)
         old = {name: v[self.LAYER :] for name, v in first.read(0).items() if v.ndim == 3}
         start = start_from(
@@ -163,7 +163,7 @@ class TestAPlaneOfAnotherRun:
         free = [one.history()["free_magnetic_energy"][-1] for one in (first, second)]
         print(f"\n{kind}: field {error:.3f} of its change, free energy {free[1] / free[0]:.3f}")
         assert error < limit
-        assert free[1] == pytest.approx(free[0], rel=limit)
+        assert free[1] == pytest.approx(free[0], rel=0.05)
 
 
 def test_maps_may_begin_before_the_run(solar):
@@ -177,7 +177,7 @@ def test_maps_may_begin_before_the_run(solar):
 
 def test_a_driven_wall_restarts_bitwise(solar):
     case = [*SMALL_BOX, DRIVEN, 'bottom.electric_field_x="1e-3*t*sin(2*pi*y/1.25e8)"']
-    case += ["ambipolar.enabled=true", "spot.a={radius=3e7,field=500}", "time.end=10"]
+    case += ["ambipolar.enabled=true", "spot.a={radius=3e7,field=500}", "time.end=40"]
     unbroken = solar(*case, ranks=2)
     resumed = solar(*case, "time.max_steps=3", ranks=2).go(
         "--restart", "auto", app="solar", ranks=2

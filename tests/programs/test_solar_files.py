@@ -39,7 +39,8 @@ def test_a_run_goes_on_from_its_own_file(run, series):
 def test_contradicting_the_file_is_refused(run):
     path = run(*SMALL_CORONA, "time.end=0", app="solar").files()[0]
     for setting in [
-        "mesh.upper=[2e8,1.6e8,6e8]",
+        "mesh.lower=[0,0,-1e8]",
+        "solar.metallicity=-1",
         "corona.enabled=false",
         "solar.gravity=1e4",
     ]:
@@ -88,7 +89,7 @@ def test_a_muram_snapshot_stands_upright(run, axes):
     [
         ({"velocity_Z": np.ones((1, 10, 12))}, "unknown dataset 'velocity_Z'"),
         ({"pressure": np.ones((1, 10, 12))}, "unknown dataset 'pressure'"),
-        ({"y": -1.25e7 * np.arange(10)}, "its 'y' must rise by 12500000 cm"),
+        ({"y": -1.25e7 * np.arange(10)}, "its 'y' must rise evenly"),
     ],
 )
 def test_a_drivers_unread_datasets_are_refused(extra, message):

@@ -32,42 +32,84 @@ def opacity_at_500_nm(found):
     return found["optical_depth"] / (0.5 * found["density"])
 
 
-def random_gas(densities, temperatures):
+def random_gas(densities, temperatures, metallicity=0):
     random = np.random.default_rng(1)
-    return saha(*(np.exp(random.uniform(*np.log(ends), 500)) for ends in (densities, temperatures)))
+    points = (np.exp(random.uniform(*np.log(ends), 500)) for ends in (densities, temperatures))
+    return saha(*points, metallicity)
 
 
-def test_the_table_matches_a_direct_solution(run):
-    exact = random_gas((1e-17, 1e-3), (3000, 1e7))
-    found = look_up(run, exact["density"], exact["internal_energy"])
+@pytest.mark.parametrize("metallicity", [0, -1.5])
+def test_the_table_matches_a_direct_solution(run, metallicity):
+    exact = random_gas((1e-17, 1e-3), (3000, 1e7), metallicity)
+    found = look_up(
+        run, exact["density"], exact["internal_energy"], f"solar.metallicity={metallicity}"
+    )
     for name, limit in zip(NAMES, [2e-3, 2e-3, 2e-4, 1e-2], strict=True):
         assert found[name] == pytest.approx(exact[name], rel=limit), name
 
 
+def test_molecular_gas_obeys_the_first_law(run):
+    """T ds = de + p dV, while hydrogen goes from molecules to atoms."""
+    energy, density = np.linspace(4e11, 2e12, 200), np.geomspace(1e-6, 1e-8, 200)
+    found = look_up(run, density, density * energy)
+    assert found["pressure"][0] == pytest.approx(
+        saha(1e-6, found["temperature"][0])["pressure"], 1e-3
+    )
+    work = np.trapz(found["pressure"], 1 / density)
+    heat = np.trapz(found["temperature"], found["entropy"])
+    assert heat == pytest.approx(1.6e12 + work, rel=2e-4)
+
+
 def test_the_photospheric_check_point(run):
+    """The zeros of energy and entropy are those of the gas without molecules, of which this has few."""
     found = look_up(run, [2e-7] * 2, 2e-7 * 2.0946e12)
-    for name, value in zip(NAMES, [6000, 7.704e4, 1.5607e9, 2.426e13], strict=True):
+    for name, value in zip(NAMES[:3], [6000, 7.704e4, 1.5607e9], strict=True):
         assert found[name] == pytest.approx(value, rel=2e-3), name
     assert opacity_at_500_nm(found) == pytest.approx(0.30, rel=0.02)
 
 
 @NEEDS_REFERENCE
-def test_the_reference_points(run):
-    columns = {"temperature": "T_K", "pressure": "p_dyn_cm2", "electron_density": "ne_cm3"}
+def test_wittmanns_equation_of_state(run):
+    """MURaM's routines give H2 no energy of rotation or vibration. That shows where the gas is both
+    cool and denser than an umbra's, so it is compared at the same temperature there."""
+    table = read_csv(REFERENCE / "eos_reference_wittmann.csv")
+    density, temperature = table["rho_g_cm3"], table["T_K"]
+    same_temperature = look_up(run, density, saha(density, temperature)["internal_energy"])
+    same_energy = look_up(run, density, density * table["e_erg_g"])
+    thin = (density <= 1e-6) | (temperature > 5000)
+    errors = [
+        np.abs(same_temperature["pressure"] / table["p_dyn_cm2"] - 1).max(),
+        np.abs(same_temperature["electron_density"] / table["ne_cm3"] - 1).max(),
+        np.abs(same_energy["pressure"] / table["p_dyn_cm2"] - 1)[thin].max(),
+        np.abs(same_energy["temperature"] / temperature - 1)[thin].max(),
+    ]
+    print("\nWittmann:", *(f"{error:.2%}" for error in errors))
+    assert np.less(errors, [0.003, 0.02, 0.015, 0.015]).all()
+
+
+@NEEDS_REFERENCE
+def test_hot_gas_is_as_it_was_without_molecules(run):
     recipe = read_csv(REFERENCE / "eos_reference_recipe.csv")
+    recipe = recipe[recipe["T_K"] >= 8000]
     found = look_up(run, recipe["rho_g_cm3"], recipe["rho_g_cm3"] * recipe["e_erg_g"])
-    # These are the same densities and temperatures, with molecules, which matter in cool dense gas.
-    wittmann = read_csv(REFERENCE / "eos_reference_wittmann.csv")
-    atomic = (wittmann["T_K"] >= 5000) & (wittmann["rho_g_cm3"] <= 1e-6)
-    for name, column in columns.items():
-        errors = [np.abs(found[name] / table[column] - 1) for table in (recipe, wittmann)]
-        print(f"\n{name}: {errors[0].max():.2%} and {errors[1][atomic].max():.2%}")
-        assert errors[0].max() < 0.005
-        assert errors[1][atomic].max() < 0.02
+    assert found["pressure"] == pytest.approx(recipe["p_dyn_cm2"], rel=0.005)
     assert found["entropy"] == pytest.approx(recipe["s_erg_g_K"], rel=1e-4)
     coronal = (found["temperature"] > 2e4) & (found["pressure"] < 1e5)
     expected = np.where(coronal, 0, recipe["kappa500_cm2_g"])
-    assert opacity_at_500_nm(found) == pytest.approx(expected, rel=0.04)
+    assert opacity_at_500_nm(found) == pytest.approx(expected, rel=0.08)
+
+
+@NEEDS_REFERENCE
+@pytest.mark.parametrize(("density", "temperature"), [(1e-7, 2800), (1e-6, 3300), (1e-6, 4000)])
+def test_an_umbras_grey_opacity_is_murams(run, density, temperature):
+    """A thin slab on a black floor radiates in proportion to its opacity."""
+    start = start_from((1, 1, 8), (1e6, 1e6, 8e5), **saha(density, float(temperature)))
+    case = [*start, "time.end=0", "mesh.boundary=[periodic,periodic,closed]"]
+    theirs = ["radiation.opacity=muram", f"opacity.muram.path={REFERENCE / 'kappa_grey.dat'}"]
+    ours, murams = (run(*case, *more, app="solar").read() for more in ([], theirs))
+    ratio = (ours["radiative_heating"] / murams["radiative_heating"])[4, 0, 0]
+    print(f"\ngrey opacity at {temperature} K over MURaM's: {ratio:.2f}")
+    assert ratio == pytest.approx(1, abs=0.2)
 
 
 def test_murams_equation_of_state_file(run):

@@ -21,7 +21,7 @@ std::string saha_cache_name(double metallicity) {
   return fmt::format("saha-2{:+}.table", metallicity + 0.0);
 }
 
-const TableAxis saha_energy{std::log(8e10), std::log(2e17), 2500};
+const TableAxis saha_energy{std::log(8e10), std::log(2e17), 3800};
 const TableAxis saha_density{std::log(1e-19), std::log(1e-2), 300};
 
 /// The cubic through four points, from `first` on, at `x`.

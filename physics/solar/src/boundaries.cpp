@@ -33,7 +33,8 @@ Inflow measure_inflow(const Domain& domain, const eos::Gas& gas) {
   return {pressures.x * std::sqrt(pressures.x / pressures.y), sums.x / sums.y};
 }
 
-Boundaries::Boundaries(const Settings& settings, const Domain& domain) : settings_(&settings) {
+Boundaries::Boundaries(const Settings& settings, const Domain& domain)
+    : settings_(&settings), is_driven_(settings.driving && settings.driving->act_at(0)) {
   if (settings.potential_field) {
     const Block& block = domain.block();
     const bool near_top = block.offset.z + block.with_ghosts().end.z > block.mesh_cells.z;
@@ -47,9 +48,10 @@ Boundaries::Boundaries(const Settings& settings, const Domain& domain) : setting
   }
 }
 
-void Boundaries::hold(const Domain& domain, const Scalars& scalars) {
+void Boundaries::hold(const Domain& domain, double time, const Scalars& scalars) {
   const Routine routine("lodestone::solar::boundaries");
   const Settings& settings = *settings_;
+  is_driven_ = settings.driving && settings.driving->act_at(time);
   if (potential_) {
     potential_->update(domain.state());
   }
@@ -70,13 +72,11 @@ void Boundaries::hold(const Domain& domain, const Scalars& scalars) {
                   .holding_field = settings.has_driven_wall()
                                        ? 0
                                        : settings.holding_field.value_or(HUGE_VAL) / gauss_per_unit,
-                  .carries_tube = settings.driving && settings.driving->emergence};
+                  .carries_tube = is_driven_ && settings.driving->emergence};
 }
 
 const DrivenValues& Boundaries::maps_at(double time) {
-  if (driver_) {
-    driven_ = driver_->at(time);
-  }
+  driven_ = driver_ && is_driven_ ? driver_->at(time) : DrivenValues();
   return driven_;
 }
 
@@ -88,12 +88,12 @@ double Boundaries::speed_gained(const Domain& domain, double from, double to) {
 FieldGhosts Boundaries::field_rule(const Fields& u) const {
   const WallField bottom =
       settings_->bottom == End::closed ? WallField::vertical : WallField::mirrored;
-  return {{settings_->driving ? (settings_->has_driven_wall() ? WallField::tied : WallField::driven)
-                              : bottom,
-           potential_ ? WallField::potential : WallField::vertical},
-          driven_,
-          potential_ ? potential_->values() : Fields(),
-          some_of(u, state::field, 3)};
+  return {
+      {is_driven_ ? (settings_->has_driven_wall() ? WallField::tied : WallField::driven) : bottom,
+       potential_ ? WallField::potential : WallField::vertical},
+      driven_,
+      potential_ ? potential_->values() : Fields(),
+      some_of(u, state::field, 3)};
 }
 
 void Boundaries::fill(Domain& domain, const Fields& u, double time,

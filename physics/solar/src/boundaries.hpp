@@ -20,8 +20,11 @@ class Boundaries {
  public:
   Boundaries(const Settings& settings, const Domain& domain);
 
-  /// Takes from the state what is held over the next step.
-  void hold(const Domain& domain, const Scalars& scalars);
+  /// Takes from the state at this time what is held over the next step.
+  void hold(const Domain& domain, double time, const Scalars& scalars);
+
+  /// Whether maps act on the bottom in that step.
+  bool is_driven() const { return is_driven_; }
 
   /// Fills the ghosts of `u` at this time, during `work` if there is any.
   void fill(Domain& domain, const Fields& u, double time,
@@ -45,6 +48,7 @@ class Boundaries {
   std::optional<PotentialField> potential_;
   std::optional<Driver> driver_;
   DrivenValues driven_;
+  bool is_driven_;
 };
 
 }  // namespace lodestone::solar::detail

@@ -70,7 +70,7 @@ void Stepper::find_heating(Domain& domain, const Fields& emission_growth) {
 
 double Stepper::assess(Domain& domain, double time, const Scalars& scalars) {
   work_.per_limit_squared = std::pow(scalars.at(alfven_limit_name), -2);
-  boundaries_.hold(domain, scalars);
+  boundaries_.hold(domain, time, scalars);
   boundaries_.fill(domain, some_of(domain.state(), 0, settings_->evolved()), time);
   find_thermal(work_, domain.state(), work_.block.with_ghosts(), true);
   const Fields emission_growth = some_of(scratch_[0], 0, radiation_ ? 1 : 0);
@@ -126,11 +126,11 @@ void Stepper::diffuse_state(Domain& domain, double time, double dt) {
 }
 
 void Stepper::advance(Domain& domain, double time, double dt, Scalars& scalars) {
-  if (driven_field_) {
+  if (boundaries_.is_driven()) {
     driven_field_->begin_step(domain.state());
   }
   take_stages(domain, time, dt);
-  if (driven_field_) {
+  if (boundaries_.is_driven()) {
     if (settings_->driving->has_electric_field()) {
       driven_field_->apply_electric_field(domain.state(), boundaries_.maps_at(time + 0.5 * dt), dt);
     }
@@ -139,7 +139,7 @@ void Stepper::advance(Domain& domain, double time, double dt, Scalars& scalars) 
     driven_field_->note_inflow(domain.state());
   }
   diffuse_state(domain, time, dt);
-  if (driven_field_) {
+  if (boundaries_.is_driven()) {
     const Routine routine("lodestone::solar::boundaries");
     const DrivenValues& maps = boundaries_.maps_at(time + dt);
     if (settings_->has_driven_wall()) {

@@ -74,7 +74,7 @@ struct OpenBottom {
     if (held < 1) {
       ghost = open_gas(first, Cell::from(u, u.offset(wall.mirror(at))), depth,
                        driven.value_or(mapped::velocity + 2, at, first.momentum.z) > 0,
-                       carries_tube ? 0.5 * excess : 0);
+                       carries_tube ? simd::max(0.5 * excess, 0.0) : 0);
     }
     if (held > 0) {
       const eos::DensityAndEnergy resting = resting_gas(first, depth);
@@ -90,7 +90,8 @@ struct OpenBottom {
 
   KOKKOS_FUNCTION void fill(const Wall& wall, const DrivenValues& driven, const Fields& u,
                             Index at) const {
-    const double held = held_share(u(state::field + 2, wall.adjacent(at)));
+    const bool flows = driven.value_or(mapped::velocity + 2, at, 0) != 0;
+    const double held = flows ? 0 : held_share(u(state::field + 2, wall.adjacent(at)));
     const eos::DensityAndEnergy ghost = ghost_gas(wall, driven, u, at, held);
     const Cell mirror = Cell::from(u, u.offset(wall.mirror(at)));
     Vec3 momentum;

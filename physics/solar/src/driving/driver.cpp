@@ -48,8 +48,8 @@ struct SampleTube {
     for (int axis = 0; axis < 3; ++axis) {
       out(mapped::velocity + axis, at) = sample.inside ? (axis == 2 ? tube.speed : 0) : NAN;
     }
-    out(mapped::field, at) = sample.inside ? sample.field_x / gauss_per_unit : NAN;
-    out(mapped::field + 1, at) = sample.inside ? sample.field_y / gauss_per_unit : NAN;
+    out(mapped::field, at) = sample.field_x / gauss_per_unit;
+    out(mapped::field + 1, at) = sample.field_y / gauss_per_unit;
   }
 };
 

@@ -15,8 +15,10 @@ struct Maps {
   std::optional<FormulaProgram> formulas{};  ///< one for each quantity
   std::optional<Emergence> emergence{};
   bool is_wall = false;  ///< whether they let no gas through, and tie the field to their flow
-  double start = 0;  ///< the maps' time when the run's is 0
+  double start = 0;      ///< the maps' time when the run's is 0
 
+  /// Otherwise the bottom is simply open.
+  bool act_at(double time) const { return !emergence || emergence->is_entering(time); }
   bool has_electric_field() const {
     return given[mapped::electric_field] || given[mapped::electric_field + 1];
   }

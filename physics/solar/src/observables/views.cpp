@@ -31,7 +31,8 @@ ThinView read_emission_measure(const std::string& name, const Section& keys) {
   const double first = keys.get("first", 4.5, between(4.3, 9));
   const double last = keys.get("last", 7.5, between(first, 9));
   const double step = keys.get("step", 0.1, between(0.02, 5));
-  ThinView view{{.name = name, .axis = read_axis(keys)}, {}};
+  ThinView view{{.name = name}, {}};
+  view.map.axis = read_axis(keys);
   for (int bin = 0; bin * step < last - first + 1e-6; ++bin) {
     const auto edge = [&](double side) { return std::pow(10, first + (bin + side) * step); };
     view.map.fields.push_back(
@@ -42,7 +43,10 @@ ThinView read_emission_measure(const std::string& name, const Section& keys) {
 }
 
 ThinView read_euv(const std::string& name, const Section& keys) {
-  return {{.name = name, .fields = {{name}}, .axis = read_axis(keys)}, read_response(keys)};
+  ThinView view{{.name = name, .fields = {{name}}}, {}};
+  view.map.axis = read_axis(keys);
+  view.curve = read_response(keys);
+  return view;
 }
 
 class Names {
