@@ -69,7 +69,7 @@ def test_an_upflow_carries_in_the_exact_tube(solar, ring):
     )
     error = np.linalg.norm([found[f"mag_field_{a}"] for a in "xyz"] - exact) / np.linalg.norm(exact)
     print(f"\nemerged tube: {error:.3f}")
-    assert error < 0.12
+    assert error < 0.05
 
 
 @pytest.mark.parametrize(("cells", "ranks"), [((1, 1, 32), 1), ((24, 1, 24), 2)], ids=str)
@@ -112,10 +112,11 @@ def test_stiff_ambipolar_diffusion_keeps_the_step_and_the_energy(solar):
         (1, 1, 64), (1e5,) * 3, field=(50 * np.sin(2 * np.pi * z), 0, 0), **saha(1e-9, 3200.0)
     )
     case = [*start, *WEIGHTLESS, *NO_LIMITS, "mesh.boundary=periodic", "time.end=0.05"]
-    plain, drifting = (solar(*case, f"ambipolar.enabled={on}") for on in ("false", "true"))
-    history = drifting.history()
-    assert history["step"][-1] <= 1.2 * plain.history()["step"][-1]
-    assert history["magnetic_energy"][-1] < 0.7 * plain.history()["magnetic_energy"][-1]
+    case += ["ambipolar.enabled=true"]
+    history, short = (solar(*case, *more).history() for more in ([], ["time.max_dt=2e-5"]))
+    assert history["step"][-1] < 0.1 * short["step"][-1]
+    assert short["magnetic_energy"][-1] < 0.6 * short["magnetic_energy"][0]
+    assert history["magnetic_energy"][-1] == pytest.approx(short["magnetic_energy"][-1], rel=0.02)
     assert history["total_energy"][-1] == pytest.approx(history["total_energy"][0], rel=5e-3)
 
 

@@ -61,7 +61,7 @@ def test_molecular_gas_obeys_the_first_law(run):
 
 
 def test_the_photospheric_check_point(run):
-    """The zeros of energy and entropy are those of the gas without molecules, of which this has few."""
+    """Energy and entropy keep the zeros of a gas without molecules, of which this has few."""
     found = look_up(run, [2e-7] * 2, 2e-7 * 2.0946e12)
     for name, value in zip(NAMES[:3], [6000, 7.704e4, 1.5607e9], strict=True):
         assert found[name] == pytest.approx(value, rel=2e-3), name

@@ -102,9 +102,9 @@ struct ForBricks {
   Index bricks;  ///< of one strip
   Body body;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t n) const {
-    const auto inner = static_cast<int>(n % threads);
-    const Index brick = unflatten(n / threads, bricks);
+  KOKKOS_FUNCTION void operator()(int team, int /*group*/, double* /*scratch*/) const {
+    const int inner = rank_in_team();
+    const Index brick = unflatten(team, bricks);
     const int strip = brick.z / bricks.z;
     const Index at =
         range.begin + Index{brick.x * wide + inner % wide,
@@ -181,10 +181,9 @@ void for_each_stencil(const char* label, const Range& range, const Body& body) {
       const Index bricks{static_cast<int>(divide_up(n.x, Kernel::wide)),
                          static_cast<int>(divide_up(rows, strips)),
                          static_cast<int>(divide_up(n.z, Kernel::high))};
-      Kokkos::parallel_for(label,
-                           flat_policy<Kokkos::LaunchBounds<Kernel::threads, Blocks>>(
-                               strips * Range{{}, bricks}.size() * Kernel::threads),
-                           Kernel{range, bricks, body});
+      const auto teams = static_cast<int>(strips * Range{{}, bricks}.size());
+      detail::launch_teams<Kernel::threads, Blocks, 0>(label, teams, 1,
+                                                       Kernel{range, bricks, body});
       return;
     }
   }

@@ -153,6 +153,9 @@ struct BasicTransfer<Real>::Parts {
     if (count == 2 && overlap == 0) {  // both would write the same moments
       fronts[1].second = true;
     }
+    if (count == 2 && overlap != 0 && ticks % 2 == 1) {
+      std::swap(fronts[0], fronts[1]);  // the front that moved last is still in the cache
+    }
     if (count > 0) {
       advance(fronts, count);
     }

@@ -47,8 +47,21 @@ struct FrontStep {
     return sum;
   }
 
-  LODESTONE_INLINE Family follow(const Corner& end, int family) const {
-    const Tap<Real>* tap = taps + (end.front.way * families + family) * taps_per_family;
+  /// Inside the star nothing crosses the last piece of a path. This then gives the bits of
+  /// `follow`.
+  LODESTONE_INLINE static Family follow_opaque(const Corner& end, const Tap<Real>& last) {
+    Family excess;  // NOLINT(*-member-init): filled below
+    LODESTONE_UNROLL
+    for (int ray = 0; ray < family_size; ++ray) {
+      const Pack thickness =
+          last.half_length * (sample(end.extinction, last, ray) + load(end.extinction));
+      excess[ray] =
+          simd::reciprocal(thickness) * (sample(end.source, last, ray) - load(end.source));
+    }
+    return excess;
+  }
+
+  LODESTONE_INLINE Family follow(const Corner& end, int family, const Tap<Real>* tap) const {
     Family excess;      // NOLINT(*-member-init): filled below
     Family extinction;  // NOLINT(*-member-init)
     Family source;      // NOLINT(*-member-init)
@@ -66,7 +79,7 @@ struct FrontStep {
       source[ray] = next_source;
     };
     LODESTONE_NO_UNROLL
-    for (++tap; !tap->is_last; ++tap) {
+    for (++tap; tap->to_last > 0; ++tap) {
       LODESTONE_UNROLL
       for (int ray = 0; ray < family_size; ++ray) {
         move(ray, sample(end.extinction, tap[1], ray), sample(end.source, tap[1], ray));
@@ -83,7 +96,11 @@ struct FrontStep {
     const int first = end.first_field + family * family_size;
     Family excess{};
     if (end.front.origin == Origin::level_before) {
-      excess = follow(end, family);
+      const Tap<Real>* first_tap = taps + (end.front.way * families + family) * taps_per_family;
+      const Tap<Real>& last = first_tap[first_tap->to_last];
+      const auto clear = last.half_length * load(end.extinction) < static_cast<Real>(opaque_depth);
+      excess = simd::any(clear && lanes.mask()) ? follow(end, family, first_tap)
+                                                : follow_opaque(end, last);
     } else {
       const Pack at_wall = end.front.way == up ? Pack{} : -load(end.source);
       LODESTONE_UNROLL
@@ -199,7 +216,7 @@ namespace {
 /// `crossing` is that of the family's first ray.
 template <class Real>
 Tap<Real> tap_in(const BasicFields<Real>& fields, const Crossing& crossing) {
-  Tap<Real> tap{{}, {}, static_cast<Real>(0.5 * crossing.length), false};
+  Tap<Real> tap{{}, {}, static_cast<Real>(0.5 * crossing.length), 0};
   for (int n = 0; n < 4; ++n) {
     const Index corner = crossing.corner + n % 2 * crossing.side_a + n / 2 * crossing.side_b;
     tap.weights.at(n) = static_cast<Real>((n % 2 == 0 ? 1 - crossing.share_a : crossing.share_a) *
@@ -229,12 +246,12 @@ Wavefronts<Real>::Wavefronts(const Block& block, int bins, const Values& medium,
   taps_ = Kokkos::View<Tap<Real>*>("lodestone::radiation::taps", paths.size() * taps_per_family_);
   const auto host = Kokkos::create_mirror_view(taps_);
   for (std::size_t path = 0; path < paths.size(); ++path) {
-    std::size_t next = path * taps_per_family_;
-    host(next) = tap_in(plane, paths[path].front());
-    for (const Crossing& crossing : paths[path]) {
-      host(++next) = tap_in(medium, crossing);
+    const auto crossings = static_cast<int>(paths[path].size());
+    for (int n = 0; n <= crossings; ++n) {
+      Tap<Real>& tap = host(path * taps_per_family_ + n);
+      tap = n == 0 ? tap_in(plane, paths[path].front()) : tap_in(medium, paths[path][n - 1]);
+      tap.to_last = crossings - n;
     }
-    host(next).is_last = true;
   }
   Kokkos::deep_copy(taps_, host);
 }
@@ -243,7 +260,7 @@ template <class Real>
 void Wavefronts<Real>::advance(const std::array<Front, 2>& fronts, int count, const Range& corners,
                                const Values& before, const Values& after) const {
   const bool with_ghosts = corners.begin.x < 0;
-  simd::for_each_pack<Real, Kokkos::LaunchBounds<128, 6>>(
+  simd::for_each_pack<Real, Kokkos::LaunchBounds<128, sizeof(Real) == 8 ? 5 : 8>>(
       "lodestone::radiation::wavefront", corners.with(2, 0, count * bins_ * FrontStep<Real>::tasks),
       FrontStep<Real>{fronts, bins_, with_ghosts ? block_.mesh_cells : Index{},
                       static_cast<Real>(0.5 * block_.spacing.z), medium_, moments_, before, after,

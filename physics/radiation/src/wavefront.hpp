@@ -38,7 +38,7 @@ struct alignas(16) Tap {
   std::array<std::array<int, 4>, family_size> corners;
   std::array<Real, 4> weights;
   Real half_length;  ///< of the way to the next
-  bool is_last;
+  int to_last;       ///< how many taps follow it on the way
 };
 
 /// Moves wavefronts from one level to the next. A plane's fields are ordered (way, bin, ray).

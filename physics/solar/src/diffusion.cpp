@@ -9,9 +9,8 @@ using Diffused = std::array<Pack, mhd_count>;
 
 LODESTONE_INLINE Pack half_slope(Pack left, Pack right) {
   const Pack mean = 0.25 * (left + right);
-  const Pack zero{};
-  return simd::max(simd::min(simd::min(left, right), mean), zero) +
-         simd::min(simd::max(simd::max(left, right), mean), zero);
+  const Pack lesser = simd::abs(left) < simd::abs(right) ? left : right;
+  return left * right > 0.0 ? (simd::abs(mean) < simd::abs(lesser) ? mean : lesser) : Pack{};
 }
 
 /// The part of the jump across a face that is diffused. `remainder` is what the slopes leave of it,

@@ -68,6 +68,7 @@ struct DeepenSpot {
   Tube tube;
   eos::Gas gas;
   double surface_pressure;
+  double gravity;
   Fields values;
 
   KOKKOS_FUNCTION Vec3 slope(Index at, int axis) const {
@@ -75,6 +76,28 @@ struct DeepenSpot {
       return tube.gathered(at + along(axis, cells)) - tube.gathered(at - along(axis, cells));
     };
     return tube.block.inverse_spacing()[axis] * central(across(1), across(2));
+  }
+
+  KOKKOS_FUNCTION double magnetic_pressure(Index at) const {
+    const double field = tube.vertical_field(at, tube.gain(at.z)) / gauss_per_unit;
+    return 0.5 * field * field;
+  }
+
+  /// The field takes the place of some of the gas's pressure, and bears some of its weight. Above
+  /// the surface the gas is thinned as it is there.
+  KOKKOS_FUNCTION void make_room(Index at, bool below_surface) const {
+    constexpr double least_share = 0.02;
+    constexpr double most_cooling = 3;
+    double& density = values(Start::density, at);
+    double& energy = values(Start::internal_energy, at);
+    const double pressure = gas.pressure(gas.locate(density, energy / density));
+    const double share = simd::max(
+        1 - magnetic_pressure(at) / (below_surface ? pressure : surface_pressure), least_share);
+    const double lift = (magnetic_pressure(at - along(2)) - magnetic_pressure(at + along(2))) /
+                        (2 * tube.block.spacing.z);
+    const double balanced = below_surface && gravity > 0 ? 1 - lift / (gravity * density) : share;
+    density *= simd::clamp(balanced, share, most_cooling * share);
+    energy = density * gas.energy_where(eos::log_pressure, std::log(share * pressure), density);
   }
 
   KOKKOS_FUNCTION void operator()(Index at) const {
@@ -85,17 +108,7 @@ struct DeepenSpot {
       values(Start::field + 1, at) -= lean.y;
       values(Start::field + 2, at) += slope(at, 0).x + slope(at, 1).y;
     }
-    // The gas keeps its temperature. Above the surface it is thinned as it is there.
-    constexpr double least_share = 0.05;
-    double& density = values(Start::density, at);
-    double& energy = values(Start::internal_energy, at);
-    const double pressure = level < tube.surface
-                                ? gas.pressure(gas.locate(density, energy / density))
-                                : surface_pressure;
-    const double field = tube.vertical_field(at, tube.gain(at.z)) / gauss_per_unit;
-    const double share = simd::max(1 - 0.5 * field * field / pressure, least_share);
-    density *= share;
-    energy *= share;
+    make_room(at, level < tube.surface);
   }
 };
 
@@ -131,7 +144,11 @@ void add_spot_to_map(const Spot& spot, const Block& block, const Fields& map) {
 void deepen_spot(const Spot& spot, int surface, double surface_pressure, const Start& start) {
   const Block& block = start.domain->block();
   for_each("lodestone::solar::deepen_spot", block.interior(),
-           DeepenSpot{{spot, block, surface}, start.gas->device(), surface_pressure, start.values});
+           DeepenSpot{{spot, block, surface},
+                      start.gas->device(),
+                      surface_pressure,
+                      start.gravity,
+                      start.values});
 }
 
 }  // namespace lodestone::solar::detail

@@ -58,14 +58,17 @@ class BasicTransfer {
 
 using Transfer = BasicTransfer<double>;
 
+/// No light crosses a path of this optical depth: what would is below round-off.
+inline constexpr double opaque_depth = 36;
+
 /// The excess of the intensity over the source function at the end of a path of this optical depth,
 /// along which the source falls linearly by `fall`. Deep down the excess is a tiny part of the
 /// intensity, and carries all of the flux.
 template <class Real>
 LODESTONE_INLINE Real excess_after(Real excess, Real depth, Real fall) {
   using simd::splat;
-  // The cap keeps subnormal numbers, which are slow, out of the products.
-  const Real transmitted = simd::exp(-simd::min(depth, splat<Real>(60, 30)));
+  const Real opaque = splat<Real>(opaque_depth);
+  const Real transmitted = depth < opaque ? simd::exp(-simd::min(depth, opaque)) : Real{};
   Real series = splat<Real>(1 / 6.0);
   if constexpr (simd::is_narrow<Real>) {
     series = simd::mul_add(
