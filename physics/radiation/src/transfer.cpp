@@ -135,19 +135,28 @@ struct BasicTransfer<Real>::Parts {
     return {"lodestone::radiation::values", count, domain.block().allocated()};
   }
 
-  /// The fronts start from the two ends of the mesh, and move one level in each tick. Passing to
+  /// Collective. The fronts end on the last opaque level, unless blocks lie above each other.
+  void find_floor() {
+    const int opaque = relay.blocks() == 1 ? wavefronts.opaque_levels() : 0;
+    floor = static_cast<int>(layer->communicator().reduce(std::max(opaque - 1, 0), Reduction::min));
+  }
+
+  /// The steps that take a front through this block.
+  int span() const { return block.cells.z - floor; }
+
+  /// The fronts start from the floor and the top, and move one level in each tick. Passing to
   /// the next block takes a tick too, so that two blocks never wait for each other.
   void tick(int ticks) {
     const std::array steps{
         ticks - relay.blocks_before(up) - block.offset.z,
         ticks - relay.blocks_before(down) - (block.mesh_cells.z - block.offset.z - block.cells.z)};
-    const int overlap = steps[up] + steps[down] - 2 - block.cells.z;  // of the summed levels
+    const int overlap = steps[up] + steps[down] - 2 - span();  // of the summed levels
     std::array<Front, 2> fronts{};
     int count = 0;
     for (const int way : {up, down}) {
-      if (const int step = steps.at(way); step >= 0 && step <= block.cells.z + 1) {
-        fronts.at(count++) = {way, way == up ? step : block.cells.z - step, origin_of(way, step),
-                              overlap > 0};
+      if (const int step = steps.at(way); step >= 0 && step <= span() + 1) {
+        fronts.at(count++) = {way, way == up ? floor + step : block.cells.z - step,
+                              origin_of(way, step), overlap > 0};
       }
     }
     if (count == 2 && overlap == 0) {  // both would write the same moments
@@ -160,17 +169,20 @@ struct BasicTransfer<Real>::Parts {
       advance(fronts, count);
     }
     for (const int way : {up, down}) {
-      if (steps.at(way) == block.cells.z) {
+      if (steps.at(way) == span()) {
         release(way);
       }
     }
   }
 
   Origin origin_of(int way, int step) const {
+    if (step == 0 && way == up && floor > 0) {
+      return Origin::opaque_interior;
+    }
     if (step == 0) {
       return relay.has_next(1 - way) ? Origin::other_block : Origin::wall;
     }
-    return step > block.cells.z ? Origin::none : Origin::level_before;
+    return step > span() ? Origin::none : Origin::level_before;
   }
 
   void advance(const std::array<Front, 2>& fronts, int count) {
@@ -222,6 +234,7 @@ struct BasicTransfer<Real>::Parts {
   Fields emergent;
   Wavefronts<Real> wavefronts;
   Relay relay;
+  int floor = 0;  ///< the lowest level that the fronts cross
 };
 
 template <class Real>
@@ -263,8 +276,13 @@ template <class Real>
 void BasicTransfer<Real>::solve() {
   Parts& parts = *parts_;
   parts.volume->fill_ghosts(medium());
-  for (int ticks = 0; ticks <= parts.block.mesh_cells.z + parts.relay.blocks(); ++ticks) {
+  parts.find_floor();
+  for (int ticks = 0; ticks <= parts.block.mesh_cells.z - parts.floor + parts.relay.blocks();
+       ++ticks) {
     parts.tick(ticks);
+  }
+  if (parts.floor > 0) {
+    parts.wavefronts.solve_interior(parts.floor);
   }
   find_heating(parts.block, parts.bins, parts.moments, parts.cells);
   parts.relay.finish();

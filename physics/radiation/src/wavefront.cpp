@@ -1,8 +1,7 @@
 #include "wavefront.hpp"
 
-#include <numbers>
-
-#include "lodestone/pack_loops.hpp"
+#include "interior.hpp"
+#include "ray_family.hpp"
 
 namespace lodestone::radiation::detail {
 
@@ -27,39 +26,14 @@ struct FrontStep {
   int taps_per_family;
 
   /// One corner of one front, in one bin.
-  struct Corner {
+  struct Corner : RayEnd<Real> {
     Front front;
     int bin;
     Index at;  ///< within the mesh, if the lanes are ghosts
     int first_field;
-    const Real* extinction;
-    const Real* source;
   };
 
   LODESTONE_INLINE static Pack load(const Real* at) { return simd::load_pack(at); }
-
-  LODESTONE_INLINE static Pack sample(const Real* at, const Tap<Real>& tap, int ray) {
-    Pack sum = tap.weights[0] * load(at + tap.corners[ray][0]);
-    LODESTONE_UNROLL
-    for (int n = 1; n < 4; ++n) {
-      sum = simd::mul_add(simd::broadcast(tap.weights[n]), load(at + tap.corners[ray][n]), sum);
-    }
-    return sum;
-  }
-
-  /// Inside the star nothing crosses the last piece of a path. This then gives the bits of
-  /// `follow`.
-  LODESTONE_INLINE static Family follow_opaque(const Corner& end, const Tap<Real>& last) {
-    Family excess;  // NOLINT(*-member-init): filled below
-    LODESTONE_UNROLL
-    for (int ray = 0; ray < family_size; ++ray) {
-      const Pack thickness =
-          last.half_length * (sample(end.extinction, last, ray) + load(end.extinction));
-      excess[ray] =
-          simd::reciprocal(thickness) * (sample(end.source, last, ray) - load(end.source));
-    }
-    return excess;
-  }
 
   LODESTONE_INLINE Family follow(const Corner& end, int family, const Tap<Real>* tap) const {
     Family excess;      // NOLINT(*-member-init): filled below
@@ -68,9 +42,9 @@ struct FrontStep {
     LODESTONE_UNROLL
     for (int ray = 0; ray < family_size; ++ray) {
       excess[ray] =
-          sample(&before(end.first_field + family * family_size + ray, end.at), *tap, ray);
-      extinction[ray] = sample(end.extinction, tap[1], ray);
-      source[ray] = sample(end.source, tap[1], ray);
+          Corner::sample(&before(end.first_field + family * family_size + ray, end.at), *tap, ray);
+      extinction[ray] = Corner::sample(end.extinction, tap[1], ray);
+      source[ray] = Corner::sample(end.source, tap[1], ray);
     }
     const auto move = [&](int ray, Pack next_extinction, Pack next_source) {
       const Pack thickness = tap->half_length * (extinction[ray] + next_extinction);
@@ -82,7 +56,8 @@ struct FrontStep {
     for (++tap; tap->to_last > 0; ++tap) {
       LODESTONE_UNROLL
       for (int ray = 0; ray < family_size; ++ray) {
-        move(ray, sample(end.extinction, tap[1], ray), sample(end.source, tap[1], ray));
+        move(ray, Corner::sample(end.extinction, tap[1], ray),
+             Corner::sample(end.source, tap[1], ray));
       }
     }
     LODESTONE_UNROLL
@@ -95,12 +70,12 @@ struct FrontStep {
   LODESTONE_INLINE void move_family(const Lanes& lanes, const Corner& end, int family) const {
     const int first = end.first_field + family * family_size;
     Family excess{};
-    if (end.front.origin == Origin::level_before) {
+    if (end.front.origin == Origin::level_before || end.front.origin == Origin::opaque_interior) {
       const Tap<Real>* first_tap = taps + (end.front.way * families + family) * taps_per_family;
       const Tap<Real>& last = first_tap[first_tap->to_last];
       const auto clear = last.half_length * load(end.extinction) < static_cast<Real>(opaque_depth);
       excess = simd::any(clear && lanes.mask()) ? follow(end, family, first_tap)
-                                                : follow_opaque(end, last);
+                                                : end.follow_opaque(last);
     } else {
       const Pack at_wall = end.front.way == up ? Pack{} : -load(end.source);
       LODESTONE_UNROLL
@@ -125,37 +100,12 @@ struct FrontStep {
       return value;
     }
     const std::int64_t back = rises ? -medium.stride(2) : medium.stride(2);
-    const Pack thickness = half_spacing * (load(end.extinction + back) + load(end.extinction));
+    const Pack thickness = end.vertical_depth(half_spacing, back);
     return rises ? intensity_after(value, thickness, load(end.source + back), load(end.source))
                  : value + thickness;
   }
 
-  /// The source function's own moments cancel, so those of the excess are all that is needed.
-  LODESTONE_INLINE std::array<Pack, depth> sum_rays(const Corner& corner, Index at) const {
-    std::array<Pack, depth> sums{};
-    LODESTONE_UNROLL
-    for (int family = 0; family < families; ++family) {
-      Family rays;  // NOLINT(*-member-init): filled below
-      LODESTONE_UNROLL
-      for (int ray = 0; ray < family_size; ++ray) {
-        rays[ray] = load(&before(corner.first_field + family * family_size + ray, at));
-      }
-      const Pack all = (rays[0] + rays[1]) + (rays[2] + rays[3]);
-      const std::array along_axes{(rays[0] - rays[1]) + (rays[2] - rays[3]),
-                                  (rays[0] + rays[1]) - (rays[2] + rays[3]), all};
-      sums[gain] += all;
-      LODESTONE_UNROLL
-      for (int axis = 0; axis < 3; ++axis) {
-        const double cosine = axis == family ? steep_cosine : shallow_cosine;
-        sums[flux_x + axis] = simd::mul_add(cosine, along_axes[axis], sums[flux_x + axis]);
-      }
-    }
-    sums[gain] *= load(&medium(Transfer::extinction(corner.bin), at));
-    return sums;
-  }
-
   LODESTONE_INLINE void leave_moments(const Lanes& lanes, const Corner& corner) const {
-    constexpr double solid_angle = 2 * std::numbers::pi / upward_rays;
     const bool rises = corner.front.way == up;
     const Index at = corner.at + along(2, rises ? -1 : 1);
     const Index stored{lanes.at().x, lanes.at().y, at.z};
@@ -163,12 +113,18 @@ struct FrontStep {
       return;
     }
     const int first = corner.bin * moment_count;
-    std::array<Pack, depth> sums = sum_rays(corner, at);
+    std::array<Pack, depth> sums =
+        RayEnd(medium, corner.bin, at).moments(corner.front.way, [&](int family) {
+          Family rays;  // NOLINT(*-member-init): filled below
+          LODESTONE_UNROLL
+          for (int ray = 0; ray < family_size; ++ray) {
+            rays[ray] = load(&before(corner.first_field + family * family_size + ray, at));
+          }
+          return rays;
+        });
     LODESTONE_UNROLL
     for (int n = 0; n < depth; ++n) {
-      // Rounded before the sum, which must not depend on which front comes first.
-      sums[n] = simd::mul_add(n == gain || rises ? solid_angle : -solid_angle, sums[n], Pack{}) +
-                (corner.front.second ? load(&moments(first + n, stored)) : Pack{});
+      sums[n] += corner.front.second ? load(&moments(first + n, stored)) : Pack{};
     }
     if (!rises) {
       lanes.store(&moments(first + depth, stored),
@@ -194,9 +150,7 @@ struct FrontStep {
     const int bin = group < bins ? group : group - bins;
     const Index at{wrapped(lanes.at().x, on_gpu ? period.x : 0),
                    wrapped(lanes.at().y, on_gpu ? period.y : 0), front.level};
-    const Real* extinction = medium.data(Transfer::extinction(bin)) + medium.offset(at);
-    const Real* source = medium.data(Transfer::source(bin)) + medium.offset(at);
-    const Corner corner{front, bin, at, (front.way * bins + bin) * carried, extinction, source};
+    const Corner corner{{medium, bin, at}, front, bin, at, (front.way * bins + bin) * carried};
     if (task < families) {
       if (front.origin != Origin::none) {
         move_family(lanes, corner, task);
@@ -235,7 +189,11 @@ Tap<Real> tap_in(const BasicFields<Real>& fields, const Crossing& crossing) {
 template <class Real>
 Wavefronts<Real>::Wavefronts(const Block& block, int bins, const Values& medium,
                              const Values& moments, const Values& plane)
-    : block_(block), bins_(bins), medium_(medium), moments_(moments) {
+    : block_(block),
+      bins_(bins),
+      medium_(medium),
+      moments_(moments),
+      shortest_half_(static_cast<Real>(0.5 * block.spacing.z)) {
   std::vector<std::vector<Crossing>> paths;
   for (const double sign : {1.0, -1.0}) {
     for (int ray = 0; ray < upward_rays; ray += family_size) {
@@ -252,6 +210,8 @@ Wavefronts<Real>::Wavefronts(const Block& block, int bins, const Values& medium,
       tap = n == 0 ? tap_in(plane, paths[path].front()) : tap_in(medium, paths[path][n - 1]);
       tap.to_last = crossings - n;
     }
+    shortest_half_ =
+        std::min(shortest_half_, host(path * taps_per_family_ + crossings).half_length);
   }
   Kokkos::deep_copy(taps_, host);
 }
@@ -265,6 +225,18 @@ void Wavefronts<Real>::advance(const std::array<Front, 2>& fronts, int count, co
       FrontStep<Real>{fronts, bins_, with_ghosts ? block_.mesh_cells : Index{},
                       static_cast<Real>(0.5 * block_.spacing.z), medium_, moments_, before, after,
                       taps_.data(), taps_per_family_});
+}
+
+template <class Real>
+int Wavefronts<Real>::opaque_levels() const {
+  return count_opaque_levels(block_, bins_, medium_, shortest_half_);
+}
+
+template <class Real>
+void Wavefronts<Real>::solve_interior(int levels) const {
+  solve_opaque_levels<Real>({bins_, static_cast<Real>(0.5 * block_.spacing.z), medium_, moments_,
+                             taps_.data(), taps_per_family_},
+                            levels);
 }
 
 template class Wavefronts<double>;

@@ -21,7 +21,7 @@ inline constexpr int families = upward_rays / family_size;
 enum Moment : std::uint8_t { gain, flux_x, flux_y, flux_z, depth, moment_count };
 
 /// Where a front's values on its new level come from.
-enum class Origin : std::uint8_t { level_before, wall, other_block, none };
+enum class Origin : std::uint8_t { level_before, wall, opaque_interior, other_block, none };
 
 /// Where a wavefront stands in this block. While it moves to `level`, it sums the moments of the
 /// level before, so it takes one more step after the last.
@@ -55,11 +55,18 @@ class Wavefronts {
   void advance(const std::array<Front, 2>& fronts, int count, const Range& corners,
                const Values& before, const Values& after) const;
 
+  /// How many of the block's levels, from the lowest up, no ray's last piece lets any light into.
+  int opaque_levels() const;
+
+  /// Sets the moments on so many of those levels, once the downward front has ended above them.
+  void solve_interior(int levels) const;
+
  private:
   Block block_;
   int bins_;
   Values medium_;
   Values moments_;
+  Real shortest_half_;  ///< of the last pieces of all rays
   int taps_per_family_ = 0;
   /// For each way and family: where it leaves the plane of intensities, and then its crossings.
   Kokkos::View<Tap<Real>*> taps_;
