@@ -72,7 +72,8 @@ def test_snippets(page):
         assert excerpt in sources
     for text in snippets(page, "toml"):
         Path("snippet.toml").write_text(text)
-        launch("snippet.toml", *([] if page.name == "tutorial.md" else ["--check"]))
+        app = "solar" if page.name.startswith("solar") else "mhd"
+        launch("snippet.toml", *([] if page.name == "tutorial.md" else ["--check"]), app=app)
     for script in snippets(page, "python"):
         pytest.importorskip(re.match(r"import (\w+)", script)[1])
         launch("mesh.cells=[8,8,8]", "time.end=0.01", "output.overwrite=true", app="orszag-tang")
@@ -101,7 +102,9 @@ def keys_read(*settings, app="mhd"):
 def first_column(page):
     text = (ROOT / "docs" / page).read_text().replace("field.NAME", "field.density")
     text = text.replace(".TERM.", ".ohmic.")
-    text = re.sub(r"(profile|spectrum|body|particles)\.NAME", r"\1.name", text)
+    text = re.sub(
+        r"(profile|spectrum|body|particles|spot|continuum|measure|euv)\.NAME", r"\1.name", text
+    )
     return "".join(re.findall(r"^\|([^|]*)\|", text, re.MULTILINE))
 
 
@@ -199,10 +202,17 @@ def test_the_manual_lists_exactly_the_solar_keys():
         *("solar.eos=muram", "eos.muram.path=eos.dat"),
         *("radiation.opacity=muram", "opacity.muram.path=opacity.dat"),
         *("corona={enabled=true,losses='table'}", "losses.table.path=losses.dat"),
-        *write_driver([0], density=np.ones((1, 4, 4))),
+        *write_driver([0], mag_field_z=np.ones((1, 4, 4))),
     ]
     ideal = [*start_from((4, 4, 4), density=1, internal_energy=1), "solar.eos=ideal", "time.end=1"]
-    cases = [["corona.enabled=true"], from_files, ideal]
+    active = ["spot.name.radius=1e8", "emergence={field=1,radius=5e7}", "ambipolar.enabled=true"]
+    active += ["magnetogram.mag_field_z=1", "radiation.opacity=four_bin"]
+    views = ["continuum.name.wavelength=500", "corona.enabled=true"]
+    formulas = ["mesh.boundary=[periodic,periodic,[driven,open]]", "bottom.velocity_z=0"]
+    formulas += ["emission_measure.name.axis=x"]
+    ideal += ["euv.name.response=losses.dat"]
+    from_files += ["magnetogram.path=driver.h5"]
+    cases = [active, views, formulas, from_files, ideal]
     keys = set().union(*(keys_read(*case, app="solar") for case in cases))
     shared = {key for key in keys_listed("input.md") if not key.startswith("problem.")}
     assert keys - shared <= keys_listed("solar_input.md") <= keys

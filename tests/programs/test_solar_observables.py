@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from solar_support import NEEDS_REFERENCE, REFERENCE, SMALL_BOX, WEIGHTLESS, centres, start_from
+from solar_support import SMALL_BOX, WEIGHTLESS, centres, start_from
 from solar_tables import BOLTZMANN, PLANCK, saha
 from support import launch
 
@@ -74,13 +74,14 @@ def test_a_bright_patch_shifts_with_the_view_through_the_periodic_sides(still, r
         assert (light["x"][column], light["y"][row]) == pytest.approx(expected, abs=5e6)
 
 
-@NEEDS_REFERENCE
-def test_the_limb_darkens_as_the_suns_does(still):
+def test_the_limb_darkens_as_the_suns_does(run):
+    """Finer cells than these make the limb darker, as the manual shows."""
     mus = [1, 0.8, 0.6, 0.4, 0.3]
     views = [f"continuum.mu{n}={{wavelength=500,mu={mu}}}" for n, mu in enumerate(mus)]
-    snapshot = ["problem.name=muram_snapshot", f"problem.path={REFERENCE / 'snapshot_3d'}"]
-    result = still(*snapshot, *views, "output={fields=[],checkpoints=false}", threads=2)
-    means = np.array([image(result, f"mu{n}").mean() for n in range(len(mus))])
+    box = ["mesh={cells=[24,24,60],upper=[3e8,3e8,2.16e8]}", "radiation.opacity=four_bin"]
+    result = run(*box, *views, "time.end=1440", "output.fields=[]", app="solar", threads=2)
+    images = [[result.read(-k, f"mu{n}")[f"mu{n}"] for k in range(1, 5)] for n in range(len(mus))]
+    means = np.mean(images, axis=(1, 2, 3, 4))
     blue, red = (np.polyval(terms[::-1], mus) for terms in NECKEL_LABS.values())
     errors = means / means[0] / (blue + (red - blue) * (500 - 492.905) / (519.930 - 492.905)) - 1
     print("\nlimb darkening:", errors.round(3))

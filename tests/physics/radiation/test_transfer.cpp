@@ -197,6 +197,22 @@ TEST_CASE("heating integrates to the flux that leaves, less the flux that enters
   CHECK(std::abs(lost / std::accumulate(flux.begin(), flux.end(), 0.0) - 1) < 0.005);
 }
 
+TEST_CASE("opaque levels diffuse, and join the clear ones above them", "[mpi]") {
+  // Flux = -(4 pi / 3 extinction) dS/dz, so a source with curvature 2 heats by 8 pi / 3 extinction.
+  const auto star = [](Vec3 at, int /*bin*/) {
+    return Medium{at.z < 0.6 ? 1e5 : 1, 5 - 3 * at.z + at.z * at.z};
+  };
+  const Index cells = GENERATE(Index{12, 10, 20}, Index{2, 2, 20});
+  const Atmosphere split(cells, 3, 1, star);
+  const Atmosphere whole(cells, 3, 1, star, Communicator());
+  const std::vector<double> heating = whole.heating();
+  const std::ptrdiff_t layer = std::ptrdiff_t{cells.x} * cells.y;
+  const double exact = 8 * pi / 3e5;
+  CHECK(largest_error({heating.begin() + layer, heating.begin() + 10 * layer}, exact) <
+        1e-9 * exact);
+  CHECK(split.heating() == heating);
+}
+
 TEST_CASE("any split of the box gives the same light as one rank", "[mpi]") {
   const Index cells = GENERATE(Index{40, 4, 5}, Index{4, 30, 4}, Index{4, 4, 31}, Index{48, 24, 24},
                                Index{12, 1, 16});
@@ -214,6 +230,9 @@ TEST_CASE("the vector logarithm and exponential match the standard ones") {
     const auto pack = simd::splat<simd::Pack>(x);
     const double power = std::exp(x);
     REQUIRE(std::abs(simd::largest_lane(simd::exp(pack)) / power - 1) < 1e-15);
+    const auto narrow = static_cast<float>(x / 10);
+    const double narrow_power = simd::largest_lane(simd::exp(simd::broadcast(narrow)));
+    REQUIRE(std::abs(narrow_power / std::exp(double{narrow}) - 1) < 4e-7);
     const double logarithm = simd::largest_lane(simd::log(simd::splat<simd::Pack>(power)));
     REQUIRE(std::abs(logarithm / std::log(power) - 1) < 1e-15);
   }
