@@ -175,6 +175,19 @@ def test_maps_may_begin_before_the_run(solar):
     assert plain["velocity_x"].std() > 100
 
 
+def test_a_formula_need_only_hold_until_the_end(solar):
+    result = solar(*SMALL_BOX, DRIVEN, 'bottom.velocity_y="1e4*sqrt(1 - t/10.01)"', "time.end=10")
+    assert result.history()["time"][-1] == 10
+
+
+def test_what_is_added_to_an_earlier_run_brings_its_own_defaults(solar):
+    first = solar(*SMALL_BOX, *write_driver([0], velocity_x=np.ones((1, 10, 12))), "time.end=0")
+    start = ["problem.name=from_file", f"problem.path={first.files()[0]}", "time.end=1"]
+    report = launch(*start, "bottom.velocity_z=0", "spot.a.radius=3e7", "--check", app="solar")
+    for line in ["bottom.wall = true", "solar.damping = false", 'top.field = "potential"']:
+        assert line in report
+
+
 def test_a_driven_wall_restarts_bitwise(solar):
     case = [*SMALL_BOX, DRIVEN, 'bottom.electric_field_x="1e-3*t*sin(2*pi*y/1.25e8)"']
     case += ["ambipolar.enabled=true", "spot.a={radius=3e7,field=500}", "time.end=40"]

@@ -98,7 +98,7 @@ void download_saved(const Domain& domain, const WholeField& field, std::span<dou
   download_part(array.parts.front(), array.save, field.shape, all);
 }
 
-/// A map is derived on the uppermost layer of cells, which is layer 0 of its array.
+/// A map is derived on the last layer of cells along its axis, which is layer 0 of its array.
 void download_derived(const Domain& domain, const detail::NamedFields& fields,
                       const WholeField& field, std::span<double> all) {
   const Block& block = domain.block();

@@ -100,8 +100,9 @@ struct OpenBottom {
       const double open = given == given ? ghost.density * given : mirror.momentum[axis];
       // No mass crosses a wall. The gas on its face slides with it, or else as a given field pulls.
       const double inner = mirror.momentum[axis] / mirror.density;
-      const double sliding = given == given ? 2 * given - inner
-                                            : (driven.given[mapped::field + axis] ? inner : -inner);
+      const double sliding =
+          given == given ? 2 * given - inner
+                         : (driven.given[mapped::field + axis] && !carries_tube ? inner : -inner);
       momentum[axis] =
           simd::lerp(open, axis == 2 ? -mirror.momentum.z : ghost.density * sliding, held);
     }

@@ -20,6 +20,7 @@ struct EvaluateMaps {
   MapFlags given;
   Block block;
   double time;
+  bool checks;  ///< false for a time that the run may never reach
   Fields out;
 
   KOKKOS_FUNCTION void operator()(Index at) const {
@@ -30,7 +31,8 @@ struct EvaluateMaps {
       if (given[map]) {
         const double lowest = must_be_positive(map) ? 1e-300 : -HUGE_VAL;
         out(map, at) =
-            to_state_units(map) * program.checked(map, values[map], place, time, NAN, lowest);
+            to_state_units(map) *
+            (checks ? program.checked(map, values[map], place, time, NAN, lowest) : values[map]);
       }
     }
   }
@@ -135,7 +137,7 @@ const DrivenValues& Driver::at(double time) {
   const Fields& out = values_.earlier;
   if (maps_->formulas) {
     for_each("lodestone::solar::map_formulas", out.range(),
-             EvaluateMaps{*maps_->formulas, maps_->given, block_, maps_->start + time, out});
+             EvaluateMaps{*maps_->formulas, maps_->given, block_, maps_->start + time, true, out});
   } else if (maps_->emergence) {
     for_each("lodestone::solar::emergence", out.range(),
              SampleTube{*maps_->emergence, block_, time, out});
@@ -152,7 +154,11 @@ double Driver::speed_gained(double from, double to) {
   if (maps_->emergence) {
     return maps_->emergence->speed;
   }
-  const double later = fastest_in_maps(at(to));
+  for_each("lodestone::solar::map_formulas", values_.earlier.range(),
+           EvaluateMaps{*maps_->formulas, maps_->given, block_, maps_->start + to, false,
+                        values_.earlier});
+  time_.reset();
+  const double later = fastest_in_maps(values_);
   return std::max(later - fastest_in_maps(at(from)), 0.0);
 }
 

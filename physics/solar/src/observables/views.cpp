@@ -29,7 +29,7 @@ ContinuumView read_continuum(const std::string& name, const Section& keys, doubl
 /// Each bin's field is named for the hundredths of log T at its middle.
 ThinView read_emission_measure(const std::string& name, const Section& keys) {
   const double first = keys.get("first", 4.5, between(4.3, 9));
-  const double last = keys.get("last", 7.5, between(first, 9));
+  const double last = keys.get("last", std::max(7.5, first), between(first, 9));
   const double step = keys.get("step", 0.1, between(0.02, 5));
   ThinView view{{.name = name}, {}};
   view.map.axis = read_axis(keys);

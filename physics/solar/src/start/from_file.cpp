@@ -40,29 +40,44 @@ void extend_upward(const Start& start, int first, std::optional<double> temperat
   potential.add(first - 1, first, start.values);
 }
 
+bool had_corona(const EarlierRun& earlier) { return earlier.setting("corona.enabled") == "true"; }
+
+/// The earlier run's settings that were not the user's choice, or that the new input outdates. What
+/// is added now brings its own defaults for them.
+std::vector<std::string> keys_not_inherited(const EarlierRun& earlier, const Input& input) {
+  std::vector<std::string> keys{"eos.saha.cache"};
+  const auto drop_if = [&](bool condition, std::initializer_list<std::string> more) {
+    keys.insert(keys.end(), more.begin(), condition ? more.end() : more.begin());
+  };
+  const Section bottom = input.section("bottom");
+  const Section root = input.section("");
+  const bool formulas =
+      std::ranges::any_of(map_names, [&](const char* name) { return bottom.has(name); });
+  drop_if(!had_corona(earlier) && input.section("corona").get("enabled", false),
+          {"limits.energy_cap", "limits.speed_cap", "solar.alfven_limit", "top.field"});
+  drop_if(root.has("spot") || root.has("magnetogram") || root.has("emergence"), {"top.field"});
+  drop_if(formulas || bottom.has("path"),
+          {"bottom.path", "bottom.wall", "solar.damping", "limits.energy_cap", "limits.speed_cap"});
+  for (const char* name : map_names) {
+    drop_if(bottom.has("path"), {std::string("bottom.") + name});
+  }
+  // A gas without this key had no molecules, and its floor stood in for them.
+  drop_if(earlier.setting("solar.eos") == "\"saha\"" && !earlier.setting("eos.saha.metallicity"),
+          {"limits.energy_floor"});
+  // A star's run has steered its entropy away from the first guess.
+  drop_if(earlier.setting("solar.effective_temperature").has_value(), {"bottom.entropy"});
+  return keys;
+}
+
 /// An HDF5 file with the names and units of a snapshot or of a checkpoint.
 class FromFile final : public Problem {
  public:
   explicit FromFile(const Section& keys)
       : keys_(keys), file_(keys.require<std::filesystem::path>("path"), "solar.eos") {
-    std::vector<std::string> except{"eos.saha.cache"};
-    if (!had_corona() && keys.input().section("corona").get("enabled", false)) {
-      // A corona that is added now brings its own defaults for these.
-      except.insert(except.end(),
-                    {"limits.energy_cap", "limits.speed_cap", "solar.alfven_limit", "top.field"});
-    }
-    if (file_.earlier().setting("solar.eos") == "\"saha\"" &&
-        !file_.earlier().setting("eos.saha.metallicity")) {
-      except.emplace_back(
-          "limits.energy_floor");  // it stood in for the molecules that this gas lacked
-    }
-    if (file_.earlier().setting("solar.effective_temperature")) {
-      except.emplace_back("bottom.entropy");  // the run has steered away from it
-    }
     file_.earlier().pass_on(keys.input(),
                             {"solar.", "eos.", "radiation.", "opacity.", "corona.", "losses.",
                              "ambipolar.", "limits.", "bottom.", "top.", "time.cfl"},
-                            except);
+                            keys_not_inherited(file_.earlier(), keys.input()));
     atmosphere_temperature_ = keys.find<double>("atmosphere_temperature", positive);
     corona_temperature_ = read_corona_temperature(keys);
   }
@@ -70,7 +85,7 @@ class FromFile final : public Problem {
   void validate(const Mesh& mesh) const override {
     std::vector<std::string> binding{"solar.eos", "eos.ideal.", "eos.saha.metallicity",
                                      "solar.gravity", "solar.metallicity"};
-    if (had_corona()) {
+    if (had_corona(file_.earlier())) {
       binding.emplace_back("corona.enabled");
     }
     file_.earlier().require_unchanged(keys_.input(), binding);
@@ -99,8 +114,6 @@ class FromFile final : public Problem {
   static constexpr std::array checkpoint_names{"density",        "momentum_x",    "momentum_y",
                                                "momentum_z",     "gas_energy",    "scaled_field_x",
                                                "scaled_field_y", "scaled_field_z"};
-
-  bool had_corona() const { return file_.earlier().setting("corona.enabled") == "true"; }
 
   StartFields fields() const {
     StartFields result;
