@@ -88,6 +88,11 @@ def test_the_limb_darkens_as_the_suns_does(run):
     assert np.abs(errors).max() < 0.05
 
 
+def test_the_vertical_image_is_the_usual_one(still):
+    result = still(*SMALL_BOX, "problem.arcade=100", "continuum.a.wavelength=500", ranks=2)
+    assert image(result, "a") == pytest.approx(image(result, "intensity", "intensity_500nm"), 1e-9)
+
+
 def corona(cells, upper):
     """ln T rises by 1 over the height, at one density that varies along x."""
     x, _, z = centres(cells, upper)
@@ -119,6 +124,7 @@ def test_the_emission_measure_is_shared_out_by_temperature(still, ranks):
     [
         ("1e5 0\n5e5 2.5e-25\n4e6 1.6e-23\n", "response"),
         ("AIA;;\r\nlog T;a94;A171\r\n5,0;1;1e-26\r\n7,0;1;1e-22\r\n", "A171"),
+        ("log T (K);94;171;193\n5;1;1e-26;1\n7;1;1e-22;1\n", "171"),
     ],
 )
 def test_an_image_through_a_response(still, table, column):
@@ -146,8 +152,12 @@ def test_the_hot_interior_is_no_corona(still):
         ("emission_measure.171={axis='x'}", "beginning with a letter"),
         ("emission_measure.a={first=1e5}", "emission_measure.a.first"),
         ("euv.a={response='negative.txt'}", "negative.txt:2"),
+        ("euv.a={response='channels.csv'}", "none is headed response"),
+        ("euv.a={response='channels.csv',column='A172'}", "none is headed A172"),
+        ("euv.a={response='negative.txt',column='A172'}", "no column is headed A172"),
     ],
 )
 def test_bad_views_are_refused(setting, message):
     Path("negative.txt").write_text("1e5 1e-25\n1e6 -1e-25\n")
+    Path("channels.csv").write_text("T,A94,A171\n1e5,1,2\n1e6,1,2\n")
     assert message in launch(*SMALL_BOX, setting, "--check", app="solar", status=2)

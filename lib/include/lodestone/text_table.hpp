@@ -31,6 +31,8 @@ struct TableColumn {
   bool is_text = false;
   /// For text: the only words allowed, in lower case.
   std::vector<std::string> choices{};
+  /// If so, a heading with surplus columns must name this one, which is a choice among them.
+  bool is_chosen = false;
 };
 
 struct TableFormat {

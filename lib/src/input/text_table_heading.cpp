@@ -190,6 +190,9 @@ void Heading::adopt(const SplitLine& line, const std::string& origin) {
         reject(wrong->position, "but this input asks for " + column.name +
                                     "; give that, or choose the format that the table has");
       }
+      if (column.is_chosen && line.filled_width() > columns_->size()) {
+        reject(n, "and none is headed " + column.name + "; choose one of them");
+      }
       if (n < line.cells.size() && (!is_of_opening_ || line.filled_width() == columns_->size())) {
         set_unit(n, in_brackets(line.cells[n].text), origin);
       }

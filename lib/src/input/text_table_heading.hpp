@@ -35,8 +35,10 @@ class Heading {
   /// The cells of the line of names.
   const SplitLine& line() const { return line_; }
 
- private:
+  /// How many of the columns the cells of a line name.
   std::size_t count_names(const SplitLine& line) const;
+
+ private:
   /// From a row below the names.
   void take_units(const SplitLine& line, const std::string& origin);
   void adopt(const SplitLine& line, const std::string& origin);

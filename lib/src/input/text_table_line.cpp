@@ -145,7 +145,9 @@ bool TableLine::looks_like_row() const {
   if (heading_->is_given()) {
     return alike > 0 || filled == 0;
   }
-  return 2 * alike >= telling || 2 * alike > filled;
+  // A heading may name a column by a number, such as a wavelength.
+  return (2 * alike >= telling || 2 * alike > filled) &&
+         (alike == telling || heading_->count_names(line_) < heading_->columns().size());
 }
 
 std::string TableLine::fault(bool skips_surplus) const {

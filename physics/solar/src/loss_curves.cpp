@@ -69,6 +69,9 @@ LossCurve read_curve(const std::string& path, const TableColumn& values, bool wi
       count = {row.number(0), row.origin()};
       return;
     }
+    if (values.is_chosen && values.name != "response" && row.heading(1).empty()) {
+      row.reject(1, "no column is headed " + values.name + "; name one that is");
+    }
     const double temperature = curve_value(row, 0, values.name, false);
     const double loss = curve_value(row, 1, values.name, with_zeros);
     if (last && temperature <= last->first) {
@@ -123,7 +126,9 @@ LossCurve table(const Section& keys) {
 
 LossCurve read_response(const Section& keys) {
   const auto name = keys.get<std::string>("column", "response");
-  return read_curve_under(keys, "response", {name, "", {"log " + name, "log10 " + name}}, true);
+  const TableColumn values{
+      .name = name, .other_names = {"log " + name, "log10 " + name}, .is_chosen = true};
+  return read_curve_under(keys, "response", values, true);
 }
 
 Registry<LossCurve> builtin_losses() {

@@ -76,6 +76,9 @@ void read_bottom(Input input, Settings& settings) {
   settings.bottom_entropy = keys.find<double>("entropy");
   if (settings.bottom == End::driven) {
     settings.driving = read_bottom_maps(keys, settings.mesh);
+  } else if (keys.has("path") && !keys.is_inherited("path")) {
+    keys.reject("path",
+                "maps need a driven bottom: make the last mesh.boundary [\"driven\", \"open\"]");
   }
   const bool sets_temperature = settings.driving && settings.driving->given[mapped::temperature];
   if (settings.bottom_pressure && settings.bottom_entropy && !sets_temperature) {
@@ -164,11 +167,14 @@ Limits read_limits(const Section& keys, const Settings& settings) {
   // A corona that is driven may flare.
   const int heat = !settings.corona ? 0 : (settings.bottom == End::driven ? 2 : 1);
   const double floor = keys.get("energy_floor", settings.gas->energy_floor, positive);
+  const double vigour =
+      settings.star ? std::pow(settings.star->effective_temperature / 5772, 4) : 1;
   const double interior = 1e-6 * settings.share_of_solar_gravity();
-  return {keys.get("density_floor", 1e-18, positive), floor,
-          keys.get("energy_cap", std::array{1e13, 1e15, 1e17}.at(heat), above(floor)),
-          keys.get("speed_cap", std::array{2e6, 2e7, 3e8}.at(heat), positive),
-          settings.star ? std::min(interior, 2 * settings.star->surface_density) : interior};
+  return {
+      keys.get("density_floor", 1e-18, positive), floor,
+      keys.get("energy_cap", std::array{1e13, 1e15, 1e17}.at(heat), above(floor)),
+      keys.get("speed_cap", std::max(std::array{2e6, 2e7, 3e8}.at(heat), 2e6 * vigour), positive),
+      settings.star ? std::min(interior, 2 * settings.star->surface_density) : interior};
 }
 
 std::optional<Ambipolar> read_ambipolar(const Input& input) {

@@ -98,11 +98,9 @@ struct OpenBottom {
     for (int axis = 0; axis < 3; ++axis) {
       const double given = driven.value_or(mapped::velocity + axis, at, NAN);
       const double open = given == given ? ghost.density * given : mirror.momentum[axis];
-      // No mass crosses a wall. The gas on its face slides with it, or else as a given field pulls.
-      const double inner = mirror.momentum[axis] / mirror.density;
+      // No mass crosses a wall, and the gas on its face slides with it.
       const double sliding =
-          given == given ? 2 * given - inner
-                         : (driven.given[mapped::field + axis] && !carries_tube ? inner : -inner);
+          (given == given ? 2 * given : 0) - mirror.momentum[axis] / mirror.density;
       momentum[axis] =
           simd::lerp(open, axis == 2 ? -mirror.momentum.z : ghost.density * sliding, held);
     }

@@ -73,11 +73,12 @@ void inject_flux(const Block& block, const DrivenValues& maps, double dt, const 
       });
 }
 
-/// On a wall, whatever horizontal field is needed enters to give the first layer that of the maps.
-/// The repair then takes out its divergence, which leaves the maps' vertical current.
+/// On a wall, whatever horizontal field is needed enters to give the first two layers that of the
+/// maps; in the first alone, the wall's drag would use up half of its stress. The repair then takes
+/// out its divergence, which leaves the maps' vertical current.
 void impose_horizontal_field(const Block& block, const DrivenValues& maps, const Fields& u) {
   for_each(
-      "lodestone::solar::impose_field", own_layers(block, 0, 1), KOKKOS_LAMBDA(Index at) {
+      "lodestone::solar::impose_field", own_layers(block, 0, 2), KOKKOS_LAMBDA(Index at) {
         for (int field = state::field; field < state::field + 2; ++field) {
           u(field, at) = maps.value_or(field, at, u(field, at));
         }

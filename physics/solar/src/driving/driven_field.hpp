@@ -24,7 +24,7 @@ class DrivenField {
   /// Lets the maps' electric field act over a step, at the wall.
   void apply_electric_field(const Fields& u, const DrivenValues& maps, double dt) const;
 
-  /// Gives the first layer on a wall the maps' horizontal field. Its ghosts must be filled again.
+  /// Gives the first layers on a wall the maps' horizontal field. Its ghosts must be filled again.
   void apply_wall_field(const Fields& u, const DrivenValues& maps) const;
 
   /// Notes the flux that has come in, before the diffusion. If the divergence that this makes were

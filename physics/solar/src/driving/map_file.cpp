@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "lodestone/read_dataset.hpp"
+#include "lodestone/text_table.hpp"
 #include "work.hpp"
 
 namespace lodestone::solar::detail {
@@ -77,6 +78,29 @@ Pixels place_pixels(const Section& keys, const std::vector<double>& centres, con
   return own;
 }
 
+/// What turns a dataset's values into the unit `wanted`, if its attribute `units` names another.
+double factor_to(const std::filesystem::path& path, const std::string& name, const char* wanted) {
+  const std::string given = describe_dataset(path, name).text("units");
+  const std::map<std::string, double> magnetic{
+      {"t", 1e4}, {"tesla", 1e4}, {"mt", 10}, {"kg", 1e3}, {"v/m", 1e-2}};
+  const auto found = magnetic.find(to_lower_case(given));
+  return name.find("_field_") != std::string::npos && found != magnetic.end()
+             ? found->second
+             : unit_factor(given, wanted);
+}
+
+std::vector<double> scaled(std::vector<double> values, double factor) {
+  for (double& value : values) {
+    value *= factor;
+  }
+  return values;
+}
+
+std::vector<double> read_list_in(const std::filesystem::path& path, const std::string& name,
+                                 const char* unit) {
+  return scaled(read_list(path, name), factor_to(path, name, unit));
+}
+
 /// Runs `read`, and blames its failure on the key `path`.
 template <class Read>
 auto reading_maps(const Section& keys, const Read& read) {
@@ -93,15 +117,16 @@ auto reading_maps(const Section& keys, const Read& read) {
 
 MapFile::MapFile(const Section& keys, const Mesh& mesh)
     : path_(keys.require<std::filesystem::path>("path")),
-      times_(reading_maps(keys, [&] { return read_list(path_, "time"); })),
+      times_(reading_maps(keys, [&] { return read_list_in(path_, "time", "s"); })),
       speeds_(times_.size()),
       shape_{1, 1, static_cast<int>(times_.size())} {
   for (int axis = 0; axis < 2; ++axis) {
     const std::string name(1, "xyz"[axis]);
     const Pixels pixels =
         has_dataset(path_, name)
-            ? place_pixels(keys, reading_maps(keys, [&] { return read_list(path_, name); }), mesh,
-                           axis)
+            ? place_pixels(keys,
+                           reading_maps(keys, [&] { return read_list_in(path_, name, "cm"); }),
+                           mesh, axis)
             : Pixels{mesh.cells[axis], 0, 1};
     shape_[axis] = pixels.count;
     resampling_.at(axis) = resampling_of(pixels, mesh.cells[axis]);
@@ -122,12 +147,16 @@ MapFile::MapFile(const Section& keys, const Mesh& mesh)
 }
 
 std::vector<double> MapFile::read_frame(int map, int frame) const {
-  return read_box(path_, map_names.at(map), shape_, Range{{}, shape_}.with(2, frame, frame + 1));
+  const Range box = Range{{}, shape_}.with(2, frame, frame + 1);
+  return scaled(read_box(path_, map_names.at(map), shape_, box), factors_.at(map));
 }
 
 /// Refuses values that no gas can have, and adds a velocity's largest values to the speeds.
 void MapFile::survey(int map) {
+  constexpr std::array<const char*, mapped::count> units{"g/cm3", "cm/s", "cm/s", "cm/s", "K",
+                                                         "",      "",     "",     "",     ""};
   given_.at(map) = zero_.at(map) = true;
+  factors_.at(map) = factor_to(path_, map_names.at(map), units.at(map));
   const auto allowed = [&](double x) {
     return std::isfinite(x) && (x > 0 || !must_be_positive(map));
   };

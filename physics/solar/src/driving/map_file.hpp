@@ -65,6 +65,7 @@ class MapFile {
   std::vector<double> speeds_;
   MapFlags given_{};
   MapFlags zero_{};
+  std::array<double, mapped::count> factors_{};  ///< to the program's units
   Index shape_;
   std::array<Resampling, 2> resampling_;
 };

@@ -54,12 +54,14 @@ void read_start(const Section& keys, double duration, Maps& maps) {
 }
 
 /// By default the bottom is a wall if the maps let no gas through, or say nothing of the flow but
-/// all of how the field changes.
+/// how the field changes. B_z alone may also lie under a box that convects.
 bool read_wall(const Section& keys, const Maps& maps) {
   const auto count_given = [&](int first) {
     return std::count(maps.given.begin() + first, maps.given.begin() + first + 3, true);
   };
-  const bool magnetograms = count_given(mapped::field) == 3 && count_given(mapped::velocity) == 0;
+  const bool radiates = keys.input().section("radiation").get("enabled", true);
+  const bool magnetograms = count_given(mapped::velocity) == 0 && maps.given[mapped::field + 2] &&
+                            (count_given(mapped::field) == 3 || !radiates);
   const bool wall = keys.get("wall", maps.is_wall || magnetograms || maps.has_electric_field());
   if (wall ? maps.given[mapped::velocity + 2] && !maps.is_wall : maps.has_electric_field()) {
     keys.reject("wall",

@@ -4,13 +4,11 @@
 
 namespace lodestone::solar::detail {
 
-/// The fields of a level.
-namespace logged {
-enum : std::uint8_t { density, temperature, pressure, count };
-}
-
-struct LogCorners {
+/// Sets the extinction and the source of one view, as fields 0 and 1 of a level of the whole mesh.
+/// They are 0 outside the block's own corners.
+struct SampleCorners {
   Work work;
+  radiation::Opacity opacity;
   Fields u;
   int z;  ///< the block's index of the level
   Range own;
@@ -18,19 +16,24 @@ struct LogCorners {
 
   KOKKOS_FUNCTION void operator()(Index in_mesh) const {
     const Index at{in_mesh.x - work.block.offset.x, in_mesh.y - work.block.offset.y, z};
-    const bool held = own.contains(at);
-    out(logged::density, in_mesh) = held ? std::log(at_corner<double>(u, state::density, at)) : 0;
-    out(logged::temperature, in_mesh) =
-        held ? std::log(at_corner<double>(work.thermal, thermal::temperature, at)) : 0;
-    out(logged::pressure, in_mesh) =
-        held ? std::log(at_corner<double>(work.thermal, thermal::pressure, at)) : 0;
+    out(0, in_mesh) = out(1, in_mesh) = 0;
+    if (!own.contains(at)) {
+      return;
+    }
+    const double temperature = at_corner<double>(work.thermal, thermal::temperature, at);
+    const double pressure = at_corner<double>(work.thermal, thermal::pressure, at);
+    if (!is_coronal(work, temperature, pressure)) {
+      const TablePlace<double> place = opacity.locate(temperature, pressure);
+      out(0, in_mesh) = at_corner<double>(u, state::density, at) * opacity.opacity(0, place);
+      out(1, in_mesh) = opacity.source(0, place);
+    }
   }
 };
 
-/// Carries each ray of one image from the level before to `level`.
+/// Carries each ray of one image from the level before to `level`. Extinction and source are linear
+/// between the corners, as they are for the radiation that has set the gas's temperature.
 struct CrossLayer {
-  Work work;
-  radiation::Opacity opacity;
+  Block block;
   Fields levels;
   Vec3 drift;     ///< of a ray along x and y, in cells for each level that it rises
   double length;  ///< of a ray between two levels
@@ -45,12 +48,12 @@ struct CrossLayer {
 
   /// On the ray that ends at `pixel`, a `share` of the way up from the level before.
   KOKKOS_FUNCTION Medium medium_at(Index pixel, double share) const {
-    const Index n = work.block.mesh_cells;
+    const Index n = block.mesh_cells;
     const double below_top = n.z - level + 1 - share;
-    const double x = pixel.x + work.block.offset.x - drift.x * below_top;
-    const double y = pixel.y + work.block.offset.y - drift.y * below_top;
+    const double x = pixel.x + block.offset.x - drift.x * below_top;
+    const double y = pixel.y + block.offset.y - drift.y * below_top;
     const Vec3 upper{x - std::floor(x), y - std::floor(y), share};
-    std::array<double, logged::count> logs{};
+    Medium sum{0, 0};
     for (int corner = 0; corner < 8; ++corner) {
       const Index side{corner % 2, corner / 2 % 2, corner / 4};
       const Index at{wrapped(static_cast<int>(std::floor(x)) + side.x, n.x),
@@ -60,17 +63,9 @@ struct CrossLayer {
       for (int axis = 0; axis < 3; ++axis) {
         weight *= side[axis] == 1 ? upper[axis] : 1 - upper[axis];
       }
-      for (int field = 0; field < logged::count; ++field) {
-        logs[field] += weight * levels(field, at);
-      }
+      sum = {sum.extinction + weight * levels(0, at), sum.source + weight * levels(1, at)};
     }
-    const double temperature = std::exp(logs[logged::temperature]);
-    const double pressure = std::exp(logs[logged::pressure]);
-    const TablePlace<double> place = opacity.locate(temperature, pressure);
-    return is_coronal(work, temperature, pressure)
-               ? Medium{0, 0}
-               : Medium{std::exp(logs[logged::density]) * opacity.opacity(0, place),
-                        opacity.source(0, place)};
+    return sum;
   }
 
   KOKKOS_FUNCTION void operator()(Index pixel) const {
@@ -95,9 +90,11 @@ Range whole_level(const Block& block) { return Range{{}, block.mesh_cells}.with(
 ContinuumImages::ContinuumImages(const std::vector<ContinuumView>& views, const Domain& domain)
     : views_(&views),
       ranks_(domain.communicator()),
-      shared_("lodestone::solar::shared_level", ranks_.size() > 1 ? logged::count : 0,
+      shared_("lodestone::solar::shared_level",
+              ranks_.size() > 1 ? 2 * static_cast<int>(views.size()) : 0,
               whole_level(domain.block())),
-      levels_("lodestone::solar::levels", logged::count, whole_level(domain.block()).with(2, 0, 2)),
+      levels_("lodestone::solar::levels", 2 * static_cast<int>(views.size()),
+              whole_level(domain.block()).with(2, 0, 2)),
       images_("lodestone::solar::continuum", static_cast<int>(views.size()),
               columns_of(domain.block())) {}
 
@@ -107,12 +104,16 @@ void ContinuumImages::share_level(const Work& work, const Fields& u, int level) 
   const Range own = block.interior().with(2, 0, block.cells.z + (has_top ? 1 : 0));
   const Range turn = whole_level(block).shifted(along(2, level % 2));
   const bool alone = ranks_.size() == 1;
-  for_each("lodestone::solar::log_corners", turn,
-           LogCorners{work, u, level - block.offset.z, own,
-                      alone ? levels_ : shared_.fields().reshaped(turn)});
+  const Fields out = alone ? levels_ : shared_.fields().reshaped(turn);
+  for (int field = 0; const ContinuumView& view : *views_) {
+    for_each("lodestone::solar::sample_corners", turn,
+             SampleCorners{work, view.opacity->device(), u, level - block.offset.z, own,
+                           some_of(out, field, 2)});
+    field += 2;
+  }
   if (!alone) {
     shared_.sum_over(ranks_);
-    copy_fields(shared_.fields().reshaped(turn), levels_, logged::count, turn);
+    copy_fields(out, levels_, levels_.count(), turn);
   }
 }
 
@@ -126,11 +127,11 @@ void ContinuumImages::update(const Work& work, const Fields& u) {
       const Vec3 per_length = block.inverse_spacing();
       const Vec3 drift{length * view.direction.x * per_length.x,
                        length * view.direction.y * per_length.y, 0};
-      // The opacity changes tenfold within a cell, and a piece is to cross at most one.
-      const int pieces = std::max(4, static_cast<int>(std::ceil(std::hypot(drift.x, drift.y))));
+      const int pieces = std::max(1, static_cast<int>(std::ceil(std::hypot(drift.x, drift.y))));
       for_each("lodestone::solar::cross_layer", images_.range(),
-               CrossLayer{work, view.opacity->device(), levels_, drift, length, pieces, level,
-                          some_of(images_, n++, 1)});
+               CrossLayer{block, some_of(levels_, 2 * n, 2), drift, length, pieces, level,
+                          some_of(images_, n, 1)});
+      ++n;
     }
   }
 }

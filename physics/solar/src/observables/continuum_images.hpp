@@ -6,7 +6,7 @@
 namespace lodestone::solar::detail {
 
 /// Follows straight rays from the bottom to each corner of the top, through the periodic sides.
-/// They may cross any block, so the ranks share the gas, one level of corners at a time.
+/// They may cross any block, so the ranks share the medium, one level of corners at a time.
 class ContinuumImages {
  public:
   ContinuumImages(const std::vector<ContinuumView>& views, const Domain& domain);
@@ -23,7 +23,7 @@ class ContinuumImages {
   const std::vector<ContinuumView>* views_;
   Communicator ranks_;
   SharedFields shared_;
-  Fields levels_;  ///< logarithms of the gas on two whole levels, which take turns
+  Fields levels_;  ///< extinction and source of each view, on two whole levels that take turns
   Fields images_;
 };
 
