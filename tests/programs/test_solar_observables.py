@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from solar_support import SMALL_BOX, WEIGHTLESS, centres, start_from
 from solar_tables import BOLTZMANN, PLANCK, saha
-from support import launch
+from support import LONG, launch
 
 LIGHT = 2.99792458e10
 # Neckel and Labs (1994), table I: I(mu) / I(1) in rising powers of mu.
@@ -74,8 +74,8 @@ def test_a_bright_patch_shifts_with_the_view_through_the_periodic_sides(still, r
         assert (light["x"][column], light["y"][row]) == pytest.approx(expected, abs=5e6)
 
 
+@LONG
 def test_the_limb_darkens_as_the_suns_does(run):
-    """Finer cells than these make the limb darker, as the manual shows."""
     mus = [1, 0.8, 0.6, 0.4, 0.3]
     views = [f"continuum.mu{n}={{wavelength=500,mu={mu}}}" for n, mu in enumerate(mus)]
     box = ["mesh={cells=[24,24,60],upper=[3e8,3e8,2.16e8]}", "radiation.opacity=four_bin"]

@@ -61,15 +61,12 @@ void compare_with_map(const Block& block, const Fields& u, const DrivenValues& m
       });
 }
 
-/// An electric field on the wall carries horizontal field through it. The stages had none there, by
-/// ghosts with the opposite sign; this adds what the stencil makes of twice the map in both ghosts.
 void inject_flux(const Block& block, const DrivenValues& maps, double dt, const Fields& u) {
   for_each(
       "lodestone::solar::inject_flux", own_layers(block, 0, 2), KOKKOS_LAMBDA(Index at) {
-        const double share = central(block.offset.z + at.z == 0 ? 2.0 : 0.0, 2.0);
-        const Vec3 entering = share * dt / block.spacing.z * maps.pair(mapped::electric_field, at);
-        u(state::field, at) -= entering.y;
-        u(state::field + 1, at) += entering.x;
+        const Vec3 rate = maps.injection(block, at);
+        u(state::field, at) += dt * rate.x;
+        u(state::field + 1, at) += dt * rate.y;
       });
 }
 

@@ -23,6 +23,14 @@ struct DrivenValues {
   KOKKOS_FUNCTION Vec3 pair(int first, Index at) const {
     return {value_or(first, at, 0), value_or(first + 1, at, 0), 0};
   }
+
+  /// How fast the electric field on the wall changes the field of a cell in the first two layers.
+  /// The stages have none there, by ghosts of the opposite sign; this is what the stencil makes of
+  /// twice the map in both ghosts.
+  KOKKOS_FUNCTION Vec3 injection(const Block& block, Index at) const {
+    const double share = central(block.offset.z + at.z == 0 ? 2.0 : 0.0, 2.0);
+    return share / block.spacing.z * cross(Vec3{0, 0, 1}, pair(mapped::electric_field, at));
+  }
 };
 
 /// B_z at a level below a driven bottom, in line with the first two layers. A mirror image would
