@@ -28,8 +28,8 @@ struct DrivenValues {
   /// The stages have none there, by ghosts of the opposite sign; this is what the stencil makes of
   /// twice the map in both ghosts.
   KOKKOS_FUNCTION Vec3 injection(const Block& block, Index at) const {
-    const double share = central(block.offset.z + at.z == 0 ? 2.0 : 0.0, 2.0);
-    return share / block.spacing.z * cross(Vec3{0, 0, 1}, pair(mapped::electric_field, at));
+    const double weight = central(block.offset.z + at.z == 0 ? 2.0 : 0.0, 2.0);
+    return weight / block.spacing.z * cross(Vec3{0, 0, 1}, pair(mapped::electric_field, at));
   }
 };
 
