@@ -31,6 +31,11 @@ def centres(cells, upper=(1, 1, 1)):
     return np.meshgrid(*axes[::-1], indexing="ij")[::-1]
 
 
+def integral(values, places):
+    """By the trapezoid rule, which NumPy 1 and 2 name differently."""
+    return np.diff(places) @ (values[1:] + values[:-1]) / 2
+
+
 def start_from(cells, upper=(1, 1, 1), velocity=(0, 0, 0), field=(0, 0, 0), **gas):
     """Writes a first state, and returns the settings that use it."""
     values = {name: gas[name] for name in ("density", "internal_energy")}

@@ -8,6 +8,7 @@ from solar_support import (
     SMALL_BOX,
     WEIGHTLESS,
     centres,
+    integral,
     start_from,
 )
 from solar_tables import ATOMIC_MASS, BOLTZMANN, GAUSS_PER_UNIT, saha
@@ -102,7 +103,7 @@ def test_ambipolar_diffusion_damps_an_alfven_wave_and_heats_the_gas(solar, cells
     heat = (result.read()["internal_energy"] - result.read(0)["internal_energy"]).mean() * size**3
     lost = -np.diff((history["magnetic_energy"] + history["kinetic_energy"])[[0, -1]])[0]
     assert heat == pytest.approx(lost, rel=0.01)
-    assert np.trapz(history["ambipolar_heating"], history["time"]) == pytest.approx(heat, rel=0.01)
+    assert integral(history["ambipolar_heating"], history["time"]) == pytest.approx(heat, rel=0.01)
 
 
 def test_stiff_ambipolar_diffusion_keeps_the_step_and_the_energy(solar):
@@ -212,6 +213,6 @@ def test_the_sample_eruption_in_a_plane(solar):
     history = result.history()
     early = history[history["time"] < 800]
     gained = early["magnetic_energy"][-1] - early["magnetic_energy"][0]
-    assert np.trapz(early["poynting_flux"], early["time"]) == pytest.approx(gained, rel=0.1)
+    assert integral(early["poynting_flux"], early["time"]) == pytest.approx(gained, rel=0.1)
     assert history["free_magnetic_energy"][-1] < 0.1 * history["free_magnetic_energy"].max()
     assert max(result.read(n)["temperature"][:50].max() for n in range(15, 22)) > 5e6

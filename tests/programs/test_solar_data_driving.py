@@ -4,7 +4,7 @@ electric fields or by a plane of another run."""
 import h5py
 import numpy as np
 import pytest
-from solar_support import IDEAL_PERIODIC, SMALL_BOX, centres, start_from, write_driver
+from solar_support import IDEAL_PERIODIC, SMALL_BOX, centres, integral, start_from, write_driver
 from solar_tables import GAUSS_PER_UNIT
 from support import assert_identical, launch
 
@@ -89,11 +89,10 @@ def test_a_shaken_wall_launches_the_exact_alfven_wave_and_its_energy(solar, key)
     start = start_from((1, 1, 200), density=1, internal_energy=0.1, field=(0, 0, GAUSS_PER_UNIT))
     result = solar(*start, *IDEAL, DRIVEN, *wall, "time.end=0.7")
     found, history = result.read(), result.history()
-    late = 0 if key == "velocity_y" else history["dt"].max() / 2  # it acts at the end of each step
-    exact = 1e-3 * np.sin(np.pi * np.clip((0.7 - late - found["z"]) / 0.5, 0, 1)) ** 2
+    exact = 1e-3 * np.sin(np.pi * np.clip((0.7 - found["z"]) / 0.5, 0, 1)) ** 2
     assert np.abs(found["velocity_y"].ravel() - exact).max() < 1e-5
     energy = 1e-6 * 0.5 * 3 / 8
-    assert np.trapz(history["poynting_flux"], history["time"]) == pytest.approx(energy, rel=0.05)
+    assert integral(history["poynting_flux"], history["time"]) == pytest.approx(energy, rel=0.05)
     assert history["free_magnetic_energy"][-1] == pytest.approx(energy / 2, rel=0.01)
 
 
@@ -209,7 +208,7 @@ def test_what_is_added_to_an_earlier_run_brings_its_own_defaults(solar):
     first = solar(*SMALL_BOX, *write_driver([0], velocity_x=np.ones((1, 10, 12))), "time.end=0")
     start = ["problem.name=from_file", f"problem.path={first.files()[0]}", "time.end=1"]
     report = launch(*start, "bottom.velocity_z=0", "spot.a.radius=3e7", "--check", app="solar")
-    for line in ["bottom.wall = true", "solar.damping = false", 'top.field = "potential"']:
+    for line in ["solar.damping = false", 'top.field = "potential"']:
         assert line in report
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from solar_support import SMALL_BOX, WEIGHTLESS, centres, start_from
+from solar_support import SMALL_BOX, WEIGHTLESS, centres, integral, start_from
 from solar_tables import BOLTZMANN, PLANCK, saha
 from support import LONG, launch
 
@@ -50,7 +50,7 @@ def test_a_slanted_ray_sees_the_source_where_its_depth_is_one(still):
         / 5e-5**5
         / np.expm1(PLANCK * LIGHT / (5e-5 * BOLTZMANN * temperature))
     )
-    assert image(result, "a") == pytest.approx(np.trapz(source, np.exp(-depth / 0.4)), rel=3e-3)
+    assert image(result, "a") == pytest.approx(integral(source, np.exp(-depth / 0.4)), rel=3e-3)
 
 
 @pytest.mark.parametrize("ranks", [1, 4])

@@ -4,7 +4,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from solar_support import NEEDS_REFERENCE, NO_LIMITS, REFERENCE, SMALL_BOX, WEIGHTLESS, start_from
+from solar_support import (
+    NEEDS_REFERENCE,
+    NO_LIMITS,
+    REFERENCE,
+    SMALL_BOX,
+    WEIGHTLESS,
+    integral,
+    start_from,
+)
 from solar_tables import (
     STEFAN_BOLTZMANN,
     saha,
@@ -55,8 +63,8 @@ def test_molecular_gas_obeys_the_first_law(run):
     assert found["pressure"][0] == pytest.approx(
         saha(1e-6, found["temperature"][0])["pressure"], 1e-3
     )
-    work = np.trapz(found["pressure"], 1 / density)
-    heat = np.trapz(found["temperature"], found["entropy"])
+    work = integral(found["pressure"], 1 / density)
+    heat = integral(found["temperature"], found["entropy"])
     assert heat == pytest.approx(1.6e12 + work, rel=2e-4)
 
 
@@ -114,7 +122,7 @@ def test_an_umbras_grey_opacity_is_murams(run, density, temperature):
 
 def test_murams_equation_of_state_file(run):
     write_muram_eos("eos.dat")
-    exact = random_gas((1e-11, 1e-5), (4000, 1e5))
+    exact = random_gas((1e-11, 1e-5), (5500, 1e5))  # cooler dense gas is below this table
     found = look_up(
         run, exact["density"], exact["internal_energy"], "solar.eos=muram", "eos.muram.path=eos.dat"
     )

@@ -33,9 +33,12 @@ void check_inflow(const Section& keys, const Settings& settings) {
   const eos::Gas gas = settings.gas->host();
   const auto [density, energy] =
       gas.state_at(*settings.bottom_pressure, *settings.bottom_entropy, {1e-6, 5e12});
-  if (!(energy > settings.limits.energy_floor) || eos::Gas::outside(gas.locate(density, energy))) {
+  constexpr double atomic_gas = 1.75e12;  // molecular inflows belong to a star with its own keys
+  const double least =
+      std::max(settings.limits.energy_floor, settings.opacity && !settings.star ? atomic_gas : 0);
+  if (!(energy > least) || eos::Gas::outside(gas.locate(density, energy))) {
     keys.reject("entropy",
-                "at bottom.pressure this gas is below limits.energy_floor or outside its table; "
+                "at bottom.pressure this gas is too cold, or outside its table; "
                 "each table has its own zero of entropy, and the Sun has 1.7205e9 in 'saha'");
   }
 }

@@ -88,6 +88,12 @@ double Stepper::assess(Domain& domain, double time, const Scalars& scalars) {
   return stable_step(*settings_, work_.block, extremes_);
 }
 
+void Stepper::apply_electric_field(const Fields& u, double time, double dt) {
+  if (driven_field_ && settings_->driving->has_electric_field()) {
+    driven_field_->apply_electric_field(u, boundaries_.maps_at(time), dt);
+  }
+}
+
 void Stepper::take_stages(Domain& domain, double time, double dt) {
   const Fields start = some_of(domain.state(), 0, settings_->evolved());
   Stage stage{.dt = dt,
@@ -100,6 +106,7 @@ void Stepper::take_stages(Domain& domain, double time, double dt) {
     losses_.follow(work_, start, stage.stiff, dt);
   }
   advance_stage(work_, stage, start, start, scratch_[0], work_.block.interior());
+  apply_electric_field(scratch_[0], time, stage.share * dt);
   for (int left = 3; left >= 1; --left) {
     const Fields& u = scratch_.at(left == 2 ? 1 : 0);
     const Fields& out = left == 1 ? start : scratch_.at(left == 2 ? 0 : 1);
@@ -109,6 +116,7 @@ void Stepper::take_stages(Domain& domain, double time, double dt) {
       find_thermal(work_, u, part.grown(work_.block.ghosts), settings_->conducts());
       advance_stage(work_, stage, start, u, out, part);
     });
+    apply_electric_field(out, now, stage.share * dt);
   }
 }
 
@@ -131,9 +139,6 @@ void Stepper::advance(Domain& domain, double time, double dt, Scalars& scalars) 
   }
   take_stages(domain, time, dt);
   if (boundaries_.is_driven()) {
-    if (settings_->driving->has_electric_field()) {
-      driven_field_->apply_electric_field(domain.state(), boundaries_.maps_at(time + 0.5 * dt), dt);
-    }
     boundaries_.maps_at(time + dt);
     boundaries_.fill_field(domain);
     driven_field_->note_inflow(domain.state());

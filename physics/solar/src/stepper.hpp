@@ -44,6 +44,7 @@ class Stepper {
 
  private:
   void find_heating(Domain& domain, const Fields& emission_growth);
+  void apply_electric_field(const Fields& u, double time, double dt);
   void take_stages(Domain& domain, double time, double dt);
   void diffuse_state(Domain& domain, double time, double dt);
 

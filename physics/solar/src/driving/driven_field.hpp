@@ -21,7 +21,7 @@ class DrivenField {
   /// Notes the divergence before a step. The ghosts of the field must be filled, here and below.
   void begin_step(const Fields& u) const;
 
-  /// Lets the maps' electric field act over a step, at the wall.
+  /// Lets the maps' electric field act over a stage, at the wall.
   void apply_electric_field(const Fields& u, const DrivenValues& maps, double dt) const;
 
   /// Gives the first layers on a wall the maps' horizontal field. Its ghosts must be filled again.

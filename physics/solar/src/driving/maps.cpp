@@ -54,7 +54,8 @@ void read_start(const Section& keys, double duration, Maps& maps) {
 }
 
 /// By default the bottom is a wall if the maps let no gas through, or say nothing of the flow but
-/// how the field changes. B_z alone may also lie under a box that convects.
+/// how the field changes. B_z alone may also lie under a box that convects, and a density
+/// stands for a store of gas.
 bool read_wall(const Section& keys, const Maps& maps) {
   const auto count_given = [&](int first) {
     return std::count(maps.given.begin() + first, maps.given.begin() + first + 3, true);
@@ -62,7 +63,9 @@ bool read_wall(const Section& keys, const Maps& maps) {
   const bool radiates = keys.input().section("radiation").get("enabled", true);
   const bool magnetograms = count_given(mapped::velocity) == 0 && maps.given[mapped::field + 2] &&
                             (count_given(mapped::field) == 3 || !radiates);
-  const bool wall = keys.get("wall", maps.is_wall || magnetograms || maps.has_electric_field());
+  const bool wall = keys.find<bool>("wall").value_or(
+      maps.has_electric_field() ||
+      (!maps.given[mapped::density] && (maps.is_wall || magnetograms)));
   if (wall ? maps.given[mapped::velocity + 2] && !maps.is_wall : maps.has_electric_field()) {
     keys.reject("wall",
                 "an electric field needs a wall, and a vertical velocity needs none; leave it out");

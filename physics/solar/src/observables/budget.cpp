@@ -27,13 +27,13 @@ double flux_of_flow(const Fields& u, const Range& layer, bool on_wall, const Dri
       });
 }
 
-/// The work of the maps' electric field, on the field as it was halfway through the last injection.
-double flux_of_injection(const Block& block, const Fields& u, const DrivenValues& maps, double dt) {
+/// The work of the maps' electric field.
+double flux_of_injection(const Block& block, const Fields& u, const DrivenValues& maps) {
   return sum_over(
       "lodestone::solar::injected_power", own_layers(block, 0, 2), KOKKOS_LAMBDA(Index at) {
         const Vec3 rate = maps.injection(block, at);
         const Vec3 field = load_vector<double>(u, state::field, u.offset(at));
-        return block.spacing.z * dot(rate, field - 0.5 * dt * rate);
+        return block.spacing.z * dot(rate, field);
       });
 }
 
@@ -45,14 +45,14 @@ Budget::Budget(const Settings& settings, const Domain& domain)
       potential_(domain, settings.potential_field) {}
 
 std::vector<Diagnostic> Budget::measure(const Stepper& stepper, const Fields& u,
-                                        const Fields& rates, double dt) {
+                                        const Fields& rates) {
   const Block& block = stepper.work().block;
   const Range cells = own_layers(block, level_, block.mesh_cells.z);
   const double volume = block.cell_volume();
   potential_.take_layer(u, level_);
   const double flux =
       flux_of_flow(u, own_layers(block, level_, level_ + 1), on_wall_, stepper.maps()) +
-      (on_wall_ ? flux_of_injection(block, u, stepper.maps(), dt) : 0);
+      (on_wall_ ? flux_of_injection(block, u, stepper.maps()) : 0);
   std::vector<Diagnostic> columns{
       {"free_magnetic_energy", volume * total_field_energy(u, cells) - potential_.energy(level_)},
       {"poynting_flux", volume / block.spacing.z * flux}};

@@ -15,9 +15,8 @@ class Budget {
   /// Collective.
   Budget(const Settings& settings, const Domain& domain);
 
-  /// Collective. `rates` are those of Stepper::measure_heating, for steps of `dt`.
-  std::vector<Diagnostic> measure(const Stepper& stepper, const Fields& u, const Fields& rates,
-                                  double dt);
+  /// Collective. `rates` are those of Stepper::measure_heating.
+  std::vector<Diagnostic> measure(const Stepper& stepper, const Fields& u, const Fields& rates);
 
  private:
   int level_;

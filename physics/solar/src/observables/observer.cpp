@@ -87,7 +87,7 @@ bool Observer::derive(const std::string& name, const Fields& out) const {
 
 std::vector<Diagnostic> Observer::measure_budget() {
   find_rates();
-  return budget_ ? budget_->measure(*stepper_, domain_->state(), rates_, dt_)
+  return budget_ ? budget_->measure(*stepper_, domain_->state(), rates_)
                  : std::vector<Diagnostic>();
 }
 
