@@ -47,7 +47,7 @@ def excitation(kt, binding, constants):
     return (a[places].reshape(kt.shape) for a in (odds.sum(1), odds @ levels / odds.sum(1)))
 
 
-def saha(density, temperature, metallicity=0):
+def saha(density, temperature, metallicity=0, molecules=True):
     """The snapshot fields of this gas, by bisection and a sum over every species."""
     density, temperature = np.broadcast_arrays(density, temperature)
     kt = BOLTZMANN * temperature
@@ -59,7 +59,7 @@ def saha(density, temperature, metallicity=0):
         return (2 * np.pi * mass * kt / PLANCK**2) ** 1.5
 
     bonds = []
-    for a, b, volts, constants in MOLECULES:
+    for a, b, volts, constants in MOLECULES if molecules else []:
         weight, energy = excitation(kt, volts * VOLT, constants)
         weight = weight / (2 if a == b else 1)
         atoms = np.prod([ELEMENTS[n][2][0][0] * states(masses[n]) for n in (a, b)], axis=0)
@@ -107,12 +107,12 @@ def saha(density, temperature, metallicity=0):
 
 
 def write_muram_eos(path, densities=(1e-12, 1e-4), energies=(1.7e12, 1e14), shape=(60, 400)):
-    """The inverse tables and those of the ions, which Lodestone does not read, are zeros."""
+    """A gas without molecules. The tables that Lodestone does not read are zeros."""
     energy_offset, entropy_offset = -1.4e12, 1e9
     xs = np.linspace(*np.log(np.add(energies, energy_offset)), shape[1])
     ys = np.linspace(*np.log(densities), shape[0])
-    gas = saha(np.exp(ys)[:, None], np.geomspace(1500, 1e6, 600))
-    along = np.log(np.maximum(gas["internal_energy"] / gas["density"] + energy_offset, 1))
+    gas = saha(np.exp(ys)[:, None], np.geomspace(1500, 1e6, 600), molecules=False)
+    along = np.log(gas["internal_energy"] / gas["density"] + energy_offset)
     functions = [
         np.log(gas["pressure"]),
         np.log(gas["temperature"]),

@@ -45,6 +45,7 @@ def assert_same_checkpoint(run, resumed, unbroken):
 def assert_same_gas_as_from_the_file(run, resumed, unbroken):
     """The release took its first steps with other heating, so a new run starts from its state."""
     start = ["problem.name=from_file", f"problem.path={resumed.files('checkpoint')[0]}"]
+    start += ["limits.energy_floor=1.75e12"]  # which a resumed run keeps
     expected = run(*start, "time={end=1e3,max_steps=3}", app="solar").read(series="checkpoint")
     for field, values in resumed.read(series="checkpoint").items():
         if field.startswith(("density", "momentum", "gas_energy")):

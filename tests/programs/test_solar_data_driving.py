@@ -142,7 +142,7 @@ class TestAPlaneOfAnotherRun:
 
     @pytest.mark.parametrize(
         ("kind", "limit", "energy_limit"),
-        [("everything", 0.025, 0.05), ("electric", 0.15, 0.05), ("magnetograms", 0.17, 0.25)],
+        [("everything", 0.025, 0.05), ("electric", 0.1, 0.05), ("magnetograms", 0.17, 0.25)],
     )
     def test_drives_the_same_field_above_it(self, solar, kind, limit, energy_limit):
         """Gas flows through the plane, which the fields alone cannot tell. Under magnetograms the

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from solar_support import NEEDS_REFERENCE, REFERENCE, SMALL_BOX, SMALL_CORONA, write_driver
-from solar_tables import STEFAN_BOLTZMANN
+from solar_tables import STEFAN_BOLTZMANN, write_muram_eos
 from support import RUNS_LONG_TESTS, assert_identical, launch
 
 SERIES = ["snapshot", "intensity", "magnetogram", "tau1"]
@@ -101,10 +101,14 @@ def test_a_corona_stays_hot_above_a_cool_photosphere(run):
     ],
 )
 def test_the_flux_from_murams_snapshot(run, opacity, flux):
+    """MURaM's solver gave these fluxes with a gas without molecules."""
+    write_muram_eos("eos.dat", densities=(1e-16, 1e-4), shape=(90, 600))
     choice = [f"radiation.opacity={opacity}"]
     if opacity.endswith(".dat"):
         choice = ["radiation.opacity=muram", f"opacity.muram.path={REFERENCE / opacity}"]
     quiet = [
+        "solar.eos=muram",
+        "eos.muram.path=eos.dat",
         "time.end=0",
         "corona.losses=none",
         "output.checkpoints=false",

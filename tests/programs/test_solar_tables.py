@@ -40,15 +40,15 @@ def opacity_at_500_nm(found):
     return found["optical_depth"] / (0.5 * found["density"])
 
 
-def random_gas(densities, temperatures, metallicity=0):
+def random_gas(densities, temperatures, **mixture):
     random = np.random.default_rng(1)
     points = (np.exp(random.uniform(*np.log(ends), 500)) for ends in (densities, temperatures))
-    return saha(*points, metallicity)
+    return saha(*points, **mixture)
 
 
 @pytest.mark.parametrize("metallicity", [0, -1.5])
 def test_the_table_matches_a_direct_solution(run, metallicity):
-    exact = random_gas((1e-17, 1e-3), (3000, 1e7), metallicity)
+    exact = random_gas((1e-17, 1e-3), (3000, 1e7), metallicity=metallicity)
     found = look_up(
         run, exact["density"], exact["internal_energy"], f"solar.metallicity={metallicity}"
     )
@@ -122,7 +122,7 @@ def test_an_umbras_grey_opacity_is_murams(run, density, temperature):
 
 def test_murams_equation_of_state_file(run):
     write_muram_eos("eos.dat")
-    exact = random_gas((1e-11, 1e-5), (5500, 1e5))  # cooler dense gas is below this table
+    exact = random_gas((1e-11, 1e-5), (4000, 1e5), molecules=False)
     found = look_up(
         run, exact["density"], exact["internal_energy"], "solar.eos=muram", "eos.muram.path=eos.dat"
     )
