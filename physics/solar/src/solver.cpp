@@ -37,7 +37,10 @@ class SolarSolver final : public Solver {
     return declaration;
   }
 
-  double work_bytes(const Block& block) const override { return Stepper::bytes(settings_, block); }
+  double work_bytes(const Block& block) const override {
+    return Stepper::bytes(settings_, block) +
+           (settings_.budget_level ? PotentialVolume::bytes(block) : 0);
+  }
   void validate(const Mesh& mesh) const override { settings_.problem->validate(mesh); }
   double max_time_step(const Domain& /*domain*/) override { return next_dt_; }
 
