@@ -93,23 +93,26 @@ struct ForPacks {
 template <class Body>
 struct ForBricks {
   static constexpr int wide = 32;
-  static constexpr int deep = 4;
-  static constexpr int high = 2;
-  static constexpr int threads = wide * deep * high;
+  static constexpr int rows = 8;
+  static constexpr int threads = wide * rows;
   static constexpr int bricks_per_strip = 8;
 
   Range range;
+  int deep;      ///< the rows of a brick along y: 1, 2 or 4. The others lie above them.
   Index bricks;  ///< of one strip
   Body body;
 
-  KOKKOS_FUNCTION void operator()(int team, int /*group*/, double* /*scratch*/) const {
-    const int inner = rank_in_team();
+  KOKKOS_FUNCTION void operator()(int team, int block, double* /*scratch*/) const {
+    const int row = rank_in_team() / wide;
+    const int shift = deep / 2;
     const Index brick = unflatten(team, bricks);
     const int strip = brick.z / bricks.z;
-    const Index at =
-        range.begin + Index{brick.x * wide + inner % wide,
-                            (strip * bricks.y + brick.y) * deep + inner / wide % deep,
-                            (brick.z - strip * bricks.z) * high + inner / (wide * deep)};
+    Index at = range.begin + Index{brick.x * wide + rank_in_team() % wide,
+                                   (strip * bricks.y + brick.y) * deep + (row & (deep - 1)),
+                                   ((brick.z - strip * bricks.z) * rows + row) >> shift, block};
+    if (range.listed_blocks != nullptr) {
+      at.block = range.listed_blocks[at.block];
+    }
     if (range.contains(at)) {
       body(simd::Lanes(at, at.x, at.x + 1));
     }
@@ -174,20 +177,23 @@ template <int Blocks, class Body>
 void for_each_stencil(const char* label, const Range& range, const Body& body) {
   if constexpr (on_gpu) {
     using Kernel = detail::ForBricks<Body>;
-    const Index n = range.extent();
-    if (!range.empty() && range.blocks() == 1 && n.y >= Kernel::deep) {
-      const std::int64_t rows = divide_up(n.y, Kernel::deep);
-      const std::int64_t strips = divide_up(rows, Kernel::bricks_per_strip);
-      const Index bricks{static_cast<int>(divide_up(n.x, Kernel::wide)),
-                         static_cast<int>(divide_up(rows, strips)),
-                         static_cast<int>(divide_up(n.z, Kernel::high))};
-      const auto teams = static_cast<int>(strips * Range{{}, bricks}.size());
-      detail::launch_teams<Kernel::threads, Blocks, 0>(label, teams, 1,
-                                                       Kernel{range, bricks, body});
+    if (range.empty()) {
       return;
     }
+    // One kernel serves every shape, since another would round in its own way.
+    const Index n = range.extent();
+    const int deep = n.y > 2 ? 4 : n.y;
+    const std::int64_t rows = divide_up(n.y, deep);
+    const std::int64_t strips = divide_up(rows, Kernel::bricks_per_strip);
+    const Index bricks{static_cast<int>(divide_up(n.x, Kernel::wide)),
+                       static_cast<int>(divide_up(rows, strips)),
+                       static_cast<int>(divide_up(n.z, Kernel::rows / deep))};
+    const auto teams = static_cast<int>(strips * Range{{}, bricks}.size());
+    detail::launch_teams<Kernel::threads, Blocks, 0>(label, teams, range.blocks(),
+                                                     Kernel{range, deep, bricks, body});
+  } else {
+    for_each_pack(label, range, body);
   }
-  for_each_pack(label, range, body);
 }
 
 /// The largest of `body(Lanes) -> Pack` over `range`, for values that are not negative or NaN.

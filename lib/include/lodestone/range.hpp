@@ -198,6 +198,18 @@ constexpr Index unflatten_blocks(std::int64_t n, Index extent) {
   return at;
 }
 
+/// Calls `visit(Index)` on the host for each index of a range of one block, x fastest.
+template <class Visit>
+void visit_on_host(const Range& range, const Visit& visit) {
+  for (int z = range.begin.z; z < range.end.z; ++z) {
+    for (int y = range.begin.y; y < range.end.y; ++y) {
+      for (int x = range.begin.x; x < range.end.x; ++x) {
+        visit(Index{x, y, z});
+      }
+    }
+  }
+}
+
 }  // namespace lodestone
 
 template <>

@@ -15,7 +15,7 @@ void copy_from_patch(const detail::Patch& patch, int from, const Range& places, 
       Kokkos::view_alloc("lodestone::start::buffer", Kokkos::WithoutInitializing),
       static_cast<std::size_t>(places.size()));
   double* next = buffer.data();
-  detail::visit_indices(places, [&](Index at) { *next++ = patch(from, at + offset); });
+  visit_on_host(places, [&](Index at) { *next++ = patch(from, at + offset); });
   const Fields piece(buffer.data(), 1, places);
   for_each(
       "lodestone::start::copy", places,

@@ -6,18 +6,6 @@
 
 namespace lodestone::detail {
 
-/// Calls `visit(Index)` on the host for each index of `range`, x fastest.
-template <class Visit>
-void visit_indices(const Range& range, const Visit& visit) {
-  for (int z = range.begin.z; z < range.end.z; ++z) {
-    for (int y = range.begin.y; y < range.end.y; ++y) {
-      for (int x = range.begin.x; x < range.end.x; ++x) {
-        visit(Index{x, y, z});
-      }
-    }
-  }
-}
-
 /// The quotient rounded down, for a negative `index` too.
 constexpr int divide_down(int index, int divisor) {
   return index / divisor - (index % divisor < 0 ? 1 : 0);

@@ -37,7 +37,7 @@ constexpr Vec3 whole_cell{1, 1, 1};
 
 void remap_density(const WeightedAxes& axes, const Patch& source, int field, const Slopes& slopes,
                    Patch& target) {
-  visit_indices(target.cells(), [&](Index at) {
+  visit_on_host(target.cells(), [&](Index at) {
     Mean mean;
     visit_overlaps(axes, at, [&](Index cell, double weight, Vec3 middle, Vec3 size) {
       const double own = source(field, cell);
@@ -51,7 +51,7 @@ void remap_density(const WeightedAxes& axes, const Patch& source, int field, con
 /// shifted so that the product keeps its mean.
 void remap_per_mass(const WeightedAxes& axes, const Patch& source, int field, const Slopes& slopes,
                     const Slopes& mass_slopes, Patch& target) {
-  visit_indices(target.cells(), [&](Index at) {
+  visit_on_host(target.cells(), [&](Index at) {
     Mean mean;
     visit_overlaps(axes, at, [&](Index cell, double weight, Vec3 middle, Vec3 size) {
       double density = source(0, cell);

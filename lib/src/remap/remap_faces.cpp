@@ -122,7 +122,7 @@ void remap_component(const Remap& remap, const AllProfiles& profiles, int normal
   }
   const int next_axis = (normal + 1) % 3;
   const int last_axis = (normal + 2) % 3;
-  visit_indices(faces, [&](Index at) {
+  visit_on_host(faces, [&](Index at) {
     double mean = -0.0;  // Adding to this changes no bit of any number.
     for (const Plane& plane : planes[at[normal] - faces.begin[normal]]) {
       for (const Overlap& last : profiles.at(normal).across(2).overlaps(at[last_axis])) {
@@ -164,7 +164,7 @@ void faces_from_centres(Patch& patch, int field, int axis, ClosedEnds closed) {
   const int count = cells.extent()[axis];
   std::vector<double> misfit(static_cast<std::size_t>(count));
   std::vector<double> faces;
-  visit_indices(cells.with(axis, cells.begin[axis], cells.begin[axis] + 1), [&](Index first) {
+  visit_on_host(cells.with(axis, cells.begin[axis], cells.begin[axis] + 1), [&](Index first) {
     faces.assign(misfit.size() + 1, 0);
     // Each pass reaches one cell further, and leaves sin²(k dx / 2) of the misfit of a wave.
     for (int pass = 0; pass < centre_margin; ++pass) {

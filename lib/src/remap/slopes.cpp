@@ -23,7 +23,7 @@ double room_among(const Patch& source, int field, Index at, const Range& neighbo
   const double own = source(field, at);
   double lowest = own;
   double highest = own;
-  visit_indices(neighbours, [&](Index other) {
+  visit_on_host(neighbours, [&](Index other) {
     lowest = std::min(lowest, source(field, other));
     highest = std::max(highest, source(field, other));
   });
@@ -40,7 +40,7 @@ Slopes find_slopes(const Remap& remap, const WeightedAxes& axes, const Patch& so
   }
   const Range known = places_of(source.cells(), place);
   const Index reach = Index{1, 1, 1} - stagger(place);
-  visit_indices(places_of(slopes.cells(), place), [&](Index at) {
+  visit_on_host(places_of(slopes.cells(), place), [&](Index at) {
     const Range neighbours = Range{at, at + Index{1, 1, 1}}.grown(reach).intersection(known);
     Vec3 slope;
     double excursion = 0;

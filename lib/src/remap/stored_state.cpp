@@ -132,7 +132,7 @@ Patch StoredState::read_stored(const Range& cells, int leaf, Index first) const 
     values.resize(static_cast<std::size_t>(box.size()));
     source.reader->read(box.shifted(along(2, leaf * source.planes) - first), values.data());
     const Index extent = box.extent();
-    visit_indices(places_of(cells, place), [&](Index at) {
+    visit_on_host(places_of(cells, place), [&](Index at) {
       const Index n = box.nearest(at) - box.begin;
       const double value = values[n.x + extent.x * (n.y + std::int64_t{extent.y} * n.z)];
       // Compression rounds all values below its bound to zero. The middle of those errs least.
@@ -150,7 +150,7 @@ void StoredState::convert(Patch& patch) const {
   }
   const std::vector<StartField>& list = fields_->list;
   std::vector<double> cell(list.size());
-  visit_indices(patch.cells(), [&](Index at) {
+  visit_on_host(patch.cells(), [&](Index at) {
     for (int field = 0; field < std::ssize(list); ++field) {
       cell[field] =
           0.5 * (patch(field, at) + patch(field, at + stagger(list[field].stored_place())));
@@ -197,7 +197,7 @@ Patch StoredState::read(int level, const Range& cells) {
                     tile_of(cells.end - Index{1, 1, 1}, size) + Index{1, 1, 1}};
   Patch patch(cells, sources_.size());
   for (const Origin origin : {Origin::coarser, Origin::finer, Origin::stored}) {
-    visit_indices(tiles, [&](Index tile) {
+    visit_on_host(tiles, [&](Index tile) {
       const Index first = times(tile, size);
       const Index shift = times(tile_of(first, mesh(level).cells), mesh(level).cells);
       const Index block = tile_of(first - shift, size);
@@ -209,7 +209,7 @@ Patch StoredState::read(int level, const Range& cells) {
           tree_ ? read_block(level, block)
                 : std::make_shared<Patch>(read_stored(part.shifted(Index{} - shift), 0, {}));
       for (int field = 0; field < std::ssize(sources_); ++field) {
-        visit_indices(places_of(part, fields_->list[field].stored_place()),
+        visit_on_host(places_of(part, fields_->list[field].stored_place()),
                       [&](Index at) { patch(field, at) = (*values)(field, at - shift); });
       }
     });

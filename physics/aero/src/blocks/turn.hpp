@@ -73,16 +73,4 @@ struct BoxSide {
   }
 };
 
-/// Calls `visit(Index)` on the host for each index of `range`.
-template <class Visit>
-void visit_on_host(const Range& range, const Visit& visit) {
-  for (int z = range.begin.z; z < range.end.z; ++z) {
-    for (int y = range.begin.y; y < range.end.y; ++y) {
-      for (int x = range.begin.x; x < range.end.x; ++x) {
-        visit(Index{x, y, z});
-      }
-    }
-  }
-}
-
 }  // namespace lodestone::aero::detail

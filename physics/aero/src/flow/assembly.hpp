@@ -155,9 +155,6 @@ struct AssembleLines {
 
   LODESTONE_FLATTEN KOKKOS_FUNCTION void operator()(const simd::Lanes& lanes) const {
     const Index at = lanes.at();
-    if (at.y >= work.block.cells.y) {
-      return;
-    }
     const simd::Site site(lanes, work.lattice.offset(at));
     const Mask active = site.lanes().mask() && site(work.geometry, shape::volume) > 0;
     const OwnTerms own = own_terms({site.offset()});

@@ -23,10 +23,8 @@ class FixedKernels final : public Kernels {
     const AssembleLines<F> kernel{work, faces, lines_.entries(), pace};
     const Range cells = work.block.interior();
     if (on_gpu && F::layout().species == 1 && work.block.active(1)) {
-      // In this order the faces above one cell are still in the cache for the next. Fewer than four
-      // rows would get another kernel, which rounds in its own way.
-      simd::for_each_stencil<2>("lodestone::aero::assemble",
-                                cells.with(1, 0, std::max(cells.end.y, 4)), kernel);
+      // In this order the faces above one cell are still in the cache for the next.
+      simd::for_each_stencil<2>("lodestone::aero::assemble", cells, kernel);
     } else {
       simd::for_each_pack("lodestone::aero::assemble", cells, kernel);
     }
