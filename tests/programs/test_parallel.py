@@ -43,8 +43,8 @@ CASES = {
 
 @pytest.mark.parametrize("case", CASES)
 def test_bitwise_on_any_ranks_and_threads(run, case):
-    def state(**how):
-        result = run(*CASES[case], app="test-modules", **how)
+    def state(*more, **how):
+        result = run(*CASES[case], *more, app="test-modules", **how)
         counts = result.history()[["first_order_cells", "floored_cells"]][-1]
         return {
             **result.read(),
@@ -62,6 +62,8 @@ def test_bitwise_on_any_ranks_and_threads(run, case):
         {"ranks": 4, "threads": 2},
     ]:
         assert_identical(alone, state(**how))
+    for ranks in (2, 4, 7):
+        assert_identical(alone, state("mpi.overlap=on", ranks=ranks))
 
 
 def test_a_block_cut_into_slabs_gives_the_same_bits(run):

@@ -126,6 +126,9 @@ class Domain {
   void fill_ghosts_during(const BasicFields<Real>& fields,
                           const std::function<void(const Range&)>& work, const WallHook& hook = {});
 
+  /// Makes that call and the next wait for the messages, and then give `work` the whole block.
+  void stop_overlapping();
+
   /// Collective. As fill_ghosts_during, for any number of fields over `block().allocated()`,
   /// and with the ghosts beyond walls left alone. `work` may be empty. Between levels the fields
   /// count as lying in cells, and their interpolation is linear: its slopes are not limited.

@@ -227,6 +227,12 @@ void Domain::fill_ghosts_during(const BasicFields<Real>& fields,
   }
 }
 
+void Domain::stop_overlapping() {
+  if (halo_ && halo_->has_neighbours()) {
+    overlap_ranges_ = {Range{}, block_.interior()};
+  }
+}
+
 template <class Real>
 void Domain::exchange_ghosts(const BasicFields<Real>& fields,
                              const std::function<void(const Range&)>& work, int padding_before) {

@@ -92,7 +92,7 @@ std::vector<Change> all_changes(const Stamp& stamp, const Input& input,
 
 bool is_per_launch(std::string_view key) {
   return key == "time.max_steps" || key == "time.wall_limit" || key == "output.directory" ||
-         key == "output.overwrite" || key == "output.io_ranks" || key == "mpi.device_pointers";
+         key == "output.overwrite" || key == "output.io_ranks" || key.starts_with("mpi.");
 }
 
 std::string Change::describe() const {

@@ -44,6 +44,12 @@ Domain first_domain(const Plan& plan, const Communicator& ranks) {
           plan.device_pointers};
 }
 
+/// Collective. Within one node the cores copy the messages themselves, so no work can hide them,
+/// and sweeping the rims apart would only repeat some.
+bool overlap_pays(const Communicator& ranks) {
+  return on_gpu || ranks.node().size() < ranks.size();
+}
+
 }  // namespace
 
 Loop::Loop(const Plan& plan, const IoGroups& groups, FolderLock& lock, const RunOptions& options,
@@ -60,6 +66,9 @@ Loop::Loop(const Plan& plan, const IoGroups& groups, FolderLock& lock, const Run
       times_{{"set-up", started.seconds()}},
       shortest_dt_(plan.time.min_dt) {
   log_.opening(domain_, outputs_, memory_);
+  if (!plan.overlap.value_or(overlap_pays(domain_.communicator()))) {
+    domain_.stop_overlapping();
+  }
   set_state();
   if (const std::string reason = reason_to_rest(); !reason.empty()) {
     log_.line("nothing to do: " + reason);

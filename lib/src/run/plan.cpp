@@ -30,6 +30,11 @@ TimeSettings read_time(const Input& input, const Declaration& declaration) {
   return time;
 }
 
+std::optional<bool> read_overlap(const Input& input) {
+  return input.section("mpi").choose<std::optional<bool>>(
+      "overlap", {{"auto", std::nullopt}, {"on", true}, {"off", false}}, "auto");
+}
+
 DevicePointers read_device_pointers(const Input& input) {
   using enum DevicePointers;
   return input.section("mpi").choose<DevicePointers>(
@@ -116,6 +121,7 @@ Plan::Plan(const Input& input, const SolverFactory& make_solver, const std::stri
                                    refinement ? std::optional(refinement->levels) : std::nullopt})),
       compute_ranks(world.size() - output.io_ranks),
       device_pointers(read_device_pointers(input)),
+      overlap(read_overlap(input)),
       keys(input),
       settings(input.settings()) {
   input.reject_unknown_keys();

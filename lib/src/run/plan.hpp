@@ -63,6 +63,8 @@ struct Plan {
   OutputSettings output;
   int compute_ranks;
   DevicePointers device_pointers;
+  /// Whether work goes on while halos travel. If empty, that depends on the machine.
+  std::optional<bool> overlap;
   Input keys;
   std::string settings;
   std::vector<OwnFile> own_files;
