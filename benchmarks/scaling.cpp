@@ -104,6 +104,7 @@ Report halo(const Options& options) {
   report.add("hidden_share", 1 - (step - without) / (stages * bare));
   report.add("message_bytes", sizeof(double) * received_values(domain));
   report.add("packing_seconds", packing_seconds(exchange));
+  report.add("ghost_layers", domain.block().ghosts.x);
   return report;
 }
 

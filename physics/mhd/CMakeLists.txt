@@ -2,13 +2,16 @@ add_library(lodestone_mhd STATIC)
 lodestone_add_unit(lodestone_mhd setup
   src/axis_table.cpp src/builtin_modules.cpp src/diagnostics.cpp src/doubts.cpp src/faults.cpp
   src/refusals.cpp src/settings.cpp src/solver.cpp src/start.cpp src/stepper.cpp src/workspace.cpp
+  src/problems/from_file.cpp
   src/boundaries/axis.cpp src/boundaries/boundaries.cpp src/boundaries/shear.cpp
-  src/boundaries/strips.cpp src/boundaries/walls.cpp
-  src/problems/equilibria.cpp src/problems/from_file.cpp src/problems/instabilities.cpp
+  src/boundaries/strips.cpp src/boundaries/walls.cpp)
+lodestone_add_unit(lodestone_mhd problems
+  src/problems/equilibria.cpp src/problems/instabilities.cpp
   src/problems/orszag_tang.cpp
   src/problems/problems.cpp src/problems/round_problems.cpp src/problems/shock_tube.cpp
   src/problems/waves.cpp)
 lodestone_add_unit(lodestone_mhd tuned src/scheme/sweep_tuned.cpp)
+lodestone_add_unit(lodestone_mhd special src/scheme/sweep_special.cpp src/terms/plane_sweep.cpp)
 lodestone_add_unit(lodestone_mhd scheme
   src/scheme/dense_shocks.cpp src/scheme/ideal_flow.cpp src/scheme/level_fluxes.cpp
   src/scheme/positivity.cpp src/scheme/level_heat.cpp

@@ -163,10 +163,11 @@ def compare(arguments: argparse.Namespace) -> int:
 def model(arguments: argparse.Namespace) -> int:
     """Cubic blocks of the MHD step, cut along one more axis with each of the first doublings."""
     report = load(arguments.file, "halo")
-    edge, step, exchanges, measured_bytes, packing = (
+    edge, ghosts, step, exchanges, measured_bytes, packing = (
         number(arguments.file, report, key)
         for key in (
             "block_cells",
+            "ghost_layers",
             "step_seconds_alone",
             "exchanges_per_step",
             "message_bytes",
@@ -174,12 +175,13 @@ def model(arguments: argparse.Namespace) -> int:
         )
     )
     latency = 1e-6 * arguments.latency
-    stored = edge + 7  # three ghost layers at each end, and the last face
+    layers = 2 * ghosts + 1  # at both ends, and the last face
+    stored = edge + layers
     rows = []
     for doublings in range(10):
         cuts = min(doublings, 3)
         size = 64 * (stored**3 - edge**cuts * stored ** (3 - cuts))
-        inner = step / exchanges * max(1 - 7 / edge, 0) ** cuts
+        inner = step / exchanges * max(1 - layers / edge, 0) ** cuts
         travel = (3**cuts - 1) * latency + size / (1e9 * arguments.bandwidth)
         exposed = packing * size / measured_bytes + max(travel - inner, 0)
         computing = step * (1 + arguments.rim / edge) ** cuts

@@ -72,13 +72,13 @@ def test_scaling(name, mode):
 
 def test_halo_sizes_and_the_model():
     result = bench("halo", "--cells", 13, ranks=2)
-    assert result["message_bytes"] == 8 * 8 * 7 * 20 * 20
+    assert result["message_bytes"] == 8 * 8 * 5 * 18 * 18
     assert result["packing_seconds"] > 0
     known = result | {"step_seconds_alone": 1, "packing_seconds": 0.25}
     Path("halo.json").write_text(json.dumps(known))
     table = report("model", "halo.json", "--rim", 6.5)
     assert "MODEL" in table
-    assert "| 2 | 0.179 | 50.0% |" in table
+    assert "| 2 | 0.104 | 50.0% |" in table
     assert "| 512 |" in table
 
 

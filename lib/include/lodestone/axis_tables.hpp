@@ -27,12 +27,12 @@ class AxisTables {
 
   /// Where the first table of the first block has index 0. Tables follow each other, then blocks.
   LODESTONE_INLINE const double* origin(int axis) const { return values_.data() + starts_[axis]; }
-  constexpr std::int64_t table_size() const { return table_size_; }
+  constexpr int table_size() const { return table_size_; }
 
  private:
   Kokkos::View<double*> values_;
   Index starts_;
-  std::int64_t table_size_ = 0;
+  int table_size_ = 0;
   int count_ = 0;
 };
 

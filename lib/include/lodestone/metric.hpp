@@ -57,12 +57,14 @@ class Metric {
 
  public:
   Metric() = default;
-  Metric(Geometry geometry, Triple<const double*> tables, std::int64_t table_size,
+  Metric(Geometry geometry, Triple<const double*> tables, int table_size,
          const Placement* placements)
       : tables_(tables), table_size_(table_size), placements_(placements), geometry_(geometry) {}
 
   constexpr Geometry geometry() const { return geometry_; }
   constexpr bool curved() const { return geometry_ != Geometry::cartesian; }
+  /// A kernel that is compiled for one geometry tells its own copy so, and loses the others' code.
+  constexpr void assume(Geometry geometry) { geometry_ = geometry; }
 
   /// Of the block that holds `at`.
   LODESTONE_INLINE const Placement& placement(Index at) const {
@@ -143,7 +145,7 @@ class Metric {
     const Index between = stagger(place);
     const int first = static_cast<int>(table) + at.block * static_cast<int>(Table::count);
     if (axis == 0) {
-      return simd::load<Real>(tables_.x + (first + between.x) * table_size_ + at.x);
+      return simd::load<Real>(tables_.x + ((first + between.x) * table_size_ + at.x));
     }
     return simd::splat<Real>(axis == 1 ? tables_.y[(first + between.y) * table_size_ + at.y]
                                        : tables_.z[(first + between.z) * table_size_ + at.z]);
@@ -159,7 +161,7 @@ class Metric {
   }
 
   Triple<const double*> tables_{};
-  std::int64_t table_size_ = 0;
+  int table_size_ = 0;
   const Placement* placements_ = nullptr;
   Geometry geometry_ = Geometry::cartesian;
 };

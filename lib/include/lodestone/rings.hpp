@@ -21,14 +21,29 @@ struct RingFields {
   int axis;
   int period;  ///< of a block that holds whole rings; 0 if `values` has the further cells
 
-  /// The position within each field of what lies `steps` further round than `at`.
-  LODESTONE_INLINE std::int64_t offset(Index at, int steps) const {
+  /// A place on one ring, which can step along it.
+  struct Cursor {
+    std::int64_t offset;  ///< within each field
+    int place;
+  };
+
+  /// What lies `steps` further round than `at`.
+  LODESTONE_INLINE Cursor find(Index at, int steps) const {
     const int own = axis == 1 ? +at.y : +at.z;
     int place = own + steps;
     if (period > 0 && (place < 0 || place >= period)) {
       place = (place % period + period) % period;
     }
-    return values.offset(at) + (place - own) * values.stride(axis);
+    return {values.offset(at) + (place - own) * values.stride(axis), place};
+  }
+
+  /// Returns the cursor's offset, and moves it on by one cell.
+  LODESTONE_INLINE std::int64_t advance(Cursor& cursor) const {
+    const std::int64_t offset = cursor.offset;
+    const bool wraps = period > 0 && cursor.place + 1 == period;
+    const int steps = wraps ? 1 - period : 1;
+    cursor = {offset + steps * values.stride(axis), cursor.place + steps};
+    return offset;
   }
 
   LODESTONE_INLINE simd::Pack operator()(int field, std::int64_t position) const {

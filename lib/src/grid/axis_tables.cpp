@@ -1,5 +1,6 @@
 #include "lodestone/axis_tables.hpp"
 
+#include <limits>
 #include <map>
 
 #include "lodestone/domain.hpp"
@@ -31,7 +32,11 @@ AxisTables::AxisTables(const Domain& domain, const Range& indices, int count, co
     : count_(count) {
   const Index extent = indices.extent();
   starts_ = Index{0, extent.x, extent.x + extent.y} - indices.begin;
-  table_size_ = std::int64_t{extent.x} + extent.y + extent.z;
+  const std::int64_t size = std::int64_t{extent.x} + extent.y + extent.z;
+  if (size * count * domain.block().count > std::numeric_limits<int>::max()) {
+    throw InputError("mesh.cells: one rank's axes have too many cells in all; use more ranks");
+  }
+  table_size_ = static_cast<int>(size);
   // Blocks in line with each other have the same rows, which the host works out only once.
   std::map<std::array<int, 3>, int> known;
   std::vector<double> rows;

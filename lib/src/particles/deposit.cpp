@@ -1,4 +1,5 @@
-#include "lodestone/particles/cloud.hpp"
+#include "lodestone/particles/deposit.hpp"
+
 #include "particles/rows.hpp"
 #include "particles/transfer.hpp"
 

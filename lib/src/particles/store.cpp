@@ -72,6 +72,18 @@ void fill_holes(const Kokkos::View<int*>& moves, const ParticleView& view) {
       });
 }
 
+/// Numbers the cells brick by brick. The last bricks along an axis may be smaller.
+KOKKOS_INLINE_FUNCTION int place_in_order(Index at, Index extent) {
+  const Index within{at.x % particle_brick.x, at.y % particle_brick.y, at.z % particle_brick.z};
+  const Index corner = at - within;
+  const int length = std::min(+particle_brick.x, extent.x - corner.x);
+  const int rows = std::min(+particle_brick.y, extent.y - corner.y);
+  const int planes = std::min(+particle_brick.z, extent.z - corner.z);
+  const int before = extent.x * extent.y * (extent.z * at.block + corner.z) +
+                     planes * (extent.x * corner.y + rows * corner.x);
+  return before + within.x + length * (within.y + rows * within.z);
+}
+
 /// A counting sort. `places` has room for two integers for each particle.
 void order_by_cell(const ParticleGrid& grid, const ParticleView& view, int size,
                    const Kokkos::View<int*>& counts, int* places, int* order) {
@@ -80,8 +92,7 @@ void order_by_cell(const ParticleGrid& grid, const ParticleView& view, int size,
   Kokkos::deep_copy(ExecutionSpace(), counts, 0);
   for_each_particle(
       label, size, KOKKOS_LAMBDA(int n) {
-        const Index at = grid.locate(view.position(n)).cell;
-        const int cell = at.x + extent.x * (at.y + extent.y * (at.z + extent.z * at.block));
+        const int cell = place_in_order(grid.locate(view.position(n)).cell, extent);
         places[n] = cell;
         places[std::int64_t{size} + n] = Kokkos::atomic_fetch_add(&counts(cell), 1);
       });

@@ -107,6 +107,7 @@ class ConstantDiffusivity final : public Diffusivity {
       : coefficient_(keys.require<double>("coefficient")) {}
 
   KOKKOS_FUNCTION double value(const Cell& /*cell*/) const override { return coefficient_; }
+  bool is_steady() const override { return true; }
 
  private:
   double coefficient_;

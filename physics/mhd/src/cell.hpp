@@ -15,9 +15,10 @@ LODESTONE_INLINE Real square_norm(const Triple<Real>& v) {
 }
 
 template <class Real = double, class Stored>
-LODESTONE_INLINE Triple<Real> centre_field(const BasicFields<Stored>& u, std::int64_t offset) {
+LODESTONE_INLINE Triple<Real> centre_field(const BasicFields<Stored>& u, std::int64_t offset,
+                                           const Layout& layout) {
   const auto mean = [&](int axis) {
-    const Stored* lower = u.data(state::face_field + axis) + offset;
+    const Stored* lower = u.data(layout.face_field() + axis) + offset;
     return 0.5F * (simd::load<Real>(lower) + simd::load<Real>(lower + u.stride(axis)));
   };
   return {mean(0), mean(1), mean(2)};
@@ -32,6 +33,9 @@ struct Flow {
   Triple<Real> field;
   Real internal_energy;
 
+  LODESTONE_INLINE Real total_energy() const {
+    return internal_energy + 0.5F * (density * square_norm(velocity) + square_norm(field));
+  }
   /// False for NaN too.
   LODESTONE_INLINE auto physical() const { return (density > 0) & (internal_energy > 0); }
 };
@@ -53,21 +57,23 @@ struct StoredCell {
   Triple<Real> upper_faces;
 };
 
-/// `u` has `data(field)` and `stride(axis)`.
+/// `u` has `data(field)` and `stride(axis)`. A gas without energy gets its density for it, which
+/// spares a branch.
 template <class Real, class State>
-LODESTONE_INLINE StoredCell<Real> load_cell(const State& u, std::int64_t offset, bool magnetic) {
+LODESTONE_INLINE StoredCell<Real> load_cell(const State& u, std::int64_t offset,
+                                            const Layout& layout) {
   const auto load = [&](int field, std::int64_t shift = 0) {
     return simd::load<Real>(u.data(field) + (offset + shift));
   };
   const auto faces = [&](int side) {
-    constexpr int first = state::face_field;
-    return magnetic ? Triple<Real>{load(first, side), load(first + 1, side * u.stride(1)),
-                                   load(first + 2, side * u.stride(2))}
-                    : Triple<Real>{};
+    const int first = layout.face_field();
+    return layout.magnetic ? Triple<Real>{load(first, side), load(first + 1, side * u.stride(1)),
+                                          load(first + 2, side * u.stride(2))}
+                           : Triple<Real>{};
   };
   return {load(state::density),
           {load(state::momentum), load(state::momentum + 1), load(state::momentum + 2)},
-          load(state::energy),
+          load(layout.has_energy() ? +state::energy : +state::density),
           faces(0),
           faces(1)};
 }
@@ -89,12 +95,11 @@ LODESTONE_INLINE Real isothermal_square(const Layout& layout, std::int64_t offse
                                         : simd::splat<Real>(layout.isothermal);
 }
 
-/// An isothermal gas takes its internal energy from its density, so a stage need not keep the
-/// stored energy exact.
+/// An isothermal gas takes its internal energy from its density.
 template <class Real, class Stored>
 LODESTONE_INLINE Flow<Real> flow_at(const BasicFields<Stored>& u, std::int64_t offset,
                                     const Layout& layout) {
-  Flow<Real> flow = flow_of(load_cell<Real>(u, offset, layout.magnetic), layout.magnetic);
+  Flow<Real> flow = flow_of(load_cell<Real>(u, offset, layout), layout.magnetic);
   if (layout.isothermal > 0) {
     flow.internal_energy = isothermal_square<Real>(layout, offset) * flow.density;
   }
@@ -183,7 +188,7 @@ struct GasLaw {
   KOKKOS_FUNCTION void conserve(const Fields& primitives, const BasicFields<Stored>& u,
                                 Index at) const {
     const double density = primitives(state::density, at);
-    double twice_other = layout.magnetic ? square_norm(centre_field(u, u.offset(at))) : 0;
+    double twice_other = layout.magnetic ? square_norm(centre_field(u, u.offset(at), layout)) : 0;
     for (int axis = 0; axis < 3; ++axis) {
       const double velocity = primitives(state::momentum + axis, at);
       u(state::momentum + axis, at) = static_cast<Stored>(density * velocity);
@@ -193,8 +198,10 @@ struct GasLaw {
       u(field, at) = static_cast<Stored>(density * primitives(field, at));
     }
     u(state::density, at) = static_cast<Stored>(density);
-    u(state::energy, at) = static_cast<Stored>(
-        internal_energy(density, primitives(state::energy, at), u.offset(at)) + 0.5 * twice_other);
+    if (layout.has_energy()) {
+      u(state::energy, at) = static_cast<Stored>(
+          internal_energy(density, primitives(state::energy, at)) + 0.5 * twice_other);
+    }
   }
 };
 

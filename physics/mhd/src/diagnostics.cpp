@@ -1,7 +1,6 @@
 #include "diagnostics.hpp"
 
 #include <array>
-#include <numeric>
 
 #include "lodestone/loops.hpp"
 #include "scheme/lever_arm.hpp"
@@ -84,21 +83,21 @@ void derive_ratio(const Fields& u, int field, const Fields& out) {
       KOKKOS_LAMBDA(Index at) { out(0, at) = u(field, at) / u(state::density, at); });
 }
 
-Totals find_totals(const Domain& domain, bool magnetic) {
+Totals find_totals(const Domain& domain, const Layout& layout) {
   const Metric metric = domain.metric();
   const Fields u = domain.state();
   return reduce(
       "lodestone::mhd::history", domain.block().interior(), Totals{},
       KOKKOS_LAMBDA(Index at) {
         const double volume = metric.volume(at);
-        const double density = u(state::density, at);
+        const Flow<double> flow = flow_at(u, at, layout);
         const Vec3 momentum{u(state::momentum, at), u(state::momentum + 1, at),
                             u(state::momentum + 2, at)};
-        return Totals{volume * density, volume * momentum,
-                      volume * Vec3{square_norm(momentum) / density,
-                                    magnetic ? square_norm(centre_field(u, u.offset(at))) : 0,
-                                    u(state::energy, at)},
-                      magnetic ? simd::abs(field_divergence(u, metric, at)) : 0};
+        return Totals{
+            volume * flow.density, volume * momentum,
+            volume * Vec3{square_norm(momentum) / flow.density, square_norm(flow.field),
+                          layout.has_energy() ? u(state::energy, at) : flow.total_energy()},
+            layout.magnetic ? simd::abs(field_divergence(u, layout.face_field(), metric, at)) : 0};
       },
       Add{});
 }
@@ -144,7 +143,9 @@ std::vector<FieldInfo> declared_fields(const Layout& layout) {
   const std::string density_unit = "code_mass/code_length**3";
   std::vector<FieldInfo> fields{{"density", density_unit}};
   add_vector(fields, "momentum", "code_mass/(code_length**2*code_time)", Role::hidden);
-  fields.push_back({"total_energy", "code_pressure", Place::cell, Role::hidden});
+  if (layout.has_energy()) {
+    fields.push_back({"total_energy", "code_pressure", Place::cell, Role::hidden});
+  }
   if (layout.magnetic) {
     add_vector(fields, "face_field", "code_magnetic", Role::hidden, true);
   }
@@ -152,6 +153,12 @@ std::vector<FieldInfo> declared_fields(const Layout& layout) {
     fields.push_back(
         {"scalar_density_" + std::to_string(index), density_unit, Place::cell, Role::hidden});
     fields.back().carried_by = state::density;
+  }
+  if (!layout.has_energy()) {
+    fields.push_back({.name = "total_energy",
+                      .unit = "code_pressure",
+                      .role = Role::derived,
+                      .on_request = true});
   }
   fields.push_back({"pressure", "code_pressure", Place::cell, Role::derived});
   fields.push_back({"temperature", "code_temperature", Place::cell, Role::derived});
@@ -165,21 +172,20 @@ std::vector<FieldInfo> declared_fields(const Layout& layout) {
   return fields;
 }
 
-std::vector<int> primitive_fields(const Layout& layout) {
-  std::vector<int> fields(static_cast<std::size_t>(layout.count()));
-  std::iota(fields.begin(), fields.end(), 0);
-  if (layout.isothermal > 0) {
-    std::erase(fields, state::energy);
-  }
-  return fields;
-}
-
 std::string primitive_name(const Layout& layout, int field) {
   constexpr std::array<const char*, state::first_scalar(true)> names{
       "density",  "velocity_x",   "velocity_y",   "velocity_z",
       "pressure", "face_field_x", "face_field_y", "face_field_z"};
-  return field < layout.first_scalar() ? names.at(static_cast<std::size_t>(field))
+  const int place = layout.is_face(field) ? state::face_field + field - layout.face_field() : field;
+  return field < layout.first_scalar() ? names.at(static_cast<std::size_t>(place))
                                        : "scalar_" + std::to_string(field - layout.first_scalar());
+}
+
+void derive_total_energy(const Layout& layout, const Fields& u, const Range& cells,
+                         const Fields& out) {
+  for_each(
+      "lodestone::mhd::derive_total_energy", cells,
+      KOKKOS_LAMBDA(Index at) { out(0, at) = flow_at(u, at, layout).total_energy(); });
 }
 
 void derive_field(const std::string& name, const Settings& settings, const Fields& u,
@@ -190,6 +196,8 @@ void derive_field(const std::string& name, const Settings& settings, const Field
     derive_pressure(gas_law, u, out);
   } else if (name == "temperature") {
     derive_temperature(gas_law, temperature_scale(settings), u, out);
+  } else if (name == "total_energy") {
+    derive_total_energy(gas_law.layout, u, out.range(), out);
   } else if (name == sound_speed_field) {
     derive_sound_speed(gas_law, u, out);
   } else if (name.starts_with("velocity")) {
@@ -199,7 +207,7 @@ void derive_field(const std::string& name, const Settings& settings, const Field
                  out);
   } else {
     const Index step = along(axis);
-    const int field = state::face_field + axis;
+    const int field = gas_law.layout.face_field() + axis;
     for_each(
         "lodestone::mhd::derive_field", out.range(),
         KOKKOS_LAMBDA(Index at) { out(0, at) = 0.5 * (u(field, at) + u(field, at + step)); });
@@ -209,7 +217,7 @@ void derive_field(const std::string& name, const Settings& settings, const Field
 std::vector<Diagnostic> measure(const Settings& settings, const Domain& domain,
                                 const Fields& potential, double time) {
   const Layout& layout = settings.layout;
-  const Totals sums = find_totals(domain, layout.magnetic);
+  const Totals sums = find_totals(domain, layout);
   std::vector<Diagnostic> columns{{"mass", sums.mass},
                                   {"momentum_x", sums.momentum.x},
                                   {"momentum_y", sums.momentum.y},

@@ -14,11 +14,11 @@ inline const std::string sound_speed_field = "sound_speed";
 /// The saved fields, in the order of `mhd::state`, and then the derived ones.
 std::vector<FieldInfo> declared_fields(const Layout& layout);
 
-/// The positions of the state whose primitive values a problem must give.
-std::vector<int> primitive_fields(const Layout& layout);
-/// The name of such a value, as input files have it.
+/// The name that input files have for the primitive value at a position of the state.
 std::string primitive_name(const Layout& layout, int field);
 
+void derive_total_energy(const Layout& layout, const Fields& u, const Range& cells,
+                         const Fields& out);
 void derive_field(const std::string& name, const Settings& settings, const Fields& u,
                   const Fields& out);
 
@@ -26,10 +26,12 @@ void derive_field(const std::string& name, const Settings& settings, const Field
 std::vector<Diagnostic> measure(const Settings& settings, const Domain& domain,
                                 const Fields& potential, double time = 0);
 
-KOKKOS_INLINE_FUNCTION double field_divergence(const Fields& u, const Metric& metric, Index at) {
+/// `faces` is the position of the field's first component.
+KOKKOS_INLINE_FUNCTION double field_divergence(const Fields& u, int faces, const Metric& metric,
+                                               Index at) {
   double sum = 0;
   for (int axis = 0; axis < 3; ++axis) {
-    const int field = state::face_field + axis;
+    const int field = faces + axis;
     const double upper = metric.area(axis, at + along(axis));
     sum += upper * (u(field, at + along(axis)) - u(field, at)) +
            (upper - metric.area(axis, at)) * u(field, at);

@@ -9,10 +9,11 @@ namespace {
 struct VectorDerivatives {
   Fields u;
   Metric metric;
+  Layout layout;
   bool magnetic;
 
   KOKKOS_FUNCTION double value(int component, Index at) const {
-    return magnetic ? centre_field(u, u.offset(at))[component]
+    return magnetic ? centre_field(u, u.offset(at), layout)[component]
                     : u(state::momentum + component, at) / u(state::density, at);
   }
 
@@ -104,10 +105,11 @@ bool derive_flow_field(const std::string& name, const GasLaw& gas_law, const Dom
   if (name == "mach_number" || name == "plasma_beta") {
     derive_number(gas_law, domain.state(), name == "plasma_beta", out);
   } else if (name == "velocity_divergence") {
-    derive_derivative({domain.state(), domain.metric(), false}, -1, out);
+    derive_derivative({domain.state(), domain.metric(), gas_law.layout, false}, -1, out);
   } else if (name.starts_with("vorticity_") || name.starts_with("current_")) {
-    derive_derivative({domain.state(), domain.metric(), name.starts_with("current_")},
-                      name.back() - 'x', out);
+    derive_derivative(
+        {domain.state(), domain.metric(), gas_law.layout, name.starts_with("current_")},
+        name.back() - 'x', out);
   } else {
     return false;
   }

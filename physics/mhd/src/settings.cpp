@@ -239,11 +239,11 @@ double Settings::share_kept_of(std::size_t stage) const {
 }
 
 int Settings::ghosts() const {
-  // Small blocks are largely ghosts, so they keep only two layers if the scheme allows.
-  const bool compact = many_blocks && scheme.reconstruction == Reconstruction::plm &&
-                       !scheme.uct_hlld && !single_precision &&
-                       (gas_law().ideal() || layout.isothermal > 0) && !gravity.well_balanced &&
-                       !diffusion.has(Transport::hall);
+  // Ghosts take memory and messages, so there are only two layers if the scheme allows.
+  const bool compact = (many_blocks || !has_seams()) &&
+                       scheme.reconstruction == Reconstruction::plm && !scheme.uct_hlld &&
+                       !single_precision && (gas_law().ideal() || layout.isothermal > 0) &&
+                       !gravity.well_balanced && !diffusion.has(Transport::hall);
   // A boundary module's face fields are means of two cells, which reaches one layer further.
   return (compact ? 2 : 3) + (boundaries.empty() ? 0 : 1);
 }

@@ -66,7 +66,8 @@ class MhdSolver final : public Solver {
             .ghosts = settings_.ghosts(),
             .boundaries = settings_.boundary_names,
             .detects_faults = true,
-            .own_values_per_cell = attracts_itself() ? 1 : 0,
+            .own_values_per_cell =
+                (attracts_itself() ? 1 : 0) + (settings_.layout.has_energy() ? 0 : 1),
             .any_mesh = true,
             .case_name = "mhd " + settings_.problem_name,
             .readers = {.gamma = gamma},
@@ -199,6 +200,12 @@ class MhdSolver final : public Solver {
     std::vector<OwnArray> arrays = stepper_->own_state(scalars());
     if (attracts_itself() && scalars().contains(potential_field)) {
       arrays.push_back(array_of_field(domain, potential_field, stepper_->potential(), 0));
+    }
+    // The format has an energy, and a restart as another gas needs it.
+    if (!settings_.layout.has_energy()) {
+      const Fields energy = stepper_->scratch();
+      derive_total_energy(settings_.layout, domain.state(), domain.block().interior(), energy);
+      arrays.push_back(array_of_field(domain, "total_energy", energy, 0));
     }
     return arrays;
   }

@@ -34,15 +34,15 @@ std::string key_of_field(const Settings& settings, int field) {
   if (field >= settings.layout.first_scalar()) {
     return "scalars";
   }
-  if (field >= state::face_field) {
+  if (settings.layout.is_face(field)) {
     return settings.problem_keys.has("vector_potential") ? "vector_potential" : "field";
   }
   return field == state::density ? "density" : (field == state::energy ? "pressure" : "velocity");
 }
 
 void check_values(const Settings& settings, const Domain& domain, const Fields& w) {
-  for (const int field : primitive_fields(settings.layout)) {
-    const bool positive = field == state::density || field == state::energy;
+  for (int field = 0; field < settings.layout.count(); ++field) {
+    const bool positive = field == state::density || settings.layout.is_energy(field);
     const Peak bad = peak_over(
         "lodestone::mhd::check_values", domain.block().interior(domain.saved()[field].place),
         KOKKOS_LAMBDA(Index at) {
@@ -69,17 +69,16 @@ void check_range(const Settings& settings, const Section* problem, const Domain&
                   "choose other units, or set mhd.precision = 64");
 }
 
-void check_divergence(const Section* problem, const Domain& domain, const Fields& w) {
+void check_divergence(const Section* problem, const Domain& domain, const Fields& w, int faces) {
   const Metric metric = domain.metric();
   const Range cells = domain.block().interior();
   const double largest = max_over(
       "lodestone::mhd::largest_field", cells, KOKKOS_LAMBDA(Index at) {
-        return simd::abs(w(state::face_field, at)) + simd::abs(w(state::face_field + 1, at)) +
-               simd::abs(w(state::face_field + 2, at));
+        return simd::abs(w(faces, at)) + simd::abs(w(faces + 1, at)) + simd::abs(w(faces + 2, at));
       });
   const Peak worst = peak_over(
       "lodestone::mhd::check_divergence", cells, KOKKOS_LAMBDA(Index at) {
-        return simd::abs(field_divergence(w, metric, at)) /
+        return simd::abs(field_divergence(w, faces, metric, at)) /
                simd::max(metric.per_length(0, at),
                          simd::max(metric.per_length(1, at), metric.per_length(2, at)));
       });
@@ -91,13 +90,13 @@ void check_divergence(const Section* problem, const Domain& domain, const Fields
                   problem != nullptr && problem->has("field") ? "field" : "vector_potential");
 }
 
-bool differs_in_field(const Domain& domain, const Fields& w) {
+bool differs_in_field(const Domain& domain, const Fields& w, int faces) {
   const Fields u = domain.state();
   const double changes = sum_over(
       "lodestone::mhd::differs_in_field", domain.block().interior(), KOKKOS_LAMBDA(Index at) {
         bool differs = false;
         for (int axis = 0; axis < 3; ++axis) {
-          const int field = state::face_field + axis;
+          const int field = faces + axis;
           const Index upper = at + along(axis);
           differs = differs || w(field, at) != u(field, at) || w(field, upper) != u(field, upper);
         }
@@ -114,8 +113,10 @@ void complete_primitives(const Settings& settings, const Section* problem, const
   }
   // A field that a host has left alone is not blamed for the round-off that its steps have
   // gathered.
-  if (settings.layout.magnetic && (problem != nullptr || differs_in_field(domain, primitives))) {
-    check_divergence(problem, domain, primitives);
+  const int faces = settings.layout.face_field();
+  if (settings.layout.magnetic &&
+      (problem != nullptr || differs_in_field(domain, primitives, faces))) {
+    check_divergence(problem, domain, primitives, faces);
     SymmetryAxis(domain, settings.layout).set_faces(primitives);
   }
 }
@@ -124,14 +125,14 @@ void conserve_in_place(const Settings& settings, const Section* problem, const D
                        const Fields& u) {
   const GasLaw gas_law = settings.gas_law();
   // In 32 bits the internal energy must outlast a few roundings of the total.
-  const bool narrow = settings.single_precision && settings.layout.isothermal == 0;
+  const bool narrow = settings.single_precision && settings.layout.has_energy();
   const double least_share = narrow ? 2e-7 : 0;
   const Peak lost = peak_over(
       "lodestone::mhd::conserve", domain.block().interior(), KOKKOS_LAMBDA(Index at) {
         gas_law.conserve(u, u, at);
         const Flow<double> flow = gas_law.flow(u, at);
-        return flow.physical() && flow.internal_energy > least_share * u(state::energy, at) ? 0.0
-                                                                                            : 1.0;
+        return flow.physical() && flow.internal_energy > least_share * flow.total_energy() ? 0.0
+                                                                                           : 1.0;
       });
   refuse_if_found(problem, domain, lost, 0,
                   "internal energy is not positive, or is lost in the round-off of the total,",
@@ -155,8 +156,8 @@ void start_problem(const Settings& settings, Domain& domain) {
 
 std::vector<SettableField> settable_primitives(const Layout& layout) {
   std::vector<SettableField> fields(static_cast<std::size_t>(layout.count()));
-  for (const int field : primitive_fields(layout)) {
-    const bool must_be_positive = field == state::density || field == state::energy;
+  for (int field = 0; field < layout.count(); ++field) {
+    const bool must_be_positive = field == state::density || layout.is_energy(field);
     fields[field] = {primitive_name(layout, field), must_be_positive ? positive : Bounds{}};
   }
   return fields;

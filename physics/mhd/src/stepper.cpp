@@ -168,6 +168,11 @@ class StepperIn final : public Stepper {
     return particles_ ? particles_->own_state(amounts) : std::vector<OwnArray>();
   }
 
+  Fields scratch() override {
+    const State& spare = registers_.spare(0, registers_.start());
+    return {reinterpret_cast<double*>(spare.data(0)), 1, spare.range()};
+  }
+
   std::string remark() const override { return orbits_.remark(); }
 
   Fault find_fault(double time) override {
@@ -183,6 +188,11 @@ class StepperIn final : public Stepper {
 
  private:
   bool is_careful() const { return careful_ || always_careful_; }
+
+  /// A restart may have made the gas of a strong field isothermal.
+  bool corrects_energy(const Tallies& tallies) const {
+    return settings_.layout.has_energy() && has_strong_field(tallies);
+  }
 
   /// `earlier` with its rings where they are after `dt`, and its ghosts. RK2 has left that in a
   /// register, unless others have used it since.
@@ -223,13 +233,12 @@ class StepperIn final : public Stepper {
     }
     if (!(take_half_steps(u, time, dt, tallies) && take_stages(u, time, dt, tallies) &&
           take_half_steps(u, time + dt, dt, tallies))) {
-      Kokkos::deep_copy(flow_.alarm(), 0);
+      Kokkos::deep_copy(work_.alarm, 0);
       return unsound;
     }
     for (const auto& term : terms_) {
       term->end_step(u, time + dt, dt);
     }
-    work_.set_isothermal_energy(u);
     cooling_.end_step(u, dt);
     settings_.floors.apply(u, settings_.gas_law(), work_.domain, tallies);
     return longest_step(u, time + dt, tallies);
@@ -253,13 +262,14 @@ class StepperIn final : public Stepper {
       const State start = orbits_ ? slid(origin, from * dt, {origin, u}) : origin;
       const State& out = orbits_ ? registers_.other_than({origin, start, u})
                                  : registers_.spare(static_cast<int>((count - 1 - n) % 2), origin);
-      const Stage<Real> stage{start,
+      const Stage<Real> stage{settings_.layout.has_energy(),
+                              start,
                               u,
                               out,
                               weight,
                               dt,
                               time + from * dt,
-                              has_strong_field(tallies),
+                              corrects_energy(tallies),
                               has_dense_shocks(tallies)};
       take_stage(stage, tallies);
       if (n == 0) {
@@ -355,7 +365,7 @@ class StepperIn final : public Stepper {
   bool mend(Stage<Real> stage, double share_kept, Tallies& tallies) {
     const auto redo = [&](const TroubledCells& troubled) {
       watch_for_strong_field(settings_, work_.domain, stage.in, tallies);
-      stage.strong_field = has_strong_field(tallies);
+      stage.strong_field = corrects_energy(tallies);
       stage.troubled = troubled;
       flow_.sweep(stage, work_.domain.block().interior());
       finish_stage(stage, tallies);
@@ -382,7 +392,8 @@ class StepperIn final : public Stepper {
   /// The inverse of the longest step, on all ranks.
   double step_rate(const State& u, double time, Tallies& tallies) {
     prepare(u, time, tallies);
-    double rate = std::max(highest_wave_rate(work_, u, flow_.alarm().data()),
+    const bool counted = std::ranges::any_of(terms_, &Term<Real>::rate_includes_waves);
+    double rate = std::max(counted ? 0 : highest_wave_rate(work_, u, work_.alarm.data()),
                            work_.boundaries.crossing_rate_beyond(u, time)) /
                   settings_.cfl;
     for (const auto& term : terms_) {
@@ -395,7 +406,7 @@ class StepperIn final : public Stepper {
     if (const double rate = step_rate(u, time, tallies); rate < infinity) {
       return 1 / rate;
     }
-    Kokkos::deep_copy(flow_.alarm(), 0);
+    Kokkos::deep_copy(work_.alarm, 0);
     prepared_.reset();
     return unsound;
   }

@@ -35,6 +35,8 @@ class Stepper {
   virtual std::vector<Diagnostic> columns() = 0;
   /// For checkpoints: what the particles need beyond themselves, as `amounts` say.
   virtual std::vector<OwnArray> own_state(const Scalars& amounts) const = 0;
+  /// One field that is free until the next step.
+  virtual Fields scratch() = 0;
   /// A line for the log, or nothing.
   virtual std::string remark() const = 0;
 

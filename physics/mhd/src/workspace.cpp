@@ -3,22 +3,6 @@
 #include "boundaries/walls.hpp"
 
 namespace lodestone::mhd::detail {
-namespace {
-
-template <class Real>
-void set_total_energy(const simd::Lattice& lattice, const Thermodynamics& gas,
-                      const BasicFields<Real>& u) {
-  for_each_site(
-      "lodestone::mhd::isothermal", lattice, lattice.places(), KOKKOS_LAMBDA(const Site& site) {
-        const Flow<Pack> flow = gas.flow(site, u);
-        site.set(u, state::energy,
-                 flow.density * (isothermal_square<Pack>(gas.layout, site.offset()) +
-                                 0.5 * square_norm(flow.velocity)) +
-                     0.5 * square_norm(flow.field));
-      });
-}
-
-}  // namespace
 
 Workspace::Workspace(const Settings& run_settings, Domain& run_domain)
     : settings(run_settings),
@@ -39,12 +23,15 @@ Workspace::Workspace(const Settings& run_settings, Domain& run_domain)
              {},
              {},
              boundaries.shear().end_fluxes(),
-             find_conductors(settings, domain),
+             find_conductors(settings),
              levels.fluxes(),
-             levels.edges()} {}
+             levels.edges()},
+      alarm("lodestone::mhd::alarm") {}
 
 double Workspace::bytes(const Settings& settings, const Block& block) {
-  const bool may_ask_for_mass_flux = settings.layout.scalars > 0 || settings.has_potential_energy();
+  const bool may_ask_for_mass_flux =
+      settings.layout.scalars > 0 || (settings.frame.rotation != 0 && settings.mesh.curved()) ||
+      (settings.has_potential_energy() && settings.layout.has_energy());
   const int fields = Thermodynamics::table_fields(settings.gas_law()) +
                      (may_ask_for_mass_flux ? settings.dimensions() : 0) +
                      (settings.local_gas() != nullptr ? 1 : 0);
@@ -64,14 +51,10 @@ void Workspace::ask_for_mass_flux(int axis) {
   }
 }
 
-template <class Real>
-void Workspace::set_isothermal_energy(const BasicFields<Real>& u) const {
-  if (gas.layout.isothermal > 0) {
-    set_total_energy(geometry.lattice, gas, u);
+void Workspace::ask_for_work_flux(int axis) {
+  if (settings.layout.has_energy()) {
+    ask_for_mass_flux(axis);
   }
 }
-
-template void Workspace::set_isothermal_energy(const BasicFields<float>&) const;
-template void Workspace::set_isothermal_energy(const Fields&) const;
 
 }  // namespace lodestone::mhd::detail

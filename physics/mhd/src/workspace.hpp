@@ -6,6 +6,7 @@
 #include "scheme/geometry.hpp"
 #include "scheme/sweep_arrays.hpp"
 #include "scheme/thermodynamics.hpp"
+#include "terms/plane_terms.hpp"
 
 namespace lodestone::mhd::detail {
 
@@ -23,6 +24,8 @@ class Workspace {
   Values allocate(const std::string& label, int count);
   /// Has the sweep store the mass flux across `axis`, unless that is collapsed.
   void ask_for_mass_flux(int axis);
+  /// The same for the work of a potential, which a gas without energy does not need.
+  void ask_for_work_flux(int axis);
 
   /// Collective. Fills the ghosts of `u`, and asks a gas module about all cells.
   template <class Real>
@@ -31,9 +34,11 @@ class Workspace {
     tabulate(settings.gas_law(), u, geometry.lattice.places(Place::cell, {3, 3, 3}), gas.table);
   }
 
-  /// Sets the energy that goes with the other fields, if the gas is isothermal.
+  /// Whether the sweep of this stage adds `plane_terms`.
   template <class Real>
-  void set_isothermal_energy(const BasicFields<Real>& u) const;
+  bool sweeps_plane_terms(const Stage<Real>& stage) const {
+    return has_plane_sweep(settings) && !stage.falls_back();
+  }
 
   const Settings& settings;
   Domain& domain;
@@ -43,6 +48,8 @@ class Workspace {
   Thermodynamics gas;
   FluxCorrection levels;
   SweepArrays arrays;
+  PlaneTerms plane_terms;
+  Kokkos::View<int> alarm;     ///< set to 1 by a sweep that meets a cell which is not physical
   double orbit_direction = 0;  ///< of the rings that slide: 1, -1, or 0 if none do
 };
 

@@ -63,6 +63,7 @@ inline int team_hosts() { return Kokkos::DefaultExecutionSpace().concurrency(); 
 
 LODESTONE_INLINE int rank_in_team() { return 0; }
 LODESTONE_INLINE void wait_for_team() {}
+LODESTONE_INLINE void add_in_team(int* sum, int term) { *sum += term; }
 
 /// This thread's scratch, which starts on a cache line and has a spare one at each end.
 inline void* scratch_of_thread(std::size_t bytes) {

@@ -186,6 +186,11 @@ LODESTONE_INLINE int rank_in_team() {
 
 LODESTONE_INLINE void wait_for_team() { LODESTONE_ON_DEVICE(__syncthreads();) }
 
+/// Atomically, in the team's scratch.
+LODESTONE_INLINE void add_in_team([[maybe_unused]] int* sum, [[maybe_unused]] int term) {
+  LODESTONE_ON_DEVICE(atomicAdd_block(sum, term);)
+}
+
 inline void check_cuda(cudaError_t error, const std::string& action) {
   if (error != cudaSuccess) {
     throw RunError("cannot " + action + ": " + cudaGetErrorString(error));

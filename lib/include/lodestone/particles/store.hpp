@@ -9,6 +9,9 @@
 
 namespace lodestone {
 
+/// A sort brings the particles of each box of this size together.
+inline constexpr Index particle_brick{16, 4, 4};
+
 /// What a kernel reads and writes of some Particles. Vectors have their components along the axes
 /// of the mesh.
 struct ParticleView {
@@ -67,7 +70,7 @@ class Particles {
   /// left the mesh, and hands each to the rank that holds it now.
   void settle(const ParticleGrid& grid, const Communicator& ranks, Slide slide = {});
 
-  /// Orders them by cell, which makes kernels faster and changes no result. It works in
+  /// Orders them by brick and cell, which makes kernels faster and changes no result. It works in
   /// `scratch`, which lies on the device, or allocates if that is smaller than `sort_bytes`.
   void sort(const ParticleGrid& grid, std::span<double> scratch = {});
   static double sort_bytes(double particles, double cells);

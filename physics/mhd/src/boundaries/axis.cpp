@@ -13,11 +13,10 @@ struct TurnedOver {
   StripView strips;
   int side;
   int half_turn;
-  bool magnetic;
+  Layout layout;
 
   KOKKOS_FUNCTION double operator()(int field, int layer, Index at) const {
-    const int component =
-        field - (magnetic && field >= state::face_field ? +state::face_field : +state::momentum);
+    const int component = field - (layout.is_face(field) ? layout.face_field() : +state::momentum);
     const double value = strips(field, side, layer, at, half_turn);
     return component == strips.axis || component == strips.round ? -value : value;
   }
@@ -41,10 +40,10 @@ void take_ring_mean(const StripView& strips, int side, const Range& edges, const
 
 template <class Real>
 void bridge_axis(const StripView& strips, int side, const Range& faces, int half_turn,
-                 const BasicFields<Real>& u) {
+                 const BasicFields<Real>& u, int field) {
   for_each(
       "lodestone::mhd::axis_faces", faces, KOKKOS_LAMBDA(Index at) {
-        u(state::face_field + strips.axis, at) = static_cast<Real>(
+        u(field, at) = static_cast<Real>(
             0.5 * (strips(0, side, 0, at, 0) - strips(0, side, 0, at, half_turn)));
       });
 }
@@ -58,10 +57,10 @@ void scale_values(const Range& places, const BasicFields<Real>& values, int fiel
 }
 
 template <class Real>
-void copy_to_origin(const Range& cells, const BasicFields<Real>& u) {
+void copy_to_origin(const Range& cells, const BasicFields<Real>& u, int field) {
   for_each(
       "lodestone::mhd::origin_faces", cells.with(0, 0, 1),
-      KOKKOS_LAMBDA(Index at) { u(state::face_field, at) = u(state::face_field, at + along(0)); });
+      KOKKOS_LAMBDA(Index at) { u(field, at) = u(field, at + along(0)); });
 }
 
 }  // namespace
@@ -104,15 +103,14 @@ std::vector<Wall> SymmetryAxis::walls_on_axis() const {
 template <class Real>
 void SymmetryAxis::fill_ghosts(const BasicFields<Real>& u) {
   for (const Wall& wall : axisymmetric_walls_) {
-    fill_axisymmetric_ghosts(wall, round_, layout_.magnetic, u);
+    fill_axisymmetric_ghosts(wall, round_, layout_, u);
   }
   if (!has_walls()) {
     return;
   }
   const StripView strips = strips_->gather_cells(u, layout_);
   for (const Wall& wall : walls_on_axis()) {
-    strips_->fill_ghosts(wall, u, layout_,
-                         TurnedOver{strips, wall.side, half_turn_, layout_.magnetic});
+    strips_->fill_ghosts(wall, u, layout_, TurnedOver{strips, wall.side, half_turn_, layout_});
   }
 }
 
@@ -140,17 +138,18 @@ void SymmetryAxis::set_faces(const BasicFields<Real>& u) {
     return;
   }
   if (origin_ && origin_->face == 0) {
-    copy_to_origin(block_.interior().in_blocks_of(origin_->ghosts), u);
+    copy_to_origin(block_.interior().in_blocks_of(origin_->ghosts), u, layout_.face_field());
   }
+  const int field = layout_.face_field() + across_;
   for (const Wall& wall : axisymmetric_walls_) {
-    scale_values(places_on(wall), u, state::face_field + across_, 0);
+    scale_values(places_on(wall), u, field, 0);
   }
   if (!has_walls()) {
     return;
   }
-  const StripView strips = strips_->gather_faces(u, state::face_field + across_, 1, 1);
+  const StripView strips = strips_->gather_faces(u, field, 1, 1);
   for (const Wall& wall : walls_on_axis()) {
-    bridge_axis(strips, wall.side, strips_->faces_of(wall), half_turn_, u);
+    bridge_axis(strips, wall.side, strips_->faces_of(wall), half_turn_, u, field);
   }
 }
 

@@ -84,7 +84,7 @@ struct AskModule {
     const Flow<double> mirror = gas_law.flow(u, wall.mirror(at));
     // Corners that are still to come from other ranks, or a stage that will be done again.
     if (!adjacent.physical() || !mirror.physical()) {
-      store_gas(held, at, {1, 1});
+      store_gas(held, layout, at, {1, 1});
       return;
     }
     const GhostCell ghost{
@@ -97,9 +97,9 @@ struct AskModule {
         concentrations_at(u, u.offset(wall.adjacent(at)), layout, adjacent.density),
         now.sums};
     const Primitive gas = boundary.module->state(ghost);
-    store_gas(held, at, gas);
+    store_gas(held, layout, at, gas);
     for (int axis = 0; axis < 3 && layout.magnetic; ++axis) {
-      held(state::face_field + axis, at) = gas.field[axis];
+      held(layout.face_field() + axis, at) = gas.field[axis];
     }
     for (int index = 0; index < layout.scalars; ++index) {
       const int field = layout.first_scalar() + index;
@@ -113,13 +113,13 @@ struct AskModule {
 /// known ghosts that a module covers, and then a face needs such a ghost on either side.
 template <class Real>
 void set_faces(const Wall& wall, const Metric& metric, const Fields& held, bool on_faces,
-               const BasicFields<Real>& u) {
+               const BasicFields<Real>& u, int first_face) {
   for_each(
       "lodestone::mhd::boundary_faces", held.range().in_blocks_of(wall.ghosts),
       KOKKOS_LAMBDA(Index at) {
         const Range centres = known_ghosts(wall, metric, at);
         for (int axis = 0; axis < 3; ++axis) {
-          const int field = state::face_field + axis;
+          const int field = first_face + axis;
           const bool beyond = axis == wall.axis ? at[axis] != wall.face
                                                 : at[wall.axis] < wall.ghosts.end[wall.axis];
           const Index below = centres.nearest(at - along(axis));
@@ -192,11 +192,12 @@ struct GhostRate {
 double largest_fixed_rate(const GhostRate& rate, const Range& ghosts, const Fields& held) {
   return max_over(
       "lodestone::mhd::boundary_time_step", ghosts, KOKKOS_LAMBDA(Index at) {
-        Primitive gas{held(state::density, at), held(state::energy, at)};
+        const Layout& layout = rate.gas_law.layout;
+        Primitive gas{held(state::density, at), layout.has_energy() ? held(state::energy, at) : 0};
         for (int axis = 0; axis < 3; ++axis) {
           gas.velocity[axis] = held(state::momentum + axis, at);
         }
-        gas.field = rate.gas_law.layout.magnetic ? centre_field(held, held.offset(at)) : Vec3{};
+        gas.field = layout.magnetic ? centre_field(held, held.offset(at), layout) : Vec3{};
         return rate.of(gas, at);
       });
 }
@@ -282,11 +283,11 @@ double Boundaries::bytes(const Settings& settings, const Block& block) {
 template <class Real>
 void Boundaries::complete(const Wall& wall, const BasicFields<Real>& u, double time) const {
   const Fields& held = held_.at(wall.axis).at(wall.side);
-  const bool magnetic = settings_->layout.magnetic;
+  const Layout& layout = settings_->layout;
   const WallKind kind = settings_->wall_kind(wall.axis, wall.side);
   const bool fixed = kind == WallKind::fixed;
   if (!fixed && kind != WallKind::module) {
-    complete_wall(kind, wall, magnetic, u);
+    complete_wall(kind, wall, layout, u);
   }
   if (held.count() == 0) {
     return;
@@ -297,8 +298,8 @@ void Boundaries::complete(const Wall& wall, const BasicFields<Real>& u, double t
              AskModule<Real>{
                  wall, metric_, centres_, gas_law, {*settings_, wall}, u, held, sums_->at(time)});
   }
-  if (magnetic) {
-    set_faces(wall, metric_, held, fixed, u);
+  if (layout.magnetic) {
+    set_faces(wall, metric_, held, fixed, u, layout.face_field());
   }
   set_cells(wall, metric_, gas_law, held, u);
 }

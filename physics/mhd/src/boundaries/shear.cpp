@@ -49,11 +49,11 @@ struct EndCells {
 };
 
 template <class Real>
-void share_gas_fluxes(const FarEnd& far, const Range& faces, const EndCells<Real>& cells,
+void share_gas_fluxes(const FarEnd& far, const Range& faces, const EndCells<Real>& cells, int count,
                       Values mass_flux) {
   for_each(
       "lodestone::mhd::shear_fluxes", faces, KOKKOS_LAMBDA(Index at) {
-        for (int field = 0; field < gas_fields; ++field) {
+        for (int field = 0; field < count; ++field) {
           const double change = 0.5 * (far.flux(field, at) - far.strips(field, far.side, 0, at, 0));
           cells.add_flux(field, at, change);
           if (field == state::density && mass_flux) {
@@ -177,11 +177,11 @@ void ShearingEnds::match_gas_fluxes(const Stage<Real>& stage, Values mass_flux) 
   if (!has_walls()) {
     return;
   }
-  const StripView strips = strips_->gather_ends(end_fluxes_.values, gas_fields);
+  const StripView strips = strips_->gather_ends(end_fluxes_.values, layout_.gas_count());
   for (const Wall& wall : strips_->walls()) {
     share_gas_fluxes({strips, wall.side, slip_at(wall, stage.time)}, places_on(wall, face(0)),
                      EndCells<Real>{stage.out, wall.side, stage.span() / block_.spacing.x},
-                     mass_flux);
+                     layout_.gas_count(), mass_flux);
   }
 }
 

@@ -50,11 +50,11 @@ struct ReadPrimitives {
   Range cells;
 
   KOKKOS_FUNCTION double operator()(int field, int side, Index at) const {
-    if (field >= state::face_field && field < layout.first_scalar()) {
-      return u(field, at + along(axis, field == state::face_field + axis ? 1 - side : 0));
+    if (layout.is_face(field)) {
+      return u(field, at + along(axis, field == layout.face_field() + axis ? 1 - side : 0));
     }
     const Index cell = cells.nearest(at);
-    if (field == state::energy) {
+    if (layout.is_energy(field)) {
       return flow_at(u, cell, layout).internal_energy;
     }
     const double value = u(field, cell);
@@ -136,7 +136,8 @@ void Strips::conserve(const Range& cells, const BasicFields<Real>& u, const Layo
   for_each(
       "lodestone::mhd::far_ghosts", cells, KOKKOS_LAMBDA(Index at) {
         const Real density = u(state::density, at);
-        Real twice_other = layout.magnetic ? square_norm(centre_field<Real>(u, u.offset(at))) : 0;
+        Real twice_other =
+            layout.magnetic ? square_norm(centre_field<Real>(u, u.offset(at), layout)) : 0;
         for (int field = state::momentum; field < state::energy; ++field) {
           twice_other += density * u(field, at) * u(field, at);
           u(field, at) *= density;
@@ -144,7 +145,9 @@ void Strips::conserve(const Range& cells, const BasicFields<Real>& u, const Layo
         for (int field = layout.first_scalar(); field < layout.count(); ++field) {
           u(field, at) *= density;
         }
-        u(state::energy, at) += twice_other / 2;
+        if (layout.has_energy()) {
+          u(state::energy, at) += twice_other / 2;
+        }
       });
 }
 

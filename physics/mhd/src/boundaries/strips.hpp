@@ -78,7 +78,7 @@ class Strips {
           const int layer =
               wall.side == 0 ? wall.face - 1 - at[wall.axis] : at[wall.axis] - wall.face;
           for (int field = 0; field < u.count(); ++field) {
-            const bool is_normal = layout.magnetic && field == state::face_field + wall.axis;
+            const bool is_normal = layout.magnetic && field == layout.face_field() + wall.axis;
             u(field, at + along(wall.axis, is_normal ? wall.side : 0)) =
                 static_cast<Real>(image(field, layer, at));
           }

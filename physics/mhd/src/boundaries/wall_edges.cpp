@@ -82,7 +82,7 @@ void add_wall_power(const Wall& wall, const Range& faces, const MeshGeometry& ge
         }
         const Index inside = wall.adjacent(at);
         const double flux =
-            cross(change, centre_field(stage.in, stage.in.offset(inside)))[wall.axis];
+            cross(change, centre_field(stage.in, stage.in.offset(inside), Layout{}))[wall.axis];
         stage.out(state::energy, inside) +=
             static_cast<Real>((1 - 2 * wall.side) * stage.span() * flux *
                               geometry.metric.area(wall.axis, at) / geometry.metric.volume(inside));
@@ -131,7 +131,8 @@ void WallEdges::set(const Stage<Real>& stage, Values edges) const {
                       boundary.device(), geometry, work_->arrays.conductors, lower_faces_,
                       upper_faces_, work_->sums.at(stage.time), edges, side.changes});
     }
-    if (!stage.strong_field) {  // in which case the edges carry all the Poynting flux
+    if (stage.has_energy &&
+        !stage.strong_field) {  // in which the edges carry all the Poynting flux
       add_wall_power(wall, side.faces, geometry, stage, side.changes);
     }
   }

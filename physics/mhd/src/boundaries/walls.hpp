@@ -10,11 +10,12 @@ namespace lodestone::mhd::detail {
 
 /// Completes what the core's boundary has filled in.
 template <class Real>
-void complete_wall(WallKind kind, const Wall& wall, bool magnetic, const BasicFields<Real>& u);
+void complete_wall(WallKind kind, const Wall& wall, const Layout& layout,
+                   const BasicFields<Real>& u);
 
 /// Beyond the axis of a mesh whose azimuth, the axis `round`, is collapsed.
 template <class Real>
-void fill_axisymmetric_ghosts(const Wall& wall, int round, bool magnetic,
+void fill_axisymmetric_ghosts(const Wall& wall, int round, const Layout& layout,
                               const BasicFields<Real>& u);
 
 /// The centre of a cell, or of the cell that a ghost copies. What depends on the position is taken
@@ -22,7 +23,7 @@ void fill_axisymmetric_ghosts(const Wall& wall, int round, bool magnetic,
 double source_centre(const Settings& settings, const Mesh& mesh, int axis, int index);
 AxisTable source_centres(const Settings& settings, const Domain& domain);
 
-/// The walls within reach of this rank's blocks that are perfect conductors.
-ChosenWalls find_conductors(const Settings& settings, const Domain& domain);
+/// The walls of the mesh that are perfect conductors.
+ChosenWalls find_conductors(const Settings& settings);
 
 }  // namespace lodestone::mhd::detail

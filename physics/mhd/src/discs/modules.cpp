@@ -34,15 +34,19 @@ CentralMass::CentralMass(const Section& keys, const std::string& key)
 class AlphaViscosity final : public Diffusivity {
  public:
   explicit AlphaViscosity(const Section& keys)
-      : alpha_(keys.require<double>("coefficient")), orbits_(keys, "law") {}
+      : alpha_(keys.require<double>("coefficient")),
+        orbits_(keys, "law"),
+        is_steady_(is_isothermal(keys.input())) {}
 
   KOKKOS_FUNCTION double value(const Cell& cell) const override {
     return alpha_ * cell.gas.pressure / (cell.gas.density * orbits_.frequency(cell.position));
   }
+  bool is_steady() const override { return is_steady_; }
 
  private:
   double alpha_;
   CentralMass orbits_;
+  bool is_steady_;
 };
 
 /// The temperature relaxes in the time β/Ω (Gammie 2001).

@@ -2,7 +2,6 @@
 
 #include "boundaries/walls.hpp"
 #include "discs/ring_shift.hpp"
-#include "scheme/induction.hpp"
 #include "terms/term.hpp"
 
 namespace lodestone::mhd::detail {
@@ -65,21 +64,21 @@ bool potential_varies_along(const Workspace& work, int azimuth) {
 template <class Real>
 bool field_threads_conductor(const Workspace& work, const BasicFields<Real>& u) {
   const Range cells = work.geometry.lattice.places();
+  const int faces = work.settings.layout.face_field();
   bool threads = false;
   for (const Wall& wall : work.domain.walls()) {
     const bool own = wall.face == wall.side * cells.end[wall.axis];
     if (own && work.settings.wall_kind(wall.axis, wall.side) == WallKind::reflecting) {
       const int axis = wall.axis;
-      threads |=
-          max_over(
-              "lodestone::mhd::wall_field",
-              cells.with(axis, wall.face, wall.face + 1).in_blocks_of(wall.ghosts),
-              KOKKOS_LAMBDA(Index at) {
-                const auto size = [&](int component) {
-                  return simd::abs(static_cast<double>(u(state::face_field + component, at)));
-                };
-                return size(axis) - 1e-10 * (size(0) + size(1) + size(2));
-              }) > 0;
+      threads |= max_over(
+                     "lodestone::mhd::wall_field",
+                     cells.with(axis, wall.face, wall.face + 1).in_blocks_of(wall.ghosts),
+                     KOKKOS_LAMBDA(Index at) {
+                       const auto size = [&](int component) {
+                         return simd::abs(static_cast<double>(u(faces + component, at)));
+                       };
+                       return size(axis) - 1e-10 * (size(0) + size(1) + size(2));
+                     }) > 0;
     }
   }
   return threads;
@@ -219,7 +218,7 @@ void OrbitalAdvection<Real>::slide(const State& from, const State& to, double dt
   if (edges_) {
     find_sliding_emfs(*work_, rings, edges_, dt);
     work_->levels.match_edges(edges_);
-    transport_field(work_->geometry, Stage<Real>{from, from, to, 1, 1, 0}, edges_);
+    slide_faces(*work_, from, to, edges_);
     work_->boundaries.axis().set_faces(to);
   }
 }

@@ -22,4 +22,9 @@ void slide_cells(const Workspace& work, const RingFields<Real>& in, const BasicF
 template <class Real>
 void find_sliding_emfs(const Workspace& work, const RingFields<Real>& in, Values edges, double dt);
 
+/// Sets the faces of `out` to those of `in`, less the curl of that field.
+template <class Real>
+void slide_faces(const Workspace& work, const BasicFields<Real>& in, const BasicFields<Real>& out,
+                 Values edges);
+
 }  // namespace lodestone::mhd::detail

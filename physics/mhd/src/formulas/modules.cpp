@@ -1,5 +1,7 @@
 // The potential, diffusivity, integrand and reset that are named `formula`.
 
+#include <climits>
+
 #include "formulas/source.hpp"
 #include "formulas/vocabulary.hpp"
 #include "problems/problems.hpp"
@@ -49,6 +51,7 @@ class FormulaDiffusivity final : public Diffusivity {
     return program_.checked(0, FormulaValues<>(program_, CellVariables{cell})[0], cell.position,
                             cell.time, 0, lowest_);
   }
+  bool is_steady() const override { return !program_.uses(Vocabulary::time, INT_MAX); }
 
  private:
   FormulaProgram program_;

@@ -46,10 +46,10 @@ struct FormulaInputs {
       cell.energy = site(in, state::energy);
     }
     if (needs.field) {
-      cell.lower_faces = site.vector(in, state::face_field);
-      each_axis([&](auto axis) {
-        cell.upper_faces[axis] = site(in, state::face_field + axis, in.stride(axis));
-      });
+      const int faces = gas.layout.face_field();
+      cell.lower_faces = site.vector(in, faces);
+      each_axis(
+          [&](auto axis) { cell.upper_faces[axis] = site(in, faces + axis, in.stride(axis)); });
     }
     Flow<Pack> flow = flow_of(cell, true);
     if (!needs.heat) {  // exact for an isothermal gas, and for any other only positive

@@ -67,15 +67,15 @@ Moments::Values sum_part(const Moments& moments, int count, const Moments::Value
       EachAdded{});
 }
 
-void spread_masses(const ParticleGrid& grid, const ParticleView& view, int count,
-                   const Deposit<1>& deposit) {
-  for_each_particle(
-      density_label, count, KOKKOS_LAMBDA(int n) {
-        const double mass = view.value(particle_mass, n);
-        deposit.add(grid, Cloud(grid.lattice(), grid.locate(view.position(n))),
-                    [mass](int /*side*/) { return std::array{mass}; });
-      });
-}
+struct SpreadMass {
+  ParticleView view;
+
+  LODESTONE_INLINE void operator()(int n, const Deposit<1>::Sums& sums) const {
+    const double mass = view.value(particle_mass, n);
+    sums.add(Cloud(sums.grid.lattice(), sums.grid.locate(view.position(n))),
+             [mass](int /*side*/) { return std::array{mass}; });
+  }
+};
 
 /// Returns the largest mass.
 double divide_by_volumes(const ParticleGrid& grid, Values masses) {
@@ -93,7 +93,7 @@ double divide_by_volumes(const ParticleGrid& grid, Values masses) {
 double deposit_density(const ParticleGrid& grid, const Domain& domain, const Particles& particles,
                        double bound, Slide slide, const Fields& out) {
   const Deposit<1> deposit(grid, out, {bound}, slide);
-  spread_masses(grid, particles.view(), particles.size(), deposit);
+  deposit.collect(density_label, grid, particles, SpreadMass{particles.view()});
   deposit.finish(grid, domain);
   return domain.communicator().reduce(divide_by_volumes(grid, out), Reduction::max);
 }

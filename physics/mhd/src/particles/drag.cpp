@@ -45,7 +45,7 @@ struct WeighDrag {
   double dt;
   DeviceRef<Dust> dust;
   Values density;
-  Values fields;
+  DragFields fields;
   Values loading;
 
   /// `stiffness` is the step over the stopping time, and `ratio` the dust's density over the gas's.
@@ -58,9 +58,9 @@ struct WeighDrag {
     const Triple<Pack> earlier =
         simd::reciprocal(site(before, state::density)) * site.vector(before, state::momentum);
     const Triple<Pack> velocity = earlier + lateness * (flow.velocity - earlier);
-    each_axis([&](auto axis) { site.set(fields, drag::velocity + axis, velocity[axis]); });
-    site.set(fields, drag::slack, (1 + ratio) * per_share);
-    site.set(fields, drag::lateness, lateness);
+    each_axis([&](auto axis) { site.set(fields.gas, axis, velocity[axis]); });
+    site.set(fields.gas, DragFields::slack, (1 + ratio) * per_share);
+    site.set(fields.lateness, 0, lateness);
     if (loading) {
       site.set(loading, 0, ratio * decayed_share(stiffness));
     }
@@ -89,40 +89,40 @@ struct DragGrain {
   ParticleGrid grid;
   ParticleView view;
   Kick kick;
-  Values fields;
-  std::optional<Feedback> feedback;
+  DragFields fields;
   double per_unit_arm;
   double slip_speed;
 
-  LODESTONE_INLINE void feed_back(const Cloud& cloud, Vec3 position, Vec3 impulse,
-                                  Vec3 velocity) const {
+  LODESTONE_INLINE void feed_back(const Feedback::Sums& sums, const Cloud& cloud, Vec3 position,
+                                  Vec3 impulse, Vec3 velocity) const {
     const double energy = dot(impulse, velocity);
     const double lever = kick.drift.arm(position) * per_unit_arm;
     const bool spherical = kick.drift.geometry == Geometry::spherical;
     const Vec3 given{impulse.x, (spherical ? 1 : lever) * impulse.y,
                      (spherical ? lever : 1) * impulse.z};
-    feedback->add(grid, cloud, [&](int side) {
+    sums.add(cloud, [&](int side) {
       return Feedback::Amounts{given.x, given.y, given.z, energy + side * slip_speed * impulse.y};
     });
   }
 
-  LODESTONE_INLINE void operator()(int n) const {
+  /// The gas feels the grain if there are `sums`.
+  template <class... Sums>
+  LODESTONE_INLINE void operator()(int n, const Sums&... sums) const {
     const Cloud cloud(grid.lattice(), grid.locate(view.position(n)));
     const Phase now{view.position(n) - kick.drift.lead(view.position(n)), view.velocity(n)};
-    const std::array<double, 4> gas = cloud.mean<4>(fields);
-    const double grip = 1 / gas[drag::slack];
+    const std::array<double, 4> gas = cloud.mean<DragFields::in_gas>(fields.gas);
+    const double grip = 1 / gas[DragFields::slack];
     const double dt = 2 * kick.drift.half_dt;
-    const double late = dt * fields[drag::lateness][cloud.offset()];
+    const double late = dt * fields.lateness[0][cloud.offset()];
     Vec3 gained;
     const Vec3 velocity =
         kick.turned(now, kick.pull(now.position, cloud), [&](int axis, double pull) {
           gained[axis] = grip * (gas[axis] - now.velocity[axis] - late * pull);
           return dt * pull + gained[axis];
         });
-    if (feedback) {
-      feed_back(cloud, now.position, -view.value(particle_mass, n) * gained,
-                0.5 * (now.velocity + velocity));
-    }
+    (feed_back(sums, cloud, now.position, -view.value(particle_mass, n) * gained,
+               0.5 * (now.velocity + velocity)),
+     ...);
     const Phase last = kick.drift({now.position, velocity});
     view.set_position(n, last.position);
     view.set_velocity(n, last.velocity);
@@ -133,7 +133,7 @@ struct DragGrain {
 
 template <class Real>
 double weigh_drag(const Workspace& work, const ParticleStep<Real>& step, DeviceRef<Dust> dust,
-                  Values density, Values fields, Values loading) {
+                  Values density, DragFields fields, Values loading) {
   const simd::Lattice& lattice = work.geometry.lattice;
   return simd::max_over_sites<double, Kokkos::LaunchBounds<128, 4>>(
       "lodestone::mhd::weigh_drag", lattice, lattice.places(Place::cell, {1, 1, 1}),
@@ -142,18 +142,22 @@ double weigh_drag(const Workspace& work, const ParticleStep<Real>& step, DeviceR
                       dust, density, fields, loading});
 }
 
-void drag_grains(const Workspace& work, const ParticleGrid& grid, const Kick& kick, Values fields,
-                 const Feedback* feedback, double slip_speed, const Particles& grains) {
-  for_each_particle<Kokkos::LaunchBounds<128, 4>>(
-      "lodestone::mhd::drag_grains", grains.size(),
-      DragGrain{grid, grains.view(), kick, fields,
-                feedback != nullptr ? std::optional(*feedback) : std::nullopt,
-                1 / unit_arm(work.settings.mesh), slip_speed});
+void drag_grains(const Workspace& work, const ParticleGrid& grid, const Kick& kick,
+                 DragFields fields, const Feedback* feedback, double slip_speed,
+                 const Particles& grains) {
+  constexpr const char* label = "lodestone::mhd::drag_grains";
+  const DragGrain drag{grid,      grains.view(), kick, fields, 1 / unit_arm(work.settings.mesh),
+                       slip_speed};
+  if (feedback != nullptr) {
+    feedback->collect<2>(label, grid, grains, drag);
+  } else {
+    for_each_particle<Kokkos::LaunchBounds<128, 4>>(label, grains.size(), drag);
+  }
 }
 
 template double weigh_drag(const Workspace&, const ParticleStep<float>&, DeviceRef<Dust>, Values,
-                           Values, Values);
+                           DragFields, Values);
 template double weigh_drag(const Workspace&, const ParticleStep<double>&, DeviceRef<Dust>, Values,
-                           Values, Values);
+                           DragFields, Values);
 
 }  // namespace lodestone::mhd::detail

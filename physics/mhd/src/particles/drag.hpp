@@ -10,27 +10,31 @@
 
 namespace lodestone::mhd::detail {
 
-/// Positions among the fields that one kind of dust reads, with a layer of ghosts.
-namespace drag {
-inline constexpr int velocity = 0;  ///< of the gas, at the moment in the step that the drag sees
-inline constexpr int slack = 3;  ///< a grain's lag behind the gas, over the velocity that it gains
-inline constexpr int lateness = 4;  ///< that moment, from 1/2 for weak drag to 1 for stiff drag
-inline constexpr int count = 5;
-}  // namespace drag
+/// What one kind of dust reads, with a layer of ghosts.
+struct DragFields {
+  /// The gas's velocity, at the moment in the step that the drag sees. Then the slack: a grain's
+  /// lag behind the gas, over the velocity that it gains.
+  Values gas;
+  Values lateness;  ///< that moment, from 1/2 for weak drag to 1 for stiff drag
+
+  static constexpr int slack = 3;
+  static constexpr int in_gas = 4;
+};
 
 /// For one kind of dust: sets those fields, and returns the highest speed of this rank's gas.
 /// `density` has one layer of ghosts, or is empty if the gas does not feel the kind. Unless
 /// `loading` is empty, it gets the share of the gas's momentum that the kind would take in a step.
 template <class Real>
 double weigh_drag(const Workspace& work, const ParticleStep<Real>& step, DeviceRef<Dust> dust,
-                  Values density, Values fields, Values loading);
+                  Values density, DragFields fields, Values loading);
 
 /// What grains give to the gas: momentum, and energy unless the gas is isothermal.
 using Feedback = Deposit<4>;
 
 /// The kick, and the second half of the drift. `feedback` is null if the gas does not feel the
 /// kind.
-void drag_grains(const Workspace& work, const ParticleGrid& grid, const Kick& kick, Values fields,
-                 const Feedback* feedback, double slip_speed, const Particles& grains);
+void drag_grains(const Workspace& work, const ParticleGrid& grid, const Kick& kick,
+                 DragFields fields, const Feedback* feedback, double slip_speed,
+                 const Particles& grains);
 
 }  // namespace lodestone::mhd::detail

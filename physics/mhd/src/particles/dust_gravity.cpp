@@ -90,7 +90,7 @@ Values DustGravity::solve(const ParticleStep<Real>& step, Values gas_potential) 
     poisson_.solve(density_, step.middle());
   }
   const simd::Lattice& lattice = work_->geometry.lattice;
-  const Stage<Real> in_place{step.after, step.after, step.after, 1, step.dt, 0};
+  const Stage<Real> in_place = stage_in_place(work_->settings.layout, step.after, step.dt);
   for_each_site(
       dust_gravity_label, lattice, lattice.places(),
       PullBoth<Real>{work_->geometry, in_place, gas_potential, poisson_.potential(), pull_});

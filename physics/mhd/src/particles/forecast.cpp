@@ -51,8 +51,7 @@ struct ApplyDeposit {
     const Flow<Pack> flow = flow_at<Pack>(in_place.out, site.offset(), layout);
     const Pack per_volume = 1 / geometry.metric.volume<Pack>(site.at());
     const Triple<Pack> impulse = impulse_at(site, per_volume);
-    const Pack work = dot(impulse, flow.velocity) + 0.5 * flow.volume * square_norm(impulse);
-    const Pack energy = layout.isothermal > 0 ? work : per_volume * site(deposited, 3);
+    const Pack energy = layout.has_energy() ? per_volume * site(deposited, 3) : Pack{};
     in_place.add_force(site, impulse, energy);
     const Pack suddenness =
         square_norm(impulse) / (sudden_share * sudden_share * flow.density * flow.internal_energy);
@@ -124,13 +123,9 @@ void DragForecast<Real>::apply_deposit(const State& u, double dt, Values loading
                                        Tallies& tallies) const {
   const simd::Lattice& lattice = work_->geometry.lattice;
   for_each_site("lodestone::mhd::feedback", lattice, lattice.places(),
-                ApplyDeposit<Real>{work_->geometry,
-                                   work_->settings.layout,
-                                   {u, u, u, 1, 1, 0},
-                                   fields_,
-                                   unit_arm(work_->settings.mesh),
-                                   loading,
-                                   kinds / 3.0});
+                ApplyDeposit<Real>{work_->geometry, work_->settings.layout,
+                                   stage_in_place(work_->settings.layout, u, 1), fields_,
+                                   unit_arm(work_->settings.mesh), loading, kinds / 3.0});
   tallies.amounts[name_] = dt;
 }
 

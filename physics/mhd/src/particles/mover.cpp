@@ -1,7 +1,6 @@
 #include "particles/mover.hpp"
 
 #include "particles/density.hpp"
-#include "particles/drag.hpp"
 #include "particles/pushing.hpp"
 #include "particles/seeding.hpp"
 #include "terms/term.hpp"
@@ -65,9 +64,12 @@ Fields borrowed(const BasicFields<Real>& spare, int count) {
   return {reinterpret_cast<double*>(spare.data(0)), count, spare.range()};
 }
 
+/// The last of the DragFields, for which a spare register has no room.
 template <class Real>
 int own_drag_fields(const Settings& settings) {
-  return simd::is_narrow<Real> && count_of(settings, Motion::dust) > 0 ? drag::count : 0;
+  constexpr int all = DragFields::in_gas + 1;
+  const int room = simd::is_narrow<Real> ? 0 : settings.layout.count();
+  return count_of(settings, Motion::dust) > 0 ? std::max(all - room, 0) : 0;
 }
 
 int primitive_fields_of(const Settings& settings) {
@@ -212,8 +214,10 @@ double ParticleMover<Real>::weigh(const Inertial& kind, double time, const Field
 }
 
 template <class Real>
-Values ParticleMover<Real>::drag_fields(const State& spare) const {
-  return drag_fields_ ? drag_fields_ : Values(borrowed(spare, drag::count));
+DragFields ParticleMover<Real>::drag_fields(const State& spare) const {
+  const Values gas = simd::is_narrow<Real> ? drag_fields_ : Values(borrowed(spare, 1));
+  const bool is_apart = !simd::is_narrow<Real> && drag_fields_;
+  return {gas, is_apart ? drag_fields_ : gas.from(DragFields::in_gas)};
 }
 
 /// Returns the acceleration of particles, if there is self-gravity.

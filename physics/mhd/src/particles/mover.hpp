@@ -1,5 +1,6 @@
 #pragma once
 
+#include "particles/drag.hpp"
 #include "particles/dust_gravity.hpp"
 #include "particles/forecast.hpp"
 #include "particles/orbits.hpp"
@@ -68,7 +69,7 @@ class ParticleMover {
                           const State& spare, Tallies& tallies);
   void move_without_feedback(const Inertial& kind, const ParticleStep<Real>& step, const Kick& kick,
                              const State& spare);
-  Values drag_fields(const State& spare) const;
+  DragFields drag_fields(const State& spare) const;
   /// Collective. The sum of the highest densities of the kinds that attract.
   double densest_dust(double time, const Tallies& tallies) const;
   void find_density(const Particles& particles, double time, const Fields& out) const;
@@ -83,7 +84,7 @@ class ParticleMover {
   std::optional<TracerFlow<Real>> tracer_flow_;
   std::optional<DustGravity> gravity_;
   Values primitives_;
-  Values drag_fields_;  ///< empty in 64 bits, where a spare register serves
+  Values drag_fields_;  ///< those for which a spare register has no room
   Values loading_;      ///< only if the gas feels several kinds
   std::int64_t steps_ = 0;
 };

@@ -45,7 +45,7 @@ class PrimitivesInFile {
     total_has_field_ =
         heat_ == Heat::total_energy && (had_field ? had_field == "true" : holds_field(file));
     if (layout.magnetic || total_has_field_) {
-      add_field(file, layout.magnetic);
+      add_field(file, layout);
     }
     for (int index = 0; index < layout.scalars; ++index) {
       add_per_mass(file, layout, layout.first_scalar() + index,
@@ -104,12 +104,12 @@ class PrimitivesInFile {
     list_.push_back({.dataset = name, .field = state::energy, .positive = true});
   }
 
-  void add_field(const StartFile& file, bool is_used) {
+  void add_field(const StartFile& file, const Layout& layout) {
     const bool is_snapshot = file.earlier().root_mesh() && !file.is_checkpoint();
     const bool centred = !file.has("face_field_x") && (is_snapshot || file.has("mag_field_x"));
     for (int axis = 0; axis < 3; ++axis) {
       list_.push_back({.dataset = fmt::format("{}_field_{}", centred ? "mag" : "face", "xyz"[axis]),
-                       .field = is_used ? state::face_field + axis : StartField::unused,
+                       .field = layout.magnetic ? layout.face_field() + axis : StartField::unused,
                        .place = face(axis),
                        .centred = centred,
                        .remedy = total_has_field_ ? "" : "set mhd.magnetic = false"});
@@ -225,7 +225,7 @@ void lodestone::mhd::InitialState::load(const std::filesystem::path& file) const
   start.load(*domain_, fields, sampling_.primitives);
   if (layout.magnetic && detail::has_field_to_project(start) &&
       !detail::is_checkpoint_of(start, mesh(), layout)) {
-    remove_divergence(*domain_, sampling_.primitives, state::face_field);
+    remove_divergence(*domain_, sampling_.primitives, layout.face_field());
   } else {
     domain_->fill_ghosts(sampling_.primitives);
   }

@@ -26,15 +26,13 @@ struct CellPhases {
 
   const SweepTask<Real>& task;
   const Method& method;
-  bool adjusts_faces;  ///< whether any face takes a given pressure, or is flattened
-  bool adjusts_cells;  ///< whether they slide along their orbits, or have their own sound speeds
 
   template <class Place>
   LODESTONE_INLINE Loaded load(const Place& site, std::int64_t shift = 0) const {
     const auto from_table = [&](int field) {
       return method.tabulated() ? site(task.gas.table, field, shift) : Number{};
     };
-    return {load_cell<Number>(task.stage.in, site.offset() + shift, method.magnetic()),
+    return {load_cell<Number>(task.stage.in, site.offset() + shift, Layout{method.magnetic()}),
             from_table(Thermodynamics::pressure_field), from_table(Thermodynamics::gamma_field)};
   }
 
@@ -65,14 +63,22 @@ struct CellPhases {
     const Flow<Number> flow = flow_of(cell.stored, method.magnetic());
     const Triple<Number>& b = flow.field;
     Triple<Number> v = flow.velocity;
-    Number pressure = task.gas.formula_pressure(flow);
-    if (adjusts_cells) {
+    Number pressure = Method::moves_energy
+                          ? task.gas.formula_pressure(flow)
+                          : simd::splat<Number>(task.gas.layout.isothermal) * flow.density;
+    if (task.adjusts_cells) {
       v = task.geometry.orbit.relative(v, at);
       if (const double* temperatures = task.gas.layout.temperatures) {
         const double* own = temperatures + task.geometry.lattice.offset(at);
-        simd::prefetch(own + task.geometry.lattice.step(2));
+        if constexpr (!is_planar<Method>) {
+          simd::prefetch(own + task.geometry.lattice.step(2));
+        }
         pressure = simd::load<Number>(own) * flow.density;
       }
+    }
+    if constexpr (Method::has_terms) {
+      const auto [first, second] = method.cell_values(flow, task.geometry.lattice.offset(at));
+      return {flow.density, pressure, v.x, v.y, v.z, first, second};
     }
     if (!method.tabulated()) {
       return {flow.density, pressure, v.x, v.y, v.z, b.x, b.y, b.z};
@@ -164,8 +170,13 @@ struct CellPhases {
   template <int Axis, class Place, class Row>
   LODESTONE_INLINE FaceValues<Face> faces_of(const Place& site, const Row& row) const {
     FaceValues<Face> faces = reconstruct_cell<Number>(method, row);
-    if (adjusts_faces) {
+    if (task.adjusts_faces) {
       if (const Values given = task.arrays.face_pressures[Axis]) {
+        if constexpr (!is_planar<Method>) {
+          simd::prefetch(given[0] +
+                         (site.offset() + (Axis == 2 ? 2 : 1) * task.stage.in.stride(2)));
+          simd::prefetch(given[1] + (site.offset() + task.stage.in.stride(2)));
+        }
         faces.lower[variable::pressure] = site(given, 1);
         faces.upper[variable::pressure] = site(given, 0, task.stage.in.stride(Axis));
       }

@@ -17,7 +17,6 @@ struct EdgePhases {
   const SweepTask<Real>& task;
   Index step;       ///< in the shared planes
   Index wide_step;  ///< in the wide planes
-  bool alters;      ///< whether `alter` has anything to do
 
   /// Shares the electric fields. `own_cells` are those that this tile updates.
   template <class Place>
@@ -30,7 +29,7 @@ struct EdgePhases {
               active(0) && active(2) ? horizontal_edge<1>(site) : collapsed_edge<1>(site),
               active(0) && active(1) ? vertical_edge(site) : collapsed_edge<2>(site)};
     }
-    if (alters) {
+    if (task.alters_edges) {
       alter(site, own_cells, emfs);
     }
     each_axis([&](auto axis) { site.share(Scratch::edge_emf(axis, site.at().z), emfs[axis]); });
@@ -47,7 +46,7 @@ struct EdgePhases {
   }
 
  private:
-  constexpr bool active(int axis) const { return task.geometry.lattice.active(axis); }
+  constexpr bool active(int axis) const { return is_active<Method>(task.geometry.lattice, axis); }
 
   /// Adds the fields of other terms, grounds the walls, and stores the result if the task keeps it.
   template <class Place>
@@ -66,7 +65,7 @@ struct EdgePhases {
         }
       }
     });
-    if (arrays.surface_edges) {
+    if (task.keeps_surfaces && arrays.surface_edges) {
       const auto own = site.part_in(task.geometry.places_of(own_cells, {1, 1, 1}));
       each_axis([&](auto axis) {
         arrays.surface_edges.record(axis, own, 0,

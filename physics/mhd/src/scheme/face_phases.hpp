@@ -18,8 +18,8 @@ struct FacePhases {
 
   const SweepTask<Real>& task;
   const Method& method;
-  int step;         ///< in the shared planes
-  bool has_extras;  ///< whether `add_extras` has anything to do
+  int step;      ///< in the shared planes
+  int wide_row;  ///< the step along y in the wide planes
 
   template <class Place>
   LODESTONE_INLINE void keep_fan(const Place& site, Number normal_field) const {
@@ -49,9 +49,9 @@ struct FacePhases {
         flux = fall_back(site, normal_field, flux);
       }
     }
-    const GasValues<Number> fluxes = in_mesh_axes(flux);
-    each_from<0, gas_fields>(
-        [&](int field) { site.share(Scratch::fluxes + field, fluxes[field]); });
+    if constexpr (!Method::has_terms) {
+      share_fluxes<0>(site, in_mesh_axes(flux));
+    }
     if (method.magnetic()) {
       const Number courant =
           simd::splat<Number>(task.stage.dt * task.geometry.inverse_spacing[Axis]);
@@ -59,7 +59,7 @@ struct FacePhases {
       site.share(Scratch::emf_along_last(Axis), -flux.field.first);
       site.share(Scratch::upwind(Axis), upwind_share(courant, flux.mass, density_sum));
     }
-    if (has_extras) {
+    if (Method::has_terms || task.has_extras) {
       add_extras(site, flux, density_sum, own_cells);
     }
   }
@@ -67,10 +67,15 @@ struct FacePhases {
   /// Across x or y, once the next site has shared the cell's upper face.
   template <class Place>
   LODESTONE_INLINE void move_gas(const Place& site) const {
-    const GasValues<Number> loss =
-        task.geometry.outflow(Axis, site.at(), shared_fluxes(site), shared_fluxes(site, step),
-                              [&] { return hoop_stress(site); });
-    each_from<0, gas_fields>([&](int field) {
+    const GasValues<Number> lower = shared_fluxes(site);
+    const GasValues<Number> upper = shared_fluxes(site, step);
+    GasValues<Number> loss =
+        task.geometry.outflow(Axis, site.at(), lower, upper, [&] { return hoop_stress(site); });
+    if constexpr (Method::has_terms) {
+      method.template add_weight<Axis>(site, task.geometry,
+                                       {lower[state::density], upper[state::density]}, loss);
+    }
+    each_from<0, Scratch::moved>([&](int field) {
       const int kept = Scratch::new_gas + field;
       site.keep(kept, task.stage.after_loss(site.own(kept), loss[field]));
     });
@@ -80,12 +85,12 @@ struct FacePhases {
   template <class Place>
   LODESTONE_INLINE void move_gas_below(const Place& site) const {
     const GasValues<Number> upper = shared_fluxes(site);
-    GasValues<Number> lower;
-    each_from<0, gas_fields>(
+    GasValues<Number> lower{};
+    each_from<0, Scratch::moved>(
         [&](int field) { lower[field] = site.own(Scratch::flux_below + field); });
     const GasValues<Number> loss = task.geometry.outflow(
         Axis, site.at(), lower, upper, [] { return HoopStress<Number>{Number{}, Number{}}; });
-    each_from<0, gas_fields>([&](int field) {
+    each_from<0, Scratch::moved>([&](int field) {
       const int kept = Scratch::new_gas + field;
       site.keep(kept, task.stage.after_loss(site.own(kept), loss[field]));
       site.keep(Scratch::flux_below + field, upper[field]);
@@ -114,10 +119,16 @@ struct FacePhases {
     return fluxes;
   }
 
+  template <int First, class Place>
+  LODESTONE_INLINE static void share_fluxes(const Place& site, const GasValues<Number>& fluxes) {
+    each_from<First, Scratch::moved>(
+        [&](int field) { site.share(Scratch::fluxes + field, fluxes[field]); });
+  }
+
   template <class Place>
   LODESTONE_INLINE static GasValues<Number> shared_fluxes(const Place& site, int shift = 0) {
-    GasValues<Number> fluxes;
-    each_from<0, gas_fields>(
+    GasValues<Number> fluxes{};
+    each_from<0, Scratch::moved>(
         [&](int field) { fluxes[field] = site.shared(Scratch::fluxes + field, shift); });
     return fluxes;
   }
@@ -131,8 +142,12 @@ struct FacePhases {
     const Triple<Number> v = task.geometry.orbit.relative(vector(variable::velocity), site.at(), 1);
     const Triple<Number> b = method.magnetic() ? vector(variable::field) : Triple<Number>{};
     const Number pressure = site.wide(variable::pressure) + 0.5F * square_norm(b);
-    return {pressure + (density * v.y * v.y - b.y * b.y),
-            pressure + (density * v.z * v.z - b.z * b.z)};
+    HoopStress<Number> stress{pressure + (density * v.y * v.y - b.y * b.y),
+                              pressure + (density * v.z * v.z - b.z * b.z)};
+    if constexpr (Method::has_terms) {
+      method.add_hoop_stress(site, task.geometry, wide_row, stress);
+    }
+    return stress;
   }
 
   /// All that plain ideal flow does not need: the cells' own widths, the way back from the frame of
@@ -155,19 +170,27 @@ struct FacePhases {
     GasValues<Number> fluxes = in_mesh_axes(flux);
     if (geometry.orbit) {
       fluxes = geometry.orbit.boosted(fluxes, geometry.orbit.on_face<Number>(Axis, site.at()));
-      each_from<state::momentum + 1, gas_fields>(
-          [&](int field) { site.share(Scratch::fluxes + field, fluxes[field]); });
+      if constexpr (!Method::has_terms) {
+        share_fluxes<state::momentum + 1>(site, fluxes);
+      }
     }
-    if (Axis == 0 && task.arrays.end_fluxes) {
+    if constexpr (Method::has_terms) {
+      method.template add_stress<Axis>(site, geometry, wide_row, fluxes);
+      share_fluxes<0>(site, fluxes);
+    }
+    if constexpr (!Method::moves_energy) {
+      fluxes[state::energy] = Number{};  // so that nothing has to work it out
+    }
+    if (Axis == 0 && task.keeps_ends) {
       const Range faces{own_cells.begin, own_cells.end + along(0)};
       task.arrays.end_fluxes.record(site.part_in(faces), 0, fluxes);
     }
-    if (method.magnetic() && task.stage.strong_field) {
+    if (Method::moves_energy && method.magnetic() && task.stage.strong_field) {
       fluxes[state::energy] -=
           poynting_flux(site, task.stage.in, Axis, 0, flux.field.second, -flux.field.first);
       site.share(Scratch::fluxes + state::energy, fluxes[state::energy]);
     }
-    if (task.arrays.surface_fluxes) {
+    if (task.keeps_surfaces && task.arrays.surface_fluxes) {
       task.arrays.surface_fluxes.record(
           Axis, site.part_in(geometry.places_of(own_cells, along(Axis))), 0, fluxes);
     }
@@ -184,7 +207,7 @@ struct FacePhases {
       return flux;
     }
     const auto cell_below = [&](int steps) {
-      const CellPhases<Real, Method> cells{task, method, false, true};
+      const CellPhases<Real, Method> cells{task, method};
       const auto cell =
           cells.convert(cells.load(site, steps * down), site.at() - along(Axis, steps));
       Variables<Number> turned;

@@ -32,14 +32,31 @@ int weight_fields(const Settings& settings) {
   return settings.scheme.uct_hlld ? 3 * uct::count : 0;
 }
 
+/// All ranks make the same choice, since each kernel rounds in its own way.
+template <class Real>
+void sweep_by_best_kernel(const Workspace& work, const Stage<Real>& stage,
+                          const SweepTask<Real>& task) {
+  if constexpr (!simd::is_narrow<Real>) {
+    if (work.sweeps_plane_terms(stage)) {
+      sweep_plane(task, work.plane_terms);
+      return;
+    }
+    if (sweep_special(task)) {
+      return;
+    }
+  }
+  if (!sweep_tuned(task)) {
+    sweep_any(task);
+  }
+}
+
 }  // namespace
 
 template <class Real>
 IdealFlow<Real>::IdealFlow(Workspace& work)
     : work_(&work),
       uct_weights_("lodestone::mhd::uct_weights", weight_fields(work.settings),
-                   first_faces_with_weights(work.settings, work.domain.block())),
-      alarm_("lodestone::mhd::alarm") {
+                   first_faces_with_weights(work.settings, work.domain.block())) {
   if (keeps_edges(work.settings)) {
     work.arrays.edge_emfs = work.allocate("lodestone::mhd::edge_emfs", 3);
     work.arrays.surface_edges = {};
@@ -70,10 +87,8 @@ void IdealFlow<Real>::sweep(const Stage<Real>& stage, const Range& cells) const 
                                work_->gas,
                                work_->arrays,
                                uct_weights_.reshaped(faces_with_weights(block, slab)),
-                               alarm_.data()};
-    if (!sweep_tuned(task)) {
-      sweep_any(task);
-    }
+                               work_->alarm.data()};
+    sweep_by_best_kernel(*work_, stage, task);
     if (task.scheme.uct_hlld) {
       find_upwind_emfs(task);
     }

@@ -22,13 +22,9 @@ class IdealFlow {
   /// moves the field if the sweep could not.
   void finish(const Stage<Real>& stage) const;
 
-  /// A device flag that is set once a sweep has met a cell that is not physical.
-  const Kokkos::View<int>& alarm() const { return alarm_; }
-
  private:
   Workspace* work_;
   Fields uct_weights_;
-  Kokkos::View<int> alarm_;
   std::optional<WallEdges> wall_edges_;
 };
 

@@ -9,17 +9,18 @@
 
 namespace lodestone::mhd::detail {
 
-/// An `on_edge` for electric fields in memory.
+/// A function that reads a field of `values` at a step from the site, such as an `on_edge`.
 template <class Place>
-LODESTONE_INLINE auto edges_at(const Place& site, Values edges, const simd::Lattice& lattice) {
-  return [&site, edges, &lattice](int component, Index step) {
-    return site(edges, component,
+LODESTONE_INLINE auto values_round(const Place& site, Values values, const simd::Lattice& lattice) {
+  return [&site, values, &lattice](int field, Index step) {
+    return site(values, field,
                 step.x * lattice.step(0) + step.y * lattice.step(1) + step.z * lattice.step(2));
   };
 }
 
 /// The Poynting flux across `axis`, of an electric field along the next axis and the last. The
-/// magnetic field is the mean of the two cells at the face that lies `shift` from the site.
+/// magnetic field is the mean of the two cells at the face that lies `shift` from the site. The gas
+/// must have an energy.
 template <class Place, class State, class Real>
 LODESTONE_INLINE Real poynting_flux(const Place& site, const State& u, int axis, std::int64_t shift,
                                     Real along_next, Real along_last) {
@@ -56,7 +57,7 @@ struct StoredFaces {
 template <class Real, class State>
 LODESTONE_INLINE StoredFaces<simd::PackOf<Real>> load_faces(const simd::BasicSite<Real>& site,
                                                             const Stage<Real, State>& stage) {
-  return {site.vector(stage.start, state::face_field), site.vector(stage.in, state::face_field)};
+  return {site.vector(stage.start, stage.face_field()), site.vector(stage.in, stage.face_field())};
 }
 
 /// Sets the site's faces in `stage.out`. A site at `end`, past the last cells, sets only the face
@@ -73,9 +74,9 @@ LODESTONE_INLINE void transport_field(const simd::BasicSite<Real>& site,
     const Number field =
         stage.after_loss(stage.blend(faces.start[axis], faces.in[axis]), curl[axis]);
     if (const auto own = site.part_below(end + along(axis))) {
-      own.set(stage.out, state::face_field + axis, field);
+      own.set(stage.out, stage.face_field() + axis, field);
       if (axis == 0 && !geometry.lattice.active(0)) {  // which still stores its upper face
-        own.set(stage.out, state::face_field, field, 1);
+        own.set(stage.out, stage.face_field(), field, 1);
       }
     }
   });
@@ -100,7 +101,7 @@ void transport_field(const MeshGeometry& geometry, const Stage<Real>& stage, Val
       "lodestone::mhd::transport_field", geometry.lattice, geometry.places_of(cells, {1, 1, 1}),
       KOKKOS_LAMBDA(const simd::BasicSite<Real>& site) {
         transport_field(site, geometry, stage, load_faces(site, stage), cells.end,
-                        edges_at(site, edges, geometry.lattice));
+                        values_round(site, edges, geometry.lattice));
       });
 }
 

@@ -50,10 +50,10 @@ struct CorrectField {
     double loss = 0;
     each_axis([&](auto axis) {
       if (lattice.places(face(axis)).contains(at) && curl[axis] != 0) {
-        Real& field = stage.out(state::face_field + axis, at);
+        Real& field = stage.out(stage.face_field() + axis, at);
         field = static_cast<Real>(stage.after_loss(static_cast<double>(field), curl[axis]));
         if (axis == 0 && !lattice.active(0)) {  // which still stores its upper face
-          stage.out(state::face_field, at + along(0)) = field;
+          stage.out(stage.face_field(), at + along(0)) = field;
         }
       }
       if (stage.strong_field && lattice.active(axis) && cells.contains(at)) {
@@ -122,7 +122,8 @@ struct CorrectGas {
     for (int field = 0; field < gas_fields; ++field) {
       const bool turns =
           matches_torque(metric.geometry(), axis) && field == state::momentum + azimuth;
-      const double flow = (upper ? areas.upper : -areas.lower) * changes(axis, field, face);
+      const double flow = (upper ? areas.upper : -areas.lower) *
+                          (stage.stores(field) ? changes(axis, field, face) : 0);
       loss[field] += turns ? flow / geometry.lever_arm.of(metric, azimuth, at) : flow;
     }
     if (const Values mass = part_along(axis, mass_fluxes)) {
@@ -142,7 +143,9 @@ struct CorrectGas {
     });
     LODESTONE_UNROLL
     for (int field = 0; field < gas_fields; ++field) {
-      stage.out(field, at) -= static_cast<Real>(stage.span() * loss[field]);
+      if (stage.stores(field)) {
+        stage.out(field, at) -= static_cast<Real>(stage.span() * loss[field]);
+      }
     }
   }
 };
@@ -180,8 +183,9 @@ void correct_gas(const Workspace& work, const Stage<Real>& stage) {
     }
   }
   work.levels.beside_finer().for_each(
-      "lodestone::mhd::correct_gas", CorrectGas<Real>{work.geometry, stage, work.arrays.mass_fluxes,
-                                                      work.levels.match_fluxes(gas_fields)});
+      "lodestone::mhd::correct_gas",
+      CorrectGas<Real>{work.geometry, stage, work.arrays.mass_fluxes,
+                       work.levels.match_fluxes(work.settings.layout.gas_count())});
 }
 
 template void correct_field(const Workspace&, const Stage<float>&);

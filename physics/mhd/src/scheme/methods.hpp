@@ -3,7 +3,7 @@
 // The numerical methods that the sweep is compiled for.
 
 #include "scheme/roe.hpp"
-#include "scheme/thermodynamics.hpp"
+#include "scheme/sweep.hpp"
 
 namespace lodestone::mhd::detail {
 
@@ -25,9 +25,35 @@ constexpr bool must_be_positive(int n) { return n < velocity || n >= energy_rati
 template <class Real>
 using Variables = std::array<Real, variable::count>;
 
+/// What a method says of itself, unless narrow_methods.hpp tells it more.
+struct MethodDefaults {
+  static constexpr bool moves_energy = true;  ///< which is stored only if the gas has one
+  static constexpr int known_axes = 0;        ///< if 2 or 3, just so many of the first are active
+  static constexpr bool is_narrow = false;
+  static constexpr bool has_terms = false;  ///< as PlaneMethod in terms/plane_sweep.cpp has
+  static constexpr int planes_of_terms = 0;
+
+  /// Whether the kernel may serve a task.
+  template <class Real>
+  static bool suits(const SweepTask<Real>& /*task*/) {
+    return true;
+  }
+  /// Sets all that `suits` has found to constants, so that the compiler can drop the other cases.
+  template <class Real>
+  LODESTONE_INLINE static void narrow(SweepTask<Real>& /*task*/) {}
+};
+
+template <class Method>
+inline constexpr bool is_planar = Method::known_axes == 2;
+
+template <class Method>
+constexpr bool is_active(const simd::Lattice& lattice, int axis) {
+  return Method::known_axes > 0 ? axis < Method::known_axes : lattice.active(axis);
+}
+
 /// One scheme with HLLD, or with HLLC if there is no field, for a gas that has a formula.
 template <Reconstruction Kind, bool Magnetic, bool UpwindEdges = false>
-struct TunedMethod {
+struct TunedMethod : MethodDefaults {
   static constexpr bool is_general = false;
   static constexpr bool allows_upwind_edges = UpwindEdges;
   /// A CPU overlaps the long chains of roots and divisions only in a short loop.
@@ -56,7 +82,7 @@ struct TunedMethod {
 /// Every scheme within a radius, chosen as it runs, with the first-order fallback and upwind edges.
 /// All threads take the same branches, so those cost little.
 template <int Radius, bool AnyGas>
-struct AnyMethod {
+struct AnyMethod : MethodDefaults {
   static constexpr bool is_general = true;
   static constexpr bool allows_upwind_edges = true;
   static constexpr bool finds_fan_first = false;

@@ -18,6 +18,8 @@ class OrbitalSpeed {
 
   constexpr explicit operator bool() const { return origin_ != nullptr; }
   constexpr int azimuth() const { return azimuth_; }
+  /// As Metric::assume.
+  constexpr void assume(int azimuth) { azimuth_ = azimuth; }
 
   /// `Real` is a number, or a Pack that starts at `at`.
   template <class Real>

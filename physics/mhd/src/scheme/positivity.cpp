@@ -33,7 +33,8 @@ Vec3 apply_floor(const BasicFields<Real>& u, const Layout& layout, const Domain&
           return Vec3{};
         }
         const double least = least_internal_energy<Real>(flow);
-        if (!(flow.density > 0 && least > 0 && flow.internal_energy * 0 == 0)) {
+        if (!(layout.has_energy() && flow.density > 0 && least > 0 &&
+              flow.internal_energy * 0 == 0)) {
           return Vec3{0, 1, 0};
         }
         u(state::energy, at) = static_cast<Real>(

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "lodestone/mhd/variables.hpp"
+#include "lodestone/mhd/detail/layout.hpp"
 #include "lodestone/reconstruction.hpp"
 #include "lodestone/simd.hpp"
 
@@ -38,7 +38,7 @@ LODESTONE_INLINE void with_constant(Reconstruction kind, const Visit& visit) {
   }
 }
 
-/// The density, the momentum and the energy come first in the state.
+/// The density, the momentum and the energy. An isothermal gas stores only the first four.
 inline constexpr int gas_fields = 5;
 
 /// Something for each of those fields, such as their fluxes.
@@ -51,6 +51,7 @@ using TroubledCells = BasicFields<float>;
 /// One Runge-Kutta stage: out = start + weight (in - start + dt L(in)).
 template <class Real, class State = BasicFields<Real>>
 struct Stage {
+  bool has_energy;
   State start;
   State in;
   State out;
@@ -60,6 +61,13 @@ struct Stage {
   bool strong_field = false;  ///< whether the energy takes the correction of strong_field.hpp
   bool dense_shocks = false;  ///< whether cells are flattened, as dense_shocks.hpp explains
   TroubledCells troubled{};   ///< no fields if there are none
+
+  /// Where the states have the magnetic field. The sweep's own view keeps a place for the energy.
+  constexpr int face_field() const {
+    return has_energy || !std::is_same_v<State, BasicFields<Real>> ? +state::face_field
+                                                                   : +state::energy;
+  }
+  constexpr bool stores(int gas_field) const { return gas_field != state::energy || has_energy; }
 
   /// The factor with which a term adds its rate to `out`.
   constexpr double span() const { return weight * dt; }
@@ -81,13 +89,21 @@ struct Stage {
   LODESTONE_INLINE void add_force(const Site& site, const Triple<Pack>& force, Pack power) const {
     const Triple<Pack> pushed =
         site.vector(out, state::momentum) + simd::splat<Pack>(span()) * force;
-    const Pack energy = site(out, state::energy) + span() * power;
+    const Pack energy = has_energy ? site(out, state::energy) + span() * power : Pack{};
     site.set(out, state::momentum, pushed.x);
     site.set(out, state::momentum + 1, pushed.y);
     site.set(out, state::momentum + 2, pushed.z);
-    site.set(out, state::energy, energy);
+    if (has_energy) {
+      site.set(out, state::energy, energy);
+    }
   }
 };
+
+/// The stage that adds to `u` in place, over the time `span`.
+template <class Real>
+Stage<Real> stage_in_place(const Layout& layout, const BasicFields<Real>& u, double span) {
+  return {layout.has_energy(), u, u, u, 1, span, 0};
+}
 
 /// Calls `visit` with each axis as a constant.
 template <class Visit>

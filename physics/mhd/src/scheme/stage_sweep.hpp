@@ -19,21 +19,35 @@ class StageSweep {
   using Cells = CellPhases<Real, Method>;
 
  public:
-  static constexpr simd::TileNeeds needs = Scratch::needs();
+  LODESTONE_INLINE StageSweep(const SweepTask<Real>& task, const Method& method)
+      : task_(task), method_(method) {}
 
-  explicit StageSweep(const SweepTask<Real>& task)
-      : task_(task),
-        method_(task.scheme, task.gas),
-        adjusts_faces_(task.stage.dense_shocks || has_any(task.arrays.face_pressures)),
-        adjusts_cells_(task.geometry.orbit || task.gas.layout.temperatures != nullptr),
-        has_extras_(task.stage.strong_field || task.geometry.orbit || !task.geometry.uniform ||
-                    task.arrays.end_fluxes || has_any(task.arrays.mass_fluxes)),
-        alters_edges_(task.arrays.added_emfs || task.arrays.edge_emfs ||
-                      task.arrays.surface_edges || task.arrays.conductors.any) {}
+  template <class Tile>
+  LODESTONE_INLINE void operator()(Tile& tile) const {
+    if constexpr (is_planar<Method>) {
+      sweep_only_plane(tile);
+    } else {
+      march(tile);
+    }
+  }
+
+ private:
+  template <class Tile>
+  LODESTONE_INLINE void sweep_only_plane(Tile& tile) const {
+    sweep_column(tile, 0, tile.load_early(0, [&](const auto& site) { return cells().load(site); }));
+    sweep_rows(tile, 0);
+    if (method_.magnetic()) {
+      const auto field =
+          tile.load_early(0, [&](const auto& site) { return load_faces(site, task_.stage); });
+      find_emfs(tile, 0);
+      tile.sync();
+      move_field(tile, 0, field);
+    }
+  }
 
   /// Each turn begins with the loads of its plane, and hides them behind the edges of the last.
   template <class Tile>
-  LODESTONE_INLINE void operator()(Tile& tile) const {
+  LODESTONE_INLINE void march(Tile& tile) const {
     const int rim = active(2) ? 1 : 0;
     const int first = tile.cells().begin.z - rim;
     const int last = tile.cells().end.z - 1 + rim;
@@ -54,10 +68,8 @@ class StageSweep {
         find_emfs(tile, z - 1);
       }
       tile.sync();
-      if (method_.magnetic() && field_z >= faces.begin.z && !task_.arrays.edge_emfs) {
-        tile.each(faces.with(2, field_z, field_z + 1), [&](const auto& site) {
-          edges(tile).move_field(site, field(site), tile.cells().end);
-        });
+      if (method_.magnetic() && field_z >= faces.begin.z) {
+        move_field(tile, field_z, field);
       }
       if (z <= last) {
         sweep_column(tile, z, newest);
@@ -66,27 +78,31 @@ class StageSweep {
     }
   }
 
- private:
+  template <class Tile, class Field>
+  LODESTONE_INLINE void move_field(Tile& tile, int z, const Field& field) const {
+    if (!task_.arrays.edge_emfs) {
+      tile.each(
+          task_.geometry.places_of(tile.cells(), {1, 1, 1}).with(2, z, z + 1),
+          [&](const auto& site) { edges(tile).move_field(site, field(site), tile.cells().end); });
+    }
+  }
+
   struct StoredGas {
     GasValues<Number> start;
     GasValues<Number> in;
   };
 
-  static bool has_any(const Triple<Values>& arrays) { return arrays.x || arrays.y || arrays.z; }
-  constexpr bool active(int axis) const { return task_.geometry.lattice.active(axis); }
-  LODESTONE_INLINE Cells cells() const { return {task_, method_, adjusts_faces_, adjusts_cells_}; }
+  constexpr bool active(int axis) const { return is_active<Method>(task_.geometry.lattice, axis); }
+  LODESTONE_INLINE Cells cells() const { return {task_, method_}; }
 
   template <int Axis, class Tile>
   LODESTONE_INLINE FacePhases<Axis, Real, Method> faces_across(const Tile& tile) const {
-    return {task_, method_, Axis == 0 ? 1 : tile.step(Axis), has_extras_};
+    return {task_, method_, Axis == 0 ? 1 : tile.step(Axis), tile.wide_step(1)};
   }
 
   template <class Tile>
   LODESTONE_INLINE EdgePhases<Real, Method> edges(const Tile& tile) const {
-    return {task_,
-            {tile.step(0), tile.step(1), 0},
-            {tile.wide_step(0), tile.wide_step(1), 0},
-            alters_edges_};
+    return {task_, {tile.step(0), tile.step(1), 0}, {tile.wide_step(0), tile.wide_step(1), 0}};
   }
 
   /// For upwind edges the tiles reach beyond the cells that the task updates.
@@ -141,8 +157,8 @@ class StageSweep {
     }
     const Range plane = tile.cells().with(2, z, z + 1);
     const auto gas = tile.load_early(z, [&](const auto& site) {
-      StoredGas stored;
-      each_from<0, gas_fields>([&](int field) {
+      StoredGas stored{};
+      each_from<0, Scratch::moved>([&](int field) {
         stored.start[field] = site(task_.stage.start, field);
         stored.in[field] = site(task_.stage.in, field);
       });
@@ -151,10 +167,15 @@ class StageSweep {
     const auto begin_gas = [&] {
       tile.each_at_least(plane, [&](const auto& site) {
         const StoredGas stored = gas(site);
-        each_from<0, gas_fields>([&](int field) {
-          site.keep(Scratch::new_gas + field,
-                    task_.stage.blend(stored.start[field], stored.in[field]));
+        GasValues<Number> fields{};
+        each_from<0, Scratch::moved>([&](int field) {
+          fields[field] = task_.stage.blend(stored.start[field], stored.in[field]);
         });
+        if constexpr (Method::has_terms) {
+          method_.add_pull(site, task_.stage.span(), stored.in, fields);
+        }
+        each_from<0, Scratch::moved>(
+            [&](int field) { site.keep(Scratch::new_gas + field, fields[field]); });
       });
     };
     tile.sync();
@@ -194,7 +215,9 @@ class StageSweep {
       });
     }
     const auto phase = [&](const auto& site) {
-      prefetch<Axis>(site);
+      if constexpr (!(is_planar<Method> && on_gpu)) {
+        prefetch<Axis>(site);
+      }
       faces_across<Axis>(tile).solve(site, normal_field(site), own_cells(tile));
     };
     if constexpr (Method::allows_upwind_edges) {
@@ -210,7 +233,7 @@ class StageSweep {
     const SweptStage<Real>& stage = task_.stage;
     const std::int64_t plane = stage.in.stride(2);
     each_from<0, Scratch::has_field ? 8 : gas_fields>([&](int field) {
-      if (field % 3 == Axis) {
+      if (field % 3 == Axis && (Method::moves_energy || field != state::energy)) {
         const int planes_up = Cells::radius + (field == state::face_field + 2 ? 2 : 1);
         simd::prefetch(stage.in.data(field) + (site.offset() + planes_up * plane));
         simd::prefetch(stage.start.data(field) +
@@ -225,8 +248,11 @@ class StageSweep {
   template <class Place>
   LODESTONE_INLINE void store_gas(const Place& site, const Range& own_cells) const {
     if (const auto own = site.part_in(own_cells)) {
-      each_from<0, gas_fields>(
-          [&](int field) { own.set(task_.stage.out, field, site.own(Scratch::new_gas + field)); });
+      each_from<0, Scratch::moved>([&](int field) {
+        if (task_.stage.stores(field)) {
+          own.set(task_.stage.out, field, site.own(Scratch::new_gas + field));
+        }
+      });
     }
   }
 
@@ -240,19 +266,39 @@ class StageSweep {
                        [&](const auto& site) { edges(tile).find_emfs(site, own_cells(tile)); });
   }
 
-  SweepTask<Real> task_;
-  Method method_;
-  // Each of these spares plain ideal flow several tests.
-  bool adjusts_faces_;
-  bool adjusts_cells_;
-  bool has_extras_;
-  bool alters_edges_;
+  const SweepTask<Real>& task_;
+  const Method& method_;
 };
 
-template <class Method, class Real>
-void sweep_with(const SweepTask<Real>& task) {
+template <class Real, class Method>
+struct SweepKernel {
+  static constexpr simd::TileNeeds needs = SweepScratch<Real, Method>::needs();
+
+  SweepTask<Real> task;
+  Method method;
+
+  template <class Tile>
+  LODESTONE_INLINE void operator()(Tile& tile) const {
+    if constexpr (Method::is_narrow) {
+      SweepTask<Real> narrowed = task;
+      Method::narrow(narrowed);
+      StageSweep<Real, Method>(narrowed, method)(tile);
+    } else {
+      StageSweep<Real, Method>(task, method)(tile);
+    }
+  }
+};
+
+/// Returns false, and does nothing, unless the method suits the task. It is made with `more`.
+template <class Method, class Real, class... More>
+bool sweep_with(const SweepTask<Real>& task, const More&... more) {
+  if (!Method::suits(task)) {
+    return false;
+  }
   simd::sweep_tiles<Real>("lodestone::mhd::sweep", task.geometry.lattice,
-                          task.cells.grown(task.uct_margin()), StageSweep<Real, Method>(task));
+                          task.cells.grown(task.uct_margin()),
+                          SweepKernel<Real, Method>{task, Method(task.scheme, task.gas, more...)});
+  return true;
 }
 
 }  // namespace lodestone::mhd::detail

@@ -15,13 +15,19 @@ inline constexpr int velocity = 3;  ///< along the next axis and the last
 inline constexpr int count = 5;
 }  // namespace uct
 
-/// The gas and the field of a state. With a pointer to each, an address takes one addition.
+/// The gas and the field of a state, at the positions of `mhd::state`. With a pointer to each, an
+/// address takes one addition. In place of an energy that is not stored, loads find the density.
 template <class Real>
 class FieldPointers {
  public:
-  explicit FieldPointers(const BasicFields<Real>& u) : row_(u.stride(1)), plane_(u.stride(2)) {
-    for (int field = 0; field < std::min<int>(u.count(), std::ssize(fields_)); ++field) {
-      fields_.at(field) = u.data(field);
+  FieldPointers(const BasicFields<Real>& u, bool has_energy)
+      : row_(u.stride(1)), plane_(u.stride(2)) {
+    fields_.fill(u.data(state::density));
+    for (int stored = 0; stored < u.count(); ++stored) {
+      const int field = has_energy || stored < state::energy ? stored : stored + 1;
+      if (field < std::ssize(fields_)) {
+        fields_.at(field) = u.data(stored);
+      }
     }
   }
 
@@ -41,9 +47,10 @@ using SweptStage = Stage<Real, FieldPointers<Real>>;
 
 template <class Real>
 SweptStage<Real> with_pointers(const Stage<Real>& stage) {
-  return {FieldPointers(stage.start),
-          FieldPointers(stage.in),
-          FieldPointers(stage.out),
+  return {stage.has_energy,
+          FieldPointers(stage.start, stage.has_energy),
+          FieldPointers(stage.in, stage.has_energy),
+          FieldPointers(stage.out, stage.has_energy),
           stage.weight,
           stage.dt,
           stage.time,
@@ -64,6 +71,19 @@ struct SweepTask {
   Fields uct_weights;  ///< over the cells and the faces round them, if the scheme needs any
   int* alarm;          ///< set to 1 if a cell of `stage.in` is not physical
 
+  // What the phases do beyond plain ideal flow. Each of these spares that several tests.
+  bool adjusts_faces = stage.dense_shocks || has_any(arrays.face_pressures);
+  bool adjusts_cells = geometry.orbit || gas.layout.temperatures != nullptr;
+  bool has_extras = stage.strong_field || geometry.orbit || !geometry.uniform ||
+                    arrays.end_fluxes || has_any(arrays.mass_fluxes);
+  bool alters_edges =
+      arrays.added_emfs || arrays.edge_emfs || arrays.surface_edges || arrays.conductors.any;
+
+  bool keeps_ends = static_cast<bool>(arrays.end_fluxes);
+  bool keeps_surfaces = arrays.surface_fluxes || arrays.surface_edges;
+
+  static bool has_any(const Triple<Values>& values) { return values.x || values.y || values.z; }
+
   /// The layers round the cells in which upwind edges need the faces' weights, beyond the first.
   Index uct_margin() const {
     const int layers = scheme.uct_hlld ? radius_of(scheme.reconstruction) : 0;
@@ -76,6 +96,8 @@ struct SweepTask {
 /// Returns false, and does nothing, if no tuned kernel serves the task.
 template <class Real>
 bool sweep_tuned(const SweepTask<Real>& task);
+/// The same for the kernels that a GPU has for common meshes and gases.
+bool sweep_special(const SweepTask<double>& task);
 template <class Real>
 void sweep_any(const SweepTask<Real>& task);
 

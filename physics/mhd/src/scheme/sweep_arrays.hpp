@@ -42,9 +42,11 @@ struct ChosenWalls {
     any = true;
   }
 
+  static constexpr Range everywhere() { return {{-far, -far, -far}, {far, far, far}}; }
+
   /// The faces and edges that lie on none of them, in the block of `at`.
   LODESTONE_INLINE Range between(const Metric& metric, Index at) const {
-    Range places{{-far, -far, -far}, {far, far, far}};
+    Range places = everywhere();
     if (!any) {
       return places;
     }

@@ -14,22 +14,24 @@ struct SweepScratch {
   // Wide planes: the cells of the present plane, in the mesh's own axes, and so with one more
   // component of the field than a face has.
   static constexpr int cell_planes = variables + (has_field ? 1 : 0);
+  /// The gas fields that the sweep moves.
+  static constexpr int moved = Method::moves_energy ? +gas_fields : +state::energy;
 
   // Shared planes.
   static constexpr int edge_emfs = 0;  ///< three in even planes of z, and three in odd ones
   static constexpr int face_emfs = edge_emfs + (has_field ? 6 : 0);  ///< three for each axis
   static constexpr int fluxes = face_emfs + (has_field ? 9 : 0);
-  static constexpr int upper_faces = fluxes + gas_fields;
+  static constexpr int upper_faces = fluxes + moved;
   static constexpr int shared_planes = upper_faces + variables;
 
   // Own values. Those that are used most often come first, and stay in a GPU's registers.
   static constexpr int lower_face = 0;
   static constexpr int fan = lower_face + variables;  ///< the slowest wave and the fastest
   static constexpr int new_gas =
-      fan + (Method::finds_fan_first ? 2 : 0);              ///< as far as the fluxes are known
-  static constexpr int pairs_below = new_gas + gas_fields;  ///< a CellPair along x, and one along y
+      fan + (Method::finds_fan_first ? 2 : 0);         ///< as far as the fluxes are known
+  static constexpr int pairs_below = new_gas + moved;  ///< a CellPair along x, and one along y
   static constexpr int flux_below = pairs_below + (has_field ? 8 : 0);
-  static constexpr int face_below = flux_below + gas_fields;  ///< the upper one of the cell below
+  static constexpr int face_below = flux_below + moved;  ///< the upper one of the cell below
   /// The cells that the wide planes will hold next, and the one that they held before.
   static constexpr int cells_above = face_below + variables;
   static constexpr int cell_below = cells_above + Method::largest_radius * cell_planes;
@@ -58,6 +60,15 @@ struct SweepScratch {
 
   /// The shapes of the teams are those that ran fastest on a Hopper GPU.
   static constexpr simd::TileNeeds needs() {
+    if (is_planar<Method>) {
+      return {.reach = Method::largest_radius,
+              .wide_planes = cell_planes + Method::planes_of_terms,
+              .shared_planes = shared_planes,
+              .own_values = pairs_below,
+              .in_registers = pairs_below,
+              .threads = has_field ? 256 : 256,
+              .teams = has_field ? 2 : 3};
+    }
     const bool narrow = simd::is_narrow<Real>;
     const bool light = Method::largest_radius == 1 && !Method::allows_upwind_edges;
     const bool has_registers_to_spare =

@@ -6,11 +6,8 @@ namespace {
 bool sweep_upwind_plm(const SweepTask<float>& /*task*/) { return false; }
 
 bool sweep_upwind_plm(const SweepTask<double>& task) {
-  const bool serves = task.scheme.reconstruction == Reconstruction::plm;
-  if (serves) {
-    sweep_with<TunedMethod<Reconstruction::plm, true, true>>(task);
-  }
-  return serves;
+  return task.scheme.reconstruction == Reconstruction::plm &&
+         sweep_with<TunedMethod<Reconstruction::plm, true, true>>(task);
 }
 
 }  // namespace

@@ -65,13 +65,11 @@ struct Accreted {
 
 template <class Real>
 struct PullGas {
-  CellFrames frames;
-  BodyPull pull;
+  BodyAcceleration bodies;
   Stage<Real> stage;
 
   LODESTONE_INLINE void operator()(const Site& site) const {
-    const CartesianFrame<Pack> frame = frames.at<Pack>(site.at());
-    const Triple<Pack> acceleration = frame.along_axes(pull(frame.position()));
+    const Triple<Pack> acceleration = bodies(site.at());
     stage.add_force(site, site(stage.in, state::density) * acceleration,
                     dot(acceleration, site.vector(stage.in, state::momentum)));
   }
@@ -87,10 +85,10 @@ void drain(const Workspace& work, const CellFrames& frames, const Sink& sink,
         const double share = stage.span() * sink.rate_at(frames.at<double>(at).position());
         for (int field = 0; field < layout.count() && share > 0; ++field) {
           double held = stage.in(field, at);
-          if (field == state::energy && layout.magnetic) {
-            held -= 0.5 * square_norm(centre_field(stage.in, stage.in.offset(at)));
+          if (layout.is_energy(field) && layout.magnetic) {
+            held -= 0.5 * square_norm(centre_field(stage.in, stage.in.offset(at), layout));
           }
-          if (field < gas_fields || field >= layout.first_scalar()) {
+          if (!layout.is_face(field)) {
             stage.out(field, at) -= static_cast<Real>(share * held);
           }
         }
@@ -136,22 +134,26 @@ class BodyForces final : public Term<Real> {
     system_ = BodySystem(work_->settings, tallies.amounts, time);
   }
 
+  /// Gas that does not attract itself does not feel its own pull on the star either.
   void before_sweep(const Stage<Real>& stage) override {
     const bool felt = work_->settings.self_gravity.acts() ||
                       std::ranges::any_of(settings_->bodies, &Body::feels_gas);
     star_acceleration_ =
         settings_->indirect && felt ? acceleration_by_gas(stage.in, system_.size()) : Vec3{};
-  }
-
-  /// Gas that does not attract itself does not feel its own pull on the star either.
-  void add(const Stage<Real>& stage, Tallies& /*tallies*/) override {
     BodyPull pull = system_.pull();
     if (work_->settings.self_gravity.acts()) {
       pull.indirect = pull.indirect - star_acceleration_;
     }
+    work_->plane_terms.bodies = {frames_, pull};
+  }
+
+  void add(const Stage<Real>& stage, Tallies& /*tallies*/) override {
     const simd::Lattice& lattice = work_->geometry.lattice;
-    for_each_site("lodestone::mhd::bodies", lattice, lattice.places(),
-                  PullGas<Real>{frames_, pull, stage});
+    if (const auto& bodies = work_->plane_terms.bodies;
+        bodies && !work_->sweeps_plane_terms(stage)) {
+      for_each_site("lodestone::mhd::bodies", lattice, lattice.places(),
+                    PullGas<Real>{*bodies, stage});
+    }
     for (int n = 0; n < system_.size(); ++n) {
       if (settings_->bodies[n].accretion_rate > 0) {
         drain(*work_, frames_, sink_of(n), stage);
@@ -250,7 +252,7 @@ class BodyForces final : public Term<Real> {
             of_whole_disc(sums_[n].momentum(sums_label, work_->domain, momentum))};
   }
 
-  const Workspace* work_;
+  Workspace* work_;
   const BodySettings* settings_;
   CellFrames frames_;
   BodySystem system_;       ///< at the time of the prepared state

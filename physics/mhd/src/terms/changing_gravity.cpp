@@ -13,7 +13,7 @@ class ChangingGravity final : public Term<Real> {
       : work_(&work),
         rises_{work.geometry.lattice, work.allocate("lodestone::mhd::changing_potential", 1)} {
     for (int axis = 0; axis < 3; ++axis) {
-      work.ask_for_mass_flux(axis);
+      work.ask_for_work_flux(axis);
     }
   }
 

@@ -4,28 +4,10 @@
 #include "scheme/induction.hpp"
 #include "scheme/level_fluxes.hpp"
 #include "terms/diffusion.hpp"
+#include "terms/viscous_stress.hpp"
 
 namespace lodestone::mhd::detail {
 namespace {
-
-/// Row a of `change` is the derivative along axis a of the components of `v`.
-LODESTONE_INLINE Triple<Triple<Pack>> twice_traceless_strain(Triple<Triple<Pack>> change,
-                                                             const Triple<Pack>& v,
-                                                             const Bending<Pack>& bending) {
-  each_axis([&](auto axis) {
-    each_axis([&](auto other) {
-      change[axis][axis] += v[other] * bending(axis, other);
-      change[axis][other] -= v[axis] * bending(axis, other);
-    });
-  });
-  const Pack swelling = 2.0 / 3 * (change.x.x + change.y.y + change.z.z);
-  Triple<Triple<Pack>> strain;
-  each_axis([&](auto axis) {
-    each_axis([&](auto other) { strain[axis][other] = change[axis][other] + change[other][axis]; });
-    strain[axis][axis] -= swelling;
-  });
-  return strain;
-}
 
 /// The monotonised central limiter.
 LODESTONE_INLINE Pack limited_mean(Pack a, Pack b) {
@@ -43,7 +25,6 @@ struct DiffusiveFace {
   const BasicFields<Real>& u;
   Site site;
   Triple<Pack> per_length;
-  Bending<Pack> bending;
 
   constexpr std::int64_t step(int axis) const { return geometry.lattice.step(axis); }
 
@@ -56,19 +37,6 @@ struct DiffusiveFace {
     return per_length[axis] * (axis == Axis ? site(values, field) - site(values, field, -step(axis))
                                             : 0.5 * (mean(values, field, step(axis)) -
                                                      mean(values, field, -step(axis))));
-  }
-
-  LODESTONE_INLINE Triple<Pack> velocity() const {
-    return {mean(arrays.velocity, 0), mean(arrays.velocity, 1), mean(arrays.velocity, 2)};
-  }
-
-  LODESTONE_INLINE Triple<Pack> momentum_flux() const {
-    Triple<Triple<Pack>> change;
-    each_axis([&](auto component) {
-      each_axis(
-          [&](auto axis) { change[axis][component] = slope(arrays.velocity, component, axis); });
-    });
-    return -mean(arrays.viscosity, 0) * twice_traceless_strain(change, velocity(), bending)[Axis];
   }
 
   /// The slope of the temperature along the face, limited so that heat never leaves a minimum
@@ -94,12 +62,13 @@ struct DiffusiveFace {
            simd::reciprocal(square_norm(field) + 1e-290);
   }
 
-  /// A face that is not `open` lies on a reflecting wall, which takes no shear stress.
-  LODESTONE_INLINE GasValues<Pack> viscous_fluxes(simd::Mask open) const {
-    Triple<Pack> momentum = momentum_flux();
-    momentum[next] = open ? momentum[next] : Pack{};
-    momentum[last] = open ? momentum[last] : Pack{};
-    return {Pack{}, momentum.x, momentum.y, momentum.z, dot(momentum, velocity())};
+  LODESTONE_INLINE GasValues<Pack> viscous(simd::Mask open) const {
+    const auto viscosity = [&](std::int64_t shift) {
+      return site(arrays.viscosity, 0, shift) * site(u, state::density, shift);
+    };
+    return viscous_fluxes<Axis, 3>(geometry, site.at(),
+                                   0.5 * (viscosity(0) + viscosity(-step(Axis))), open,
+                                   values_round(site, arrays.velocity, geometry.lattice));
   }
 
   LODESTONE_INLINE Pack heat_flux() const {
@@ -107,7 +76,7 @@ struct DiffusiveFace {
   }
 
   LODESTONE_INLINE Pack poynting_flux() const {
-    return edge_poynting_flux(site, u, Axis, 0, edges_at(site, arrays.emfs, geometry.lattice));
+    return edge_poynting_flux(site, u, Axis, 0, values_round(site, arrays.emfs, geometry.lattice));
   }
 };
 
@@ -116,7 +85,7 @@ struct AddDiffusiveFluxes {
   MeshGeometry geometry;
   DiffusionArrays arrays;
   Stage<Real> stage;
-  ChosenWalls reflecting_walls;
+  ChosenWalls walls;
   EndFluxes end_fluxes;
   Surfaces surfaces;
 
@@ -125,14 +94,10 @@ struct AddDiffusiveFluxes {
     const Index at = cell.at() + along(Axis, side);
     const Site site(simd::Lanes::all_or_none(at, true),
                     cell.offset() + side * geometry.lattice.step(Axis));
-    DiffusiveFace<Axis, Real> result{geometry, arrays, stage.in,
-                                     site,     {},     {Pack{}, Pack{}, Pack{}}};
+    DiffusiveFace<Axis, Real> result{geometry, arrays, stage.in, site, {}};
     each_axis([&](auto axis) {
       result.per_length[axis] = geometry.per_length<Pack>(axis, at, face(Axis));
     });
-    if (geometry.metric.curved()) {
-      result.bending = geometry.metric.bending<Pack>(at, face(Axis));
-    }
     return result;
   }
 
@@ -141,13 +106,11 @@ struct AddDiffusiveFluxes {
   LODESTONE_INLINE FaceValues<GasValues<Pack>> fluxes(const Site& cell) const {
     const auto lower = face_of<Axis>(cell, 0);
     const auto upper = face_of<Axis>(cell, 1);
-    const Range open_faces = reflecting_walls.between(geometry.metric, cell.at());
-    const Range open =
-        geometry.lattice.places().with(Axis, open_faces.begin[Axis], open_faces.end[Axis]);
+    const simd::Mask lower_open = off_walls(walls, geometry.metric, lower.site, Axis);
+    const simd::Mask upper_open = off_walls(walls, geometry.metric, upper.site, Axis);
     FaceValues<GasValues<Pack>> sums{};
     if (arrays.viscosity) {
-      sums = {lower.viscous_fluxes(lower.site.within(open)),
-              upper.viscous_fluxes(upper.site.within(open))};
+      sums = {lower.viscous(lower_open), upper.viscous(upper_open)};
     }
     Pack& below = sums.lower[state::energy];
     Pack& above = sums.upper[state::energy];
@@ -163,8 +126,8 @@ struct AddDiffusiveFluxes {
       below += lower.poynting_flux();
       above += upper.poynting_flux();
     }
-    below = lower.site.within(open) ? below : Pack{};
-    above = upper.site.within(open) ? above : Pack{};
+    below = lower_open ? below : Pack{};
+    above = upper_open ? above : Pack{};
     if (Axis == 0 && end_fluxes) {
       end_fluxes.record(cell, 0, sums.lower);
       end_fluxes.record(cell, 1, sums.upper);
@@ -180,15 +143,9 @@ struct AddDiffusiveFluxes {
     if (!arrays.viscosity || !geometry.metric.curved()) {
       return {Pack{}, Pack{}};
     }
-    Triple<Triple<Pack>> change;
-    each_axis([&](auto axis) {
-      const std::int64_t step = geometry.lattice.step(axis);
-      change[axis][axis] = 0.5 * geometry.per_length<Pack>(axis, site.at()) *
-                           (site(arrays.velocity, axis, step) - site(arrays.velocity, axis, -step));
-    });
-    const Triple<Triple<Pack>> strain = twice_traceless_strain(
-        change, site.vector(arrays.velocity, 0), geometry.metric.bending<Pack>(site.at()));
-    return {-site(arrays.viscosity, 0) * strain.y.y, -site(arrays.viscosity, 0) * strain.z.z};
+    return viscous_hoop_stress<3>(geometry, site.at(),
+                                  site(arrays.viscosity, 0) * site(stage.in, state::density),
+                                  values_round(site, arrays.velocity, geometry.lattice));
   }
 
   LODESTONE_INLINE void operator()(const Site& site) const {
@@ -209,6 +166,8 @@ struct AddDiffusiveFluxes {
   }
 };
 
+}  // namespace
+
 ChosenWalls reflecting_walls(const Domain& domain) {
   ChosenWalls walls;
   for (const Wall& wall : domain.walls()) {
@@ -219,12 +178,14 @@ ChosenWalls reflecting_walls(const Domain& domain) {
   return walls;
 }
 
-}  // namespace
-
 template <class Real>
-void DiffusionOperator::add_fluxes(const Stage<Real>& stage) const {
+void DiffusionOperator::add_fluxes(const Stage<Real>& stage, bool with_viscosity) const {
   DiffusionArrays arrays = arrays_;
-  arrays.emfs = stage.strong_field ? Values() : arrays.emfs;
+  arrays.emfs = stage.has_energy && !stage.strong_field ? arrays.emfs : Values();
+  arrays.viscosity = with_viscosity ? arrays.viscosity : Values();
+  if (!arrays.emfs && !arrays.viscosity && !arrays.temperature) {
+    return;
+  }
   const simd::Lattice& lattice = work_->geometry.lattice;
   // With a few more registers than these bounds allow, a GPU would hold a quarter fewer threads.
   simd::for_each_site<double, Kokkos::LaunchBounds<128, 4>>(
@@ -235,7 +196,7 @@ void DiffusionOperator::add_fluxes(const Stage<Real>& stage) const {
   correct_gas(*work_, stage);
 }
 
-template void DiffusionOperator::add_fluxes(const Stage<float>&) const;
-template void DiffusionOperator::add_fluxes(const Stage<double>&) const;
+template void DiffusionOperator::add_fluxes(const Stage<float>&, bool) const;
+template void DiffusionOperator::add_fluxes(const Stage<double>&, bool) const;
 
 }  // namespace lodestone::mhd::detail

@@ -249,9 +249,10 @@ struct KickMoments {
 
 /// Changes the velocity by `size` times the acceleration less its mean.
 template <class Real>
-void kick(const simd::Lattice& lattice, const BasicFields<Real>& u, const AccelerationField& field,
+void kick(const Workspace& work, const BasicFields<Real>& u, const AccelerationField& field,
           Vec3 mean, double size) {
-  const Stage<Real> in_place{u, u, u, 1, size, 0};
+  const simd::Lattice& lattice = work.geometry.lattice;
+  const Stage<Real> in_place = stage_in_place(work.settings.layout, u, size);
   for_each_site(
       "lodestone::mhd::driving", lattice, lattice.places(), KOKKOS_LAMBDA(const Site& site) {
         Triple<Pack> acceleration = field.at<Pack>(site.at());
@@ -308,7 +309,7 @@ class Driving final : public Term<Real> {
     const double work = speed * (along_flow - dot(mean, {px, py, pz})) / mass;
     const double energy = *settings.power * dt;
     const double root = std::copysign(std::sqrt(work * work + 2 * inertia * energy), work);
-    kick(work_->geometry.lattice, u, acceleration_.field(), mean, 2 * energy / (work + root));
+    kick(*work_, u, acceleration_.field(), mean, 2 * energy / (work + root));
   }
 
  private:

@@ -46,7 +46,9 @@ struct RaiseToFloors {
       u(field, at) *= factor;
     }
     u(state::density, at) = static_cast<Real>(raised.density);
-    u(state::energy, at) += static_cast<Real>(energy);
+    if (gas_law.layout.has_energy()) {
+      u(state::energy, at) += static_cast<Real>(energy);
+    }
     return {1, metric.volume(at) * mass, metric.volume(at) * energy};
   }
 };

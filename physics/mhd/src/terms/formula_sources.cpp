@@ -35,14 +35,17 @@ struct AddFormulaSource {
   /// Most sources change few fields. All loads come first, so that a GPU waits only once.
   LODESTONE_INLINE void add_rates(const Site& site, const Flow<Pack>& flow,
                                   const GasValues<Pack>& rates) const {
+    const auto changes = [&](int field) {
+      return field < inputs.gas.layout.gas_count() && simd::any(rates[field] != 0);
+    };
     GasValues<Pack> before{};
     LODESTONE_UNROLL
     for (int field = 0; field < gas_fields; ++field) {
-      before[field] = simd::any(rates[field] != 0) ? site(out, field) : Pack{};
+      before[field] = changes(field) ? site(out, field) : Pack{};
     }
     LODESTONE_UNROLL
     for (int field = 0; field < gas_fields; ++field) {
-      if (simd::any(rates[field] != 0)) {
+      if (changes(field)) {
         site.set(out, field, before[field] + span * rates[field]);
       }
     }

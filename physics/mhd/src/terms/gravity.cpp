@@ -28,6 +28,32 @@ bool pulls_along(const Workspace& work, const StoredRises& rises, int axis) {
   return work.domain.communicator().reduce(own, Reduction::max) > 0;
 }
 
+/// Positive in a cell whose rotation bears less than half of its weight along x, or half too much.
+template <class Real>
+struct OutOfOrbit {
+  Metric metric;
+  StoredRises rises;
+  BasicFields<Real> u;
+  double spin;
+
+  LODESTONE_INLINE Pack operator()(const Site& site) const {
+    const int azimuth = azimuth_axis(metric.geometry());
+    const Pack per_radius = metric.bending<Pack>(site.at()).y_along_x;
+    const Pack carried = spin * metric.scale<Pack>(azimuth, site.at());
+    const Pack speed = carried + site(u, state::momentum + azimuth) / site(u, state::density);
+    const FaceValues<Pack> rise = rises(site, 0);
+    const Pack pull = 0.5 * (rise.lower + rise.upper) * metric.per_length<Pack>(0, site.at()) +
+                      carried * carried * per_radius;
+    return simd::abs(speed * speed * per_radius - pull) < 0.5 * pull ? Pack{}
+                                                                     : simd::splat<Pack>(1);
+  }
+};
+
+/// While all gas is in orbit, no atmosphere needs a balance along the radius. This tally counts the
+/// stages to the next look at that, and stays negative once a look has found other gas.
+const std::string orbit_tally = "stages_to_orbit_check";
+constexpr int stages_between_looks = 32;
+
 template <class Real>
 class Gravity final : public Term<Real> {
  public:
@@ -38,7 +64,7 @@ class Gravity final : public Term<Real> {
     for (int axis = 0; axis < 3; ++axis) {
       pulls_[axis] = work.geometry.lattice.active(axis) && pulls_along(work, rises_, axis);
       if (pulls_[axis]) {
-        work.ask_for_mass_flux(axis);
+        work.ask_for_work_flux(axis);
       }
     }
     if (work.settings.gravity.well_balanced) {
@@ -58,14 +84,37 @@ class Gravity final : public Term<Real> {
   const char* name() const override { return "gravity"; }
   bool reads_ghosts_first() const override { return balance_.has_value(); }
 
+  void prepare(const BasicFields<Real>& u, double /*time*/, Tallies& tallies) override {
+    if (balance_ && pulls_.x && work_->settings.mesh.curved()) {
+      double& stages_to_wait = tallies.amounts[orbit_tally];
+      if (stages_to_wait == 0) {
+        stages_to_wait = is_all_in_orbit(u) ? stages_between_looks : -1;
+      }
+      balance_->set_radial(stages_to_wait < 0);
+    }
+  }
+
   void before_sweep(const Stage<Real>& stage) override {
-    if (balance_) {
+    if (is_balanced()) {
       balance_->update(stage.in);
+    }
+    work_->plane_terms.potential = rises_.potential;
+    work_->plane_terms.pulls = suits_plane_sweep() ? pulls_ : Triple<bool>{};
+  }
+
+  void accept(const Stage<Real>& /*stage*/, double /*share*/, double /*later*/,
+              Tallies& tallies) override {
+    if (const auto wait = tallies.amounts.find(orbit_tally);
+        wait != tallies.amounts.end() && wait->second > 0) {
+      --wait->second;
     }
   }
 
   void add(const Stage<Real>& stage, Tallies& /*tallies*/) override {
-    if (balance_) {
+    if (suits_plane_sweep() && work_->sweeps_plane_terms(stage)) {
+      return;
+    }
+    if (is_balanced()) {
       add_potential_forces(*work_, stage, pulls_, rises_, balance_->weight());
     } else {
       add_potential_forces(*work_, stage, pulls_, rises_);
@@ -78,7 +127,22 @@ class Gravity final : public Term<Real> {
   }
 
  private:
-  const Workspace* work_;
+  bool is_balanced() const { return balance_ && balance_->acts(); }
+
+  /// Levels and shearing ends change the mass flux after the sweep, and the work must follow it.
+  bool suits_plane_sweep() const {
+    return !is_balanced() && !work_->levels && !work_->settings.frame.shearing_box;
+  }
+
+  /// Collective.
+  bool is_all_in_orbit(const BasicFields<Real>& u) const {
+    const double own = max_over_sites(
+        "lodestone::mhd::orbits", rises_.lattice, rises_.lattice.places(),
+        OutOfOrbit<Real>{work_->geometry.metric, rises_, u, work_->settings.gravity.spin});
+    return work_->domain.communicator().reduce(own, Reduction::max) == 0;
+  }
+
+  Workspace* work_;
   StoredRises rises_;
   SteadyFallRate<StoredRises> fall_rate_;
   Triple<bool> pulls_;

@@ -48,7 +48,7 @@ struct FindDrops {
     const Pack pressure = gas.pressure(site, own);
     each_axis([&](auto axis) {
       const Site face = site.part_in({cells.begin + along(axis), cells.end});
-      if (rises[axis] && face) {
+      if (out.drops[axis] && face) {
         const std::int64_t down = -out.lattice.step(axis);
         const Flow<Pack> below = gas.flow(site, u, down);
         const Pack pressure_below = gas.pressure(site, below, down);
@@ -106,25 +106,32 @@ HydrostaticBalance::HydrostaticBalance(Workspace& work, Triple<bool> pulls)
   for (int axis = 0; axis < 3; ++axis) {
     if (pulls[axis]) {
       rises_[axis] = work.allocate("lodestone::mhd::rises", 1);
-      weight_.drops[axis] = work.allocate("lodestone::mhd::drops", 1);
-      work.arrays.face_pressures[axis] = work.allocate("lodestone::mhd::face_pressures", 2);
+      weight_.drops[axis] = work.allocate("lodestone::mhd::balance", 3);
+      work.arrays.face_pressures[axis] = weight_.drops[axis].from(1);
       add_half_rises(work, axis, 0, rises_[axis]);
       add_half_rises(work, axis, 1, rises_[axis]);
     }
   }
+  radial_ = weight_.drops.x;
+}
+
+void HydrostaticBalance::set_radial(bool balanced) {
+  weight_.drops.x = balanced ? radial_ : Values();
+  work_->arrays.face_pressures.x = weight_.drops.x ? radial_.from(1) : Values();
 }
 
 template <class Real>
 void HydrostaticBalance::update(const BasicFields<Real>& u) const {
   const simd::Lattice& lattice = work_->geometry.lattice;
   const Scheme& scheme = work_->settings.scheme;
-  const Range cells = lattice.places(Place::cell, {3, 3, 3});
+  const int beside = scheme.uct_hlld ? 3 : 1;  // the edges need the faces beside the block's own
+  const auto layers = [&](int axis) { return weight_.drops[axis] ? 3 : beside; };
+  const Range cells = lattice.places(Place::cell, {layers(0), layers(1), layers(2)});
   for_each_site("lodestone::mhd::pressure_drops", lattice, cells,
                 FindDrops<Real>{work_->gas, u, rises_, weight_, cells});
   for (int axis = 0; axis < 3; ++axis) {
-    if (rises_[axis]) {
-      // The edges need the faces beside the block's own.
-      const Index margin = (scheme.uct_hlld ? 3 : 1) * stagger(edge(axis));
+    if (weight_.drops[axis]) {
+      const Index margin = beside * stagger(edge(axis));
       for_each_site("lodestone::mhd::face_pressures", lattice, lattice.places(face(axis), margin),
                     FindFacePressures{lattice.step(axis), scheme.reconstruction, weight_.pressure,
                                       weight_.drops[axis], work_->arrays.face_pressures[axis]});

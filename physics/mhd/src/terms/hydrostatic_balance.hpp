@@ -36,6 +36,9 @@ struct BalancedWeight {
 
   LODESTONE_INLINE FaceValues<Pack> operator()(const Site& site, int axis, Pack density,
                                                FaceValues<Pack> rises) const {
+    if (!drops[axis]) {
+      return {density * rises.lower, density * rises.upper};
+    }
     const std::int64_t step = lattice.step(axis);
     const FaceValues<Pack> at_rest{site(drops[axis], 0), site(drops[axis], 0, step)};
     BalanceMisfit misfit;
@@ -59,6 +62,11 @@ class HydrostaticBalance {
 
   static int field_count(int axes) { return 1 + 4 * axes; }
 
+  /// Leaves out the first axis, or takes it again.
+  void set_radial(bool balanced);
+  /// Whether any axis is balanced.
+  bool acts() const { return weight_.drops.x || weight_.drops.y || weight_.drops.z; }
+
   /// Sets the sweep's face pressures, and what `weight` reads.
   template <class Real>
   void update(const BasicFields<Real>& u) const;
@@ -66,7 +74,8 @@ class HydrostaticBalance {
   const BalancedWeight& weight() const { return weight_; }
 
  private:
-  const Workspace* work_;
+  Workspace* work_;
+  Values radial_;         ///< the drops across x, and then the pressures on those faces
   Triple<Values> rises_;  ///< of the potential across each face, as gas at rest sees them
   BalancedWeight weight_;
 };

@@ -16,56 +16,77 @@ struct PlainWeight {
   }
 };
 
+/// What a cell loses to a potential along one axis, per volume and time.
+struct PotentialLoss {
+  Pack momentum;
+  Pack energy;
+
+  /// The potential `rises` across the cell's two faces, and `weight` is the fall of pressure there
+  /// that would bear the gas.
+  LODESTONE_INLINE PotentialLoss(const MeshGeometry& geometry, int axis, Index at,
+                                 FaceValues<Pack> rises, FaceValues<Pack> weight,
+                                 FaceValues<Pack> mass_fluxes) {
+    const FaceValues<Pack> areas = geometry.areas_per_volume<Pack>(axis, at);
+    momentum = 0.5 * (areas.lower * weight.lower + areas.upper * weight.upper);
+    energy = 0.5 * (areas.lower * mass_fluxes.lower * rises.lower +
+                    areas.upper * mass_fluxes.upper * rises.upper);
+    if (geometry.orbit && axis == geometry.orbit.azimuth()) {  // which the mass flux leaves out
+      energy += geometry.orbit.in_cell<Pack>(at) * momentum;
+    }
+  }
+};
+
 /// `rises(site, axis)` gives how far the potential rises across the cell's two faces, and `weigh`
 /// turns that into the fall of pressure that would bear the gas.
 template <class Real, class Rises, class Weigh>
 struct PotentialForces {
   MeshGeometry geometry;
   Stage<Real> stage;
-  Triple<Values> mass_fluxes;  ///< empty along the axes where there is no force
+  Triple<bool> pulls;
+  Triple<Values> mass_fluxes;
   Rises rises;
   Weigh weigh;
 
   LODESTONE_INLINE void operator()(const Site& site) const {
     const Pack density = site(stage.in, state::density);
-    Pack energy = site(stage.out, state::energy);
+    Pack energy = stage.has_energy ? site(stage.out, state::energy) : Pack{};
     Triple<Pack> momentum;
     each_axis([&](auto axis) {
-      if (const Values mass = mass_fluxes[axis]) {
-        const FaceValues<Pack> areas = geometry.areas_per_volume<Pack>(axis, site.at());
+      if (pulls[axis]) {
+        momentum[axis] = site(stage.out, state::momentum + axis);
+        const auto mass = [&](std::int64_t shift) {
+          return stage.has_energy ? site(mass_fluxes[axis], 0, shift) : Pack{};
+        };
+        const FaceValues<Pack> fluxes{mass(0), mass(geometry.lattice.step(axis))};
         const FaceValues<Pack> rise = rises(site, axis);
-        const FaceValues<Pack> weight = weigh(site, axis, density, rise);
-        const double half_span = 0.5 * stage.span();
-        const Pack loss = half_span * (areas.lower * weight.lower + areas.upper * weight.upper);
-        momentum[axis] = site(stage.out, state::momentum + axis) - loss;
-        if (geometry.orbit && axis == geometry.orbit.azimuth()) {  // which the mass flux leaves out
-          energy -= geometry.orbit.in_cell<Pack>(site.at()) * loss;
-        }
-        energy -=
-            half_span * (areas.lower * site(mass, 0) * rise.lower +
-                         areas.upper * site(mass, 0, geometry.lattice.step(axis)) * rise.upper);
+        const PotentialLoss loss(geometry, axis, site.at(), rise, weigh(site, axis, density, rise),
+                                 fluxes);
+        momentum[axis] = stage.after_loss(momentum[axis], loss.momentum);
+        energy = stage.after_loss(energy, loss.energy);
       }
     });
     each_axis([&](auto axis) {
-      if (mass_fluxes[axis]) {
+      if (pulls[axis]) {
         site.set(stage.out, state::momentum + axis, momentum[axis]);
       }
     });
-    site.set(stage.out, state::energy, energy);
+    if (stage.has_energy) {
+      site.set(stage.out, state::energy, energy);
+    }
   }
 };
 
-/// Along the axes where it `pulls`, whose mass fluxes the term must have asked for.
+/// Along the axes where it `pulls`, for which the term must have called `ask_for_work_flux`.
 template <class Real, class Rises, class Weigh = PlainWeight>
 void add_potential_forces(const Workspace& work, const Stage<Real>& stage, Triple<bool> pulls,
                           const Rises& rises, const Weigh& weigh = {}) {
-  Triple<Values> mass_fluxes;
+  const simd::Lattice& lattice = work.geometry.lattice;
   for (int axis = 0; axis < 3; ++axis) {
-    mass_fluxes[axis] = pulls[axis] ? work.arrays.mass_fluxes[axis] : Values();
+    pulls[axis] = pulls[axis] && lattice.active(axis);
   }
-  for_each_site(
-      "lodestone::mhd::gravity", work.geometry.lattice, work.geometry.lattice.places(),
-      PotentialForces<Real, Rises, Weigh>{work.geometry, stage, mass_fluxes, rises, weigh});
+  for_each_site("lodestone::mhd::gravity", lattice, lattice.places(),
+                PotentialForces<Real, Rises, Weigh>{work.geometry, stage, pulls,
+                                                    work.arrays.mass_fluxes, rises, weigh});
 }
 
 /// Sets field 0 of `out` in the cells and in one layer of ghosts.

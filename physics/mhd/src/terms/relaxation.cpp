@@ -66,13 +66,15 @@ struct Relax {
     const Pack density = simd::lerp(flow.density, site(goals, state::density), share);
     const Triple<Pack> velocity =
         flow.velocity + share * (site.vector(goals, state::momentum) - flow.velocity);
-    // Gas that cools towards 0 keeps a heat that stands clear of the round-off of its energy.
-    const Pack other = 0.5 * (density * square_norm(velocity) + square_norm(flow.field));
-    const Pack heat = density * simd::lerp(flow.internal_energy * flow.volume,
-                                           site(goals, state::energy), share_of(heat_rate));
-    set(state::energy, flow_rate + heat_rate,
-        other + simd::max(heat,
-                          (simd::is_narrow<Real> ? 1e-5 : 1e-10) * (other + flow.internal_energy)));
+    if (layout.has_energy()) {
+      // Gas that cools towards 0 keeps a heat that stands clear of the round-off of its energy.
+      const Pack other = 0.5 * (density * square_norm(velocity) + square_norm(flow.field));
+      const Pack heat = density * simd::lerp(flow.internal_energy * flow.volume,
+                                             site(goals, state::energy), share_of(heat_rate));
+      set(state::energy, flow_rate + heat_rate,
+          other + simd::max(heat, (simd::is_narrow<Real> ? 1e-5 : 1e-10) *
+                                      (other + flow.internal_energy)));
+    }
     if (simd::any(flow_rate > 0)) {
       for (int field = layout.first_scalar(); field < layout.count(); ++field) {
         set(field, flow_rate, site(u, field) * (density * flow.volume));

@@ -43,8 +43,10 @@ struct ResetCell {
     for (int axis = 0; axis < 3; ++axis) {
       u(state::momentum + axis, at) = static_cast<Real>(gas.density * gas.velocity[axis]);
     }
-    u(state::energy, at) = static_cast<Real>(
-        heat + 0.5 * (gas.density * square_norm(gas.velocity) + square_norm(cell.gas.field)));
+    if (gas_law.layout.has_energy()) {
+      u(state::energy, at) = static_cast<Real>(
+          heat + 0.5 * (gas.density * square_norm(gas.velocity) + square_norm(cell.gas.field)));
+    }
     return metric.volume(at) * Vec3{gas.density - cell.gas.density, energy, 0};
   }
 

@@ -42,13 +42,14 @@ template <class Real>
 struct FindCurrents {
   MeshGeometry geometry;
   BasicFields<Real> u;
+  int faces;  ///< the position of the field in `u`
   CurrentFactors factors;
   Values currents;
 
   /// The part of the curl along `axis` that comes from the change of `component` along `across`.
   LODESTONE_INLINE Pack part(const Site& site, int axis, int component, int across) const {
-    const Pack upper = site(u, state::face_field + component);
-    const Pack lower = site(u, state::face_field + component, -geometry.lattice.step(across));
+    const Pack upper = site(u, faces + component);
+    const Pack lower = site(u, faces + component, -geometry.lattice.step(across));
     const Pack slope = (upper - lower) * geometry.per_length<Pack>(across, site.at(), edge(axis));
     const Metric& metric = geometry.metric;
     if (!metric.curved()) {
@@ -76,6 +77,7 @@ template <class Real>
 struct FindResistiveEmfs {
   MeshGeometry geometry;
   BasicFields<Real> u;
+  int faces;  ///< the position of the field in `u`
   DiffusionArrays arrays;
   ChosenWalls conductors;
 
@@ -90,9 +92,8 @@ struct FindResistiveEmfs {
   /// The part of the current that comes from the jump of `component` at the edge, along `across`.
   LODESTONE_INLINE Pack unresolved(const Site& site, int axis, int component, int across) const {
     const std::int64_t step = geometry.lattice.step(across);
-    const FaceValues<Pack> sides = either_side(Reconstruction::wenoz, [&](int n) {
-      return site(u, state::face_field + component, n * step);
-    });
+    const FaceValues<Pack> sides = either_side(
+        Reconstruction::wenoz, [&](int n) { return site(u, faces + component, n * step); });
     return (sides.upper - sides.lower) * geometry.per_length<Pack>(across, site.at(), edge(axis));
   }
 
@@ -106,7 +107,6 @@ struct FindResistiveEmfs {
     const Triple<Pack> current{site(arrays.currents, axis),
                                mean(site, arrays.currents, a, up, down_a),
                                mean(site, arrays.currents, b, up, down_b)};
-    constexpr int faces = state::face_field;
     const Triple<Pack> field{0.5 * (mean(site, u, faces + axis, down_a, down_b) +
                                     mean(site, u, faces + axis, down_a, down_b, up)),
                              0.5 * (site(u, faces + a) + site(u, faces + a, down_b)),
@@ -156,14 +156,15 @@ void DiffusionOperator::find_emfs(const BasicFields<Real>& u) const {
     return;
   }
   const MeshGeometry& geometry = work_->geometry;
+  const int faces = work_->settings.layout.face_field();
   const Range edges = geometry.places_of(geometry.lattice.places(), {1, 1, 1});
   const Index ghosts = Index{} - geometry.lattice.places(Place::cell, {1, 1, 1}).begin;
   for_each_site("lodestone::mhd::currents", geometry.lattice, edges.grown(ghosts),
-                FindCurrents<Real>{geometry, u, current_factors_, arrays_.currents});
+                FindCurrents<Real>{geometry, u, faces, current_factors_, arrays_.currents});
   // On the axis the bending, which is left out there, adds as much again.
   work_->boundaries.axis().join_edges(arrays_.currents, 2);
   for_each_site("lodestone::mhd::resistive_emfs", geometry.lattice, edges,
-                FindResistiveEmfs<Real>{geometry, u, arrays_, work_->arrays.conductors});
+                FindResistiveEmfs<Real>{geometry, u, faces, arrays_, work_->arrays.conductors});
 }
 
 template void DiffusionOperator::find_emfs(const BasicFields<float>&) const;

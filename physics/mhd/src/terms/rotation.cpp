@@ -124,10 +124,11 @@ class Rotation final : public Term<Real> {
         tidal_rises_{work.geometry.metric, frame_.tide()},
         tide_pulls_(frame_.shear != 0 && work.geometry.lattice.active(0)),
         fall_rate_(work, tidal_rises_) {
-    const Mesh& mesh = work.settings.mesh;
-    const int crossed_axes = frame_.rotation != 0 && mesh.curved() ? 3 : int{tide_pulls_};
-    for (int axis = 0; axis < crossed_axes; ++axis) {
+    for (int axis = 0; axis < 3 && frame_.rotation != 0 && work.settings.mesh.curved(); ++axis) {
       work.ask_for_mass_flux(axis);
+    }
+    if (tide_pulls_) {
+      work.ask_for_work_flux(0);
     }
   }
 

@@ -85,7 +85,7 @@ class SelfGravity final : public Term<Real> {
  public:
   explicit SelfGravity(Workspace& work) : work_(&work), poisson_(work) {
     for (int axis = 0; axis < 3; ++axis) {
-      work.ask_for_mass_flux(axis);
+      work.ask_for_work_flux(axis);
     }
   }
 

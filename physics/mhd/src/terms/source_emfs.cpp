@@ -55,7 +55,7 @@ void add_field_work(const MeshGeometry& geometry, const Stage<Real>& stage, Valu
   const Metric metric = geometry.metric;
   for_each(
       "lodestone::mhd::source_work", lattice.places(), KOKKOS_LAMBDA(Index at) {
-        const Vec3 field = centre_field(stage.in, stage.in.offset(at));
+        const Vec3 field = centre_field(stage.in, stage.in.offset(at), Layout{});
         double loss = 0;
         for (int axis = 0; axis < 3; ++axis) {
           for (int side = 0; side < 2; ++side) {
@@ -100,9 +100,10 @@ class SourceEmfs final : public Term<Real> {
                   MeanOnEdges{geometry, work_->arrays.conductors, in_cells_, on_edges_});
     work_->boundaries.join_edges(on_edges_, stage.time);
     work_->levels.match_edges(on_edges_);
-    add_field_work(geometry, stage, on_edges_);
-    transport_field(geometry,
-                    Stage<Real>{stage.out, stage.out, stage.out, 1, stage.span(), stage.time},
+    if (stage.has_energy) {
+      add_field_work(geometry, stage, on_edges_);
+    }
+    transport_field(geometry, stage_in_place(work_->settings.layout, stage.out, stage.span()),
                     on_edges_);
   }
 

@@ -64,7 +64,8 @@ struct AddSources {
     // Most sources change few fields, and the others need not pass through memory.
     LODESTONE_UNROLL
     for (int field = 0; field < gas_fields; ++field) {
-      if (const Number rate = simd::load_pack(rates[field].data()); simd::any(rate != 0)) {
+      if (const Number rate = simd::load_pack(rates[field].data());
+          stage.stores(field) && simd::any(rate != 0)) {
         site.add(stage.out, field, span * rate);
       }
     }

@@ -144,11 +144,12 @@ class SuperSteps final : public Term<double> {
 
   void add_euler_step(const Fields& in, const Fields& out, double dt, double time) const {
     diffusion_.find_emfs(in);
-    diffusion_.add_fluxes(Stage<double>{in, in, out, 1, dt, time});
+    diffusion_.add_fluxes(
+        Stage<double>{work_->settings.layout.has_energy(), in, in, out, 1, dt, time});
     if (const Values emfs = diffusion_.arrays().emfs) {
       work_->boundaries.join_edges(emfs, time);
       work_->levels.match_edges(emfs);
-      transport_field(work_->geometry, Stage<double>{out, out, out, 1, dt, time}, emfs);
+      transport_field(work_->geometry, stage_in_place(work_->settings.layout, out, dt), emfs);
     }
     work_->boundaries.axis().set_faces(out);
   }

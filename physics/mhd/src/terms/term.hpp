@@ -57,6 +57,8 @@ class Term {
   virtual double step_rate(const State& /*u*/, double /*time*/, Values /*each_cell*/) const {
     return 0;
   }
+  /// Whether that rate adds the term's to the waves' own, with their check of the cells.
+  virtual bool rate_includes_waves() const { return false; }
   /// For a term with a `step_rate`: the subject of "... limits the step".
   virtual const char* name() const { return ""; }
 

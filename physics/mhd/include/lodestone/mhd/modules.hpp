@@ -126,6 +126,10 @@ class Diffusivity {
   /// A length squared over a time. For conduction, the heat flux over the gradient of
   /// pressure / density. Only the Hall term's may be negative.
   KOKKOS_FUNCTION virtual double value(const Cell& cell) const = 0;
+
+  /// On the host: true if the value depends only on the position, or on the sound speed of an
+  /// isothermal gas too. Each cell is then asked once.
+  virtual bool is_steady() const { return false; }
 };
 
 /// A device module, called for each ghost cell in each stage. The normal field on the boundary

@@ -19,7 +19,8 @@ struct Conserved {
   double energy = 0;
 };
 
-/// Positions in `Domain::state()`. Add an axis to `momentum` and `face_field`.
+/// Positions in `Domain::state()`. Add an axis to `momentum` and `face_field`. An isothermal gas
+/// has no energy, and its later fields lie one place sooner.
 namespace state {
 inline constexpr int density = 0;
 inline constexpr int momentum = 1;

@@ -7,9 +7,12 @@ namespace lodestone::mhd::detail {
 
 /// Primitive values are stored like the state: velocity for momentum, pressure for energy, and
 /// concentrations for the densities of scalars.
-KOKKOS_INLINE_FUNCTION void store_gas(const Fields& primitives, Index at, const Primitive& gas) {
+KOKKOS_INLINE_FUNCTION void store_gas(const Fields& primitives, const Layout& layout, Index at,
+                                      const Primitive& gas) {
   primitives(state::density, at) = gas.density;
-  primitives(state::energy, at) = gas.pressure;
+  if (layout.has_energy()) {
+    primitives(state::energy, at) = gas.pressure;
+  }
   for (int axis = 0; axis < 3; ++axis) {
     primitives(state::momentum + axis, at) = gas.velocity[axis];
   }
@@ -138,9 +141,9 @@ struct SampleGas : Sampling {
   }
 
   KOKKOS_FUNCTION void operator()(Index at) const {
-    store_gas(primitives, at, gas(centres(at)));
+    store_gas(primitives, layout, at, gas(centres(at)));
     for (int axis = 0; axis < 3 && layout.magnetic; ++axis) {
-      primitives(state::face_field + axis, at) = face_mean(axis, at);
+      primitives(layout.face_field() + axis, at) = face_mean(axis, at);
     }
   }
 };
@@ -199,7 +202,7 @@ struct AddCurl : Sampling {
       return sum / parts;
     };
     for (int axis = 0; axis < 3 && layout.magnetic; ++axis) {
-      primitives(state::face_field + axis, at) += curl_on_face<double>(metric, at, axis, on_edge);
+      primitives(layout.face_field() + axis, at) += curl_on_face<double>(metric, at, axis, on_edge);
     }
   }
 };
