@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from disc_support import disc
 from verify_support import FIFTH, HYDRO, centres, record, start_from
 
 # The pressure inside, the field and the end time (Balsara and Spicer 1999).
@@ -178,3 +179,12 @@ def test_an_atmosphere_that_the_mesh_does_not_resolve_is_doubted(run, cells, war
         "problem={name='atmosphere',temperature=0.05}", f"mesh.cells=[4,{cells},1]", "time.end=0.1"
     )
     assert ("a scale height thick" in result.log.splitlines()[-1]) == warns
+
+
+@pytest.mark.parametrize("rotation", [0, 1])
+@pytest.mark.parametrize(("aspect_ratio", "warns"), [(0.009, True), (0.0105, False)])
+def test_a_disc_that_the_mesh_does_not_resolve_is_doubted(run, aspect_ratio, warns, rotation):
+    """Each cell is ln(4)/24 of its radius wide, which is six times 0.0096."""
+    cold = f"eos.locally_isothermal.aspect_ratio={aspect_ratio}"
+    result = run(*disc((24, 1, 1)), cold, f"frame.rotation={rotation}", "time.end=0.1")
+    assert ("six scale heights wide" in result.log.splitlines()[-1]) == warns

@@ -12,6 +12,7 @@ from support import ROOT, Run, contents
 CASES = {
     "mhd": ["problem.name=orszag_tang_3d", "mesh.cells=[6,4,3]", "mhd.scalars=1"],
     "mhd-ring": ["problem.name=disc", "mesh.cells=[8,4,1]"],
+    "mhd-isothermal": ["problem.name=orszag_tang_3d", "mesh.cells=[6,4,3]", "mhd.eos=isothermal"],
     "solar": ["mesh.cells=[4,4,24]", "mesh.upper=[1e8,1e8,2.16e8]"],
     "seismic": [
         *SMALL_QUAKE,

@@ -42,6 +42,26 @@ double count_steep_cells(const Settings& settings, const Domain& domain) {
   return domain.communicator().reduce(own, Reduction::sum);
 }
 
+/// The mass that orbits in cells over six scale heights wide. Its epicycles wind up to the scale
+/// of the cells, where no sound wave smooths them.
+double mass_in_wide_rings(const Settings& settings, const Domain& domain) {
+  const int azimuth = azimuth_axis(settings.mesh.geometry);
+  const double spin = settings.gravity.spin;
+  const GasLaw gas_law = settings.gas_law();
+  const Metric metric = domain.metric();
+  const Fields u = domain.state();
+  const double own = sum_over(
+      "lodestone::mhd::wide_rings", domain.block().interior(), KOKKOS_LAMBDA(Index at) {
+        const Flow<double> flow = gas_law.flow(u, at);
+        const double pressure = gas_law.pressure(flow) + 0.5 * square_norm(flow.field);
+        const double turning = spin + flow.velocity[azimuth] / metric.scale(azimuth, at);
+        const double speed_across = turning / metric.per_length(0, at);
+        const bool is_wide = flow.density * speed_across * speed_across > 6 * 6 * pressure;
+        return is_wide ? flow.density * metric.volume(at) : 0.0;
+      });
+  return domain.communicator().reduce(own, Reduction::sum);
+}
+
 /// The cells where the round-off of a 32-bit total energy, which adds up at random over `stages`,
 /// has reached a hundredth of the internal energy.
 double count_rounded_cells(const Settings& settings, const Domain& domain, double stages) {
@@ -87,7 +107,14 @@ std::vector<std::string> find_doubts(const Settings& settings, const Domain& dom
         "{} of the cells are about a scale height thick or more, which lets waves grow; refine the "
         "mesh along gravity");
   }
-  if (settings.single_precision && settings.layout.isothermal == 0) {
+  const auto totals = totals_over_ranks(settings, domain);
+  if (!settings.gravity.potentials.empty() && settings.mesh.curved() && settings.mesh.active(0) &&
+      steps > 0) {
+    note(mass_in_wide_rings(settings, domain), totals.at("mass"), large_share_of_cells,
+         "{} of the mass orbits in cells over six scale heights wide, which lets rings of noise "
+         "grow; refine the mesh along the radius");
+  }
+  if (settings.single_precision && settings.layout.has_energy()) {
     note(count_rounded_cells(settings, domain, stages), domain.cell_count(), large_share_of_cells,
          "{} of the cells are too cold for 32 bits, whose round-off spoils their pressure; set "
          "mhd.precision = 64");
@@ -95,7 +122,6 @@ std::vector<std::string> find_doubts(const Settings& settings, const Domain& dom
   if (now.amounts.at(floor_mass) == 0 && now.amounts.at(floor_energy) == 0) {
     return doubts;
   }
-  const auto totals = totals_over_ranks(settings, domain);
   note(now.amounts.at(floor_mass), totals.at("mass"), large_share_of_total,
        "floors have added {} of the final mass; " + remedy);
   note(now.amounts.at(floor_energy), totals.at("total_energy") - totals.at("magnetic_energy"),

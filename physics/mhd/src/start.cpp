@@ -65,7 +65,10 @@ void check_range(const Settings& settings, const Section* problem, const Domain&
         const double pressure = isothermal > 0 ? isothermal * density : w(state::energy, at);
         return simd::max(1 / simd::min(density, pressure), simd::max(density, pressure));
       });
-  refuse_if_found(problem, domain, furthest, 1e8, "density or pressure is not within 1e-8 to 1e8",
+  const std::string values = isothermal > 0
+                                 ? "density, or that times the square of the sound speed,"
+                                 : "density or pressure";
+  refuse_if_found(problem, domain, furthest, 1e8, values + " is not within 1e-8 to 1e8",
                   "choose other units, or set mhd.precision = 64");
 }
 
