@@ -48,7 +48,7 @@ LODESTONE_INLINE void prefetch(const void* address) { __builtin_prefetch(address
 /// Prefetches further along a row, since the processor cannot follow dozens of streams by itself.
 LODESTONE_INLINE void fetch_ahead(const void* address) {
   constexpr int bytes = 512;
-  prefetch(static_cast<const char*>(address) + bytes);
+  __builtin_prefetch(static_cast<const char*>(address) + bytes, 0, 3);  // into the nearest cache
 }
 
 }  // namespace simd

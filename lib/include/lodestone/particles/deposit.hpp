@@ -15,6 +15,10 @@ class ExactTerms {
       : offset_(bound > 0 && bound < 1e300 ? std::ldexp(1.5, std::ilogb(bound) + 5) : 0) {}
 
   constexpr double operator()(double term) const { return (term + offset_) - offset_; }
+  /// The same for a product, which every kernel then rounds alike.
+  LODESTONE_INLINE double operator()(double one, double other) const {
+    return simd::mul_add(one, other, offset_) - offset_;
+  }
 
   /// Rounded terms are whole multiples of this.
   constexpr double unit() const { return offset_ / 1.5 * 0x1p-52; }
@@ -23,9 +27,9 @@ class ExactTerms {
     return simd::abs(term) <
            offset_ * (static_cast<double>(std::int64_t{1} << bits) * (0x1p-52 / 1.5));
   }
-  /// The units in a rounded term that fits in 50 bits.
-  LODESTONE_INLINE std::int64_t in_units(double term) const {
-    return bits_of(term + offset_) - bits_of(offset_);
+  /// The units in a rounded product that fits in 50 bits.
+  LODESTONE_INLINE std::int64_t in_units(double one, double other) const {
+    return bits_of(simd::mul_add(one, other, offset_)) - bits_of(offset_);
   }
 
  private:
@@ -52,17 +56,19 @@ struct DepositWindow {
 
   Index first;
   Index extent;  ///< 0 for no window
+  Index rim;     ///< the layers that a cloud covers round its own cell
   int* sums;
 
   /// Round the brick of `cell`, and as long along x as there is room for.
   LODESTONE_INLINE static DepositWindow round(Index cell, const simd::Lattice& lattice, int* sums) {
     constexpr Index brick = particle_brick;
-    const Index rim{0, lattice.active(1) ? 1 : 0, lattice.active(2) ? 1 : 0};
+    const Index rim{1, lattice.active(1) ? 1 : 0, lattice.active(2) ? 1 : 0};
     const int rows = 1 + rim.y * (brick.y + 1);
     const int planes = 1 + rim.z * (brick.z + 1);
     const int length = cells / (rows * planes);
     const Index corner = cell - Index{cell.x % brick.x, cell.y % brick.y, cell.z % brick.z};
-    return {corner - rim - along(0, (length - brick.x) / 2), {length, rows, planes}, sums};
+    return {
+        corner - Index{(length - brick.x) / 2, rim.y, rim.z}, {length, rows, planes}, rim, sums};
   }
 
   /// `place` counts from `first`.
@@ -104,26 +110,41 @@ class Deposit {
     detail::DepositWindow window;
 
     /// Once for each particle. `amounts(side)` gives its amounts as the cells on that side of a
-    /// shearing end see them; Cloud::each_cell explains `side`.
+    /// shearing end see them; Cloud::each_slid_cell explains `side`.
     template <class Give>
     LODESTONE_INLINE void add(const Cloud& cloud, const Give& amounts) const {
       const Amounts usual = amounts(0);
+      if (suits_window(cloud, usual)) {
+        deposit.each_used([&](int n) { add_to_window(cloud, n, usual[n]); });
+        return;
+      }
+      cloud.each_slid_cell(grid, deposit.slid_share_, [&](Index step, double row_weight, int side) {
+        const Amounts seen = amounts(side);
+        deposit.each_used([&](int n) {
+          deposit.add_term(n, cloud.offset(step),
+                           deposit.exact_[n](row_weight, cloud.column_weight(step.x) * seen[n]));
+        });
+      });
+    }
+
+    LODESTONE_INLINE bool suits_window(const Cloud& cloud, const Amounts& amounts) const {
       const Index own = cloud.place().cell - window.first;
-      bool fits = own.block == 0;
+      bool suits = own.block == 0 && window.holds(own - window.rim) &&
+                   window.holds(own + window.rim) && !cloud.crosses_shearing_end(grid);
       deposit.each_used(
-          [&](int n) { fits = fits && deposit.exact_[n].fits(usual[n], window.term_bits); });
-      cloud.each_cell(grid, deposit.slid_share_, [&](Index step, double weight, int side) {
-        if (fits && side == 0 && window.holds(own + step)) {
-          const int slot = window.slot_of(own + step);
-          deposit.each_used([&](int n) {
-            window.add(n, slot, deposit.exact_[n].in_units(deposit.share_of(usual[n], weight)));
-          });
-        } else {
-          const Amounts seen = amounts(side);
-          deposit.each_used([&](int n) {
-            deposit.add_term(n, cloud.offset(step),
-                             deposit.exact_[n](deposit.share_of(seen[n], weight)));
-          });
+          [&](int n) { suits = suits && deposit.exact_[n].fits(amounts[n], window.term_bits); });
+      return suits;
+    }
+
+    /// Along a collapsed x the outer columns add zeros.
+    LODESTONE_INLINE void add_to_window(const Cloud& cloud, int field, double amount) const {
+      const Index own = cloud.place().cell - window.first;
+      cloud.each_row([&](Index step, double row_weight) {
+        const int middle = window.slot_of(own + step);
+        LODESTONE_UNROLL
+        for (int dx = -1; dx <= 1; ++dx) {
+          window.add(field, middle + dx,
+                     deposit.exact_[field].in_units(row_weight, cloud.column_weight(dx) * amount));
         }
       });
     }
@@ -166,11 +187,6 @@ class Deposit {
         visit(n);
       }
     }
-  }
-
-  /// Rounded by itself, so that no compiler joins it to the next sum on one path and not the other.
-  LODESTONE_INLINE static double share_of(double amount, double weight) {
-    return simd::mul_add(weight, amount, 0.0);
   }
 
   LODESTONE_INLINE void add_term(int field, std::int64_t offset, double term) const {

@@ -137,8 +137,9 @@ template <class Real, class Method, class Row>
 LODESTONE_INLINE FaceValues<Variables<Real>> reconstruct_cell(const Method& method,
                                                               const Row& row) {
   FaceValues<Variables<Real>> faces{};
-  const auto reconstruct_by = [&](auto kind) {
-    each_variable(method, [&](int n) {
+  // Left to itself, g++ calls these for each variable, and passes the faces through memory.
+  const auto reconstruct_by = [&](auto kind) __attribute__((always_inline)) {
+    each_variable(method, [&](int n) __attribute__((always_inline)) {
       const FaceValues<Real> values = reconstruct(kind, [&](int cells) { return row(n, cells); });
       const bool guarded = variable::must_be_positive(n);
       faces.lower[n] = guarded ? (values.lower > 0 ? values.lower : row(n, 0)) : values.lower;

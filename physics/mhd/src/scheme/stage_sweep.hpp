@@ -139,6 +139,7 @@ class StageSweep {
       return;
     }
     tile.each_at_least(tile.sites(z), [&](const auto& site) {
+      fetch_along_row(site);
       cells().reconstruct_column(site, cells().convert_above(site, newest(site), Cells::radius));
     });
     if (z >= tile.cells().begin.z) {
@@ -227,15 +228,33 @@ class StageSweep {
     }
   }
 
+  /// The phase that reads a new plane is too long for a CPU to see its next loads by itself.
+  template <class Place>
+  LODESTONE_INLINE void fetch_along_row(const Place& site) const {
+    each_fetched_field([&](int field, int planes_up) {
+      simd::fetch_ahead(task_.stage.in.data(field) +
+                        (site.offset() + planes_up * task_.stage.in.stride(2)));
+    });
+  }
+
+  /// Calls `visit(field, planes_up)`, with the highest plane of that field which a site reads.
+  template <class Visit>
+  LODESTONE_INLINE static void each_fetched_field(const Visit& visit) {
+    each_from<0, Scratch::has_field ? 8 : Scratch::moved>([&](int field) {
+      if (Method::moves_energy || field != state::energy) {
+        visit(field, Cells::radius + (field == state::face_field + 2 ? 1 : 0));
+      }
+    });
+  }
+
   /// While a site solves across one axis, it fetches a third of what the next plane will touch.
   template <int Axis, class Place>
   LODESTONE_INLINE void prefetch(const Place& site) const {
     const SweptStage<Real>& stage = task_.stage;
     const std::int64_t plane = stage.in.stride(2);
-    each_from<0, Scratch::has_field ? 8 : gas_fields>([&](int field) {
-      if (field % 3 == Axis && (Method::moves_energy || field != state::energy)) {
-        const int planes_up = Cells::radius + (field == state::face_field + 2 ? 2 : 1);
-        simd::prefetch(stage.in.data(field) + (site.offset() + planes_up * plane));
+    each_fetched_field([&](int field, int planes_up) {
+      if (field % 3 == Axis) {
+        simd::prefetch(stage.in.data(field) + (site.offset() + (planes_up + 1) * plane));
         simd::prefetch(stage.start.data(field) +
                        (site.offset() + (field < gas_fields ? plane : 0)));
         if constexpr (!on_gpu) {  // which reads a line before it writes to it
