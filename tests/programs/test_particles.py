@@ -160,6 +160,16 @@ def test_grains_drift_inwards_at_their_terminal_speed(run, stokes, more):
     assert np.allclose((last["x"] - middle["x"]) / 6, exact, rtol=0.03)
 
 
+def test_small_grains_drift_rightly_all_over_a_logarithmic_disc(run):
+    mesh = "mesh={cells=[128,8,1],lower=[0.4,0,-0.5],upper=[2.5,'2*pi',0.5],stretch.x=6.25}"
+    grains = "particles.grains={module='dust',stokes_number=0.005,feedback=false}"
+    gas = ["problem.name=disc", "mhd={magnetic=false,eos='locally_isothermal'}"]
+    result = run(*gas, mesh, grains, "time.end=4", "output.interval=2")
+    middle, last = particles(result, index=1), particles(result)
+    exact = -2 * 0.0025 * 0.005 / np.sqrt(last["x"])
+    assert np.allclose((last["x"] - middle["x"]) / 2, exact, rtol=0.01, atol=0)
+
+
 def test_free_grains_keep_an_inclined_eccentric_orbit(run):
     sphere = (
         "mesh={geometry='spherical',cells=[8,8,16],lower=[0.5,1.2,0],upper=[2,'pi - 1.2','2*pi']}"
