@@ -214,7 +214,7 @@ def make_parser() -> argparse.ArgumentParser:
     modelling.add_argument("file", type=Path)
     modelling.add_argument("--bandwidth", type=positive, default=12.5, help="GB/s a device (12.5)")
     modelling.add_argument("--latency", type=positive, default=5, help="microseconds (5)")
-    modelling.add_argument("--rim", type=positive, default=4, help="layers redone at a cut (4)")
+    modelling.add_argument("--rim", type=positive, default=12, help="layers lost at a cut (12)")
     modelling.set_defaults(command=model)
     return parser
 
