@@ -7,20 +7,9 @@
 
 #include "lodestone/backend.hpp"
 #include "lodestone/range.hpp"
+#include "lodestone/upload.hpp"
 
 namespace lodestone {
-
-/// A copy of `values` that kernels can read.
-template <class T>
-Kokkos::View<T*> copy_to_device(const std::string& label, const std::vector<T>& values) {
-  const Kokkos::View<T*> result(Kokkos::view_alloc(label, Kokkos::WithoutInitializing),
-                                values.size());
-  if (!values.empty()) {
-    Kokkos::deep_copy(result,
-                      Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
-  }
-  return result;
-}
 
 namespace detail {
 
@@ -85,8 +74,7 @@ class BoxList {
   template <class Body>
   void for_each(const char* label, const Body& body) const {
     if (boxes_.size() > 0) {
-      Kokkos::parallel_for(label, flat_policy(teams_.threads()),
-                           detail::ForBoxes<Body>{boxes_.data(), teams_, body});
+      detail::launch(label, teams_.threads(), detail::ForBoxes<Body>{boxes_.data(), teams_, body});
     }
   }
 

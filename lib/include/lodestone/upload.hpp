@@ -9,8 +9,11 @@ namespace lodestone {
 /// Copies values from the host into device memory of the same size.
 template <class T>
 void upload(const std::vector<T>& values, const Kokkos::View<T*>& device) {
-  Kokkos::deep_copy(device, Kokkos::View<const T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>(
-                                values.data(), values.size()));
+  // As bytes, so that Kokkos's copy is compiled once for all types.
+  using To = Kokkos::View<char*, Kokkos::MemoryUnmanaged>;
+  using From = Kokkos::View<const char*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+  Kokkos::deep_copy(To(reinterpret_cast<char*>(device.data()), device.size() * sizeof(T)),
+                    From(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)));
 }
 
 /// A new copy of them in device memory.

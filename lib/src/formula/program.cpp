@@ -30,7 +30,7 @@ FormulaProgram::FormulaProgram(const Input& input, const std::vector<Formula>& f
     return detail::Instruction{.variable = static_cast<std::int16_t>(variable)};
   });
   code.insert(code.end(), assembly.code.begin(), assembly.code.end());
-  code_ = copy_to_device("lodestone::formula::code", code);
+  code_ = upload("lodestone::formula::code", code);
   std::ranges::copy(assembly.variables, variables_.begin());
   variable_count_ = static_cast<int>(assembly.variables.size());
   given_ = assembly.given;

@@ -12,8 +12,8 @@ namespace {
 /// Copies the rows from `first_rows` on into each block's tables, where the axes lie side by side.
 void deal_rows(const std::vector<double>& rows, const std::vector<Index>& first_rows, Index extent,
                int count, const Kokkos::View<double*>& tables) {
-  const auto values = copy_to_device("lodestone::axis_tables::rows", rows);
-  const auto firsts = copy_to_device("lodestone::axis_tables::rows", first_rows);
+  const auto values = upload("lodestone::axis_tables::rows", rows);
+  const auto firsts = upload("lodestone::axis_tables::rows", first_rows);
   const int size = extent.x + extent.y + extent.z;
   for_each(
       "lodestone::axis_tables", {{}, {size, count, static_cast<int>(first_rows.size())}},

@@ -258,7 +258,7 @@ class BlockExchange {
  private:
   struct Route {
     explicit Route(const TransferRoute& route)
-        : transfers(copy_to_device("lodestone::blocks::transfers", route.transfers)),
+        : transfers(upload("lodestone::blocks::transfers", route.transfers)),
           teams(route.transfers.size(), route.largest, 8) {}
 
     Kokkos::View<Transfer*> transfers;
@@ -268,8 +268,8 @@ class BlockExchange {
   template <Leg Way, class Access, class Pointer>
   void move(const char* label, const Route& route, const Access& access, Pointer message) const {
     if (route.transfers.size() > 0) {
-      Kokkos::parallel_for(
-          label, flat_policy(route.teams.threads()),
+      launch(
+          label, route.teams.threads(),
           MoveValues<Way, Access>{route.transfers.data(), route.teams, sources_, access, message});
     }
   }

@@ -63,7 +63,7 @@ BlockMesh::BlockMesh(const Mesh& mesh, Tree tree, int ghosts, const std::vector<
       communicator_(std::move(communicator)),
       stages_through_host_(stages_through_host),
       block_(block_of_tree(mesh, tree_, ghosts, here())),
-      traits_(copy_to_device("lodestone::blocks::traits", level_traits(saved))) {
+      traits_(upload("lodestone::blocks::traits", level_traits(saved))) {
   for (int level = 0; level <= tree_.finest_level(); ++level) {
     meshes_.push_back(mesh.refined(level));
   }
@@ -112,8 +112,7 @@ void BlockMesh::find_walls() {
       Range cells = block_.with_ghosts();
       cells.end.block = static_cast<int>(touching.size()) - 1;
       cells.listed_blocks =
-          blocks_at_walls_.emplace_back(copy_to_device("lodestone::blocks::at_wall", touching))
-              .data();
+          blocks_at_walls_.emplace_back(upload("lodestone::blocks::at_wall", touching)).data();
       walls_.push_back(wall_at(mesh(0), axis, side, face, cells));
     }
   }

@@ -12,8 +12,7 @@ detail::BoxTeams::BoxTeams(std::size_t boxes, std::int64_t largest, int each)
   }
 }
 
-BoxList::BoxList(const std::vector<Range>& boxes)
-    : boxes_(copy_to_device("lodestone::boxes", boxes)) {
+BoxList::BoxList(const std::vector<Range>& boxes) : boxes_(upload("lodestone::boxes", boxes)) {
   if (!boxes.empty()) {
     teams_ = {boxes.size(), std::ranges::max(boxes, {}, &Range::size).size(), 1};
   }

@@ -16,16 +16,15 @@ void for_each_value(const char* label, std::size_t size, int fields, const Copy&
   const auto count = static_cast<std::int64_t>(size);
   if (!on_gpu) {
     for (int field = 0; field < fields; ++field) {
-      Kokkos::parallel_for(
-          label, flat_policy(count), KOKKOS_LAMBDA(std::int64_t n) { copy(n, field); });
+      launch(label, count, KOKKOS_LAMBDA(std::int64_t n) { copy(n, field); });
     }
   } else if (count < ExecutionSpace().concurrency()) {
-    Kokkos::parallel_for(
-        label, flat_policy(count * fields),
+    launch(
+        label, count * fields,
         KOKKOS_LAMBDA(std::int64_t n) { copy(n % count, static_cast<int>(n / count)); });
   } else {
-    Kokkos::parallel_for(
-        label, flat_policy(count), KOKKOS_LAMBDA(std::int64_t n) {
+    launch(
+        label, count, KOKKOS_LAMBDA(std::int64_t n) {
           for (int field = 0; field < fields; ++field) {
             copy(n, field);
           }
@@ -48,8 +47,8 @@ template <class Copy>
 void for_each_in_message(const char* label, std::size_t size, int fields, const Copy& copy) {
   const int batch = on_gpu ? 1 : fields;
   const Index shape{fields / batch, static_cast<int>(size), 1};
-  Kokkos::parallel_for(
-      label, flat_policy(Range{{}, shape}.size()), KOKKOS_LAMBDA(std::int64_t item) {
+  launch(
+      label, Range{{}, shape}.size(), KOKKOS_LAMBDA(std::int64_t item) {
         const Index first = on_gpu ? unflatten(item, shape) : Index{0, static_cast<int>(item), 0};
         for (int field = first.x; field < first.x + batch; ++field) {
           copy(std::int64_t{first.y}, field);
@@ -83,10 +82,10 @@ HaloExchange::HaloExchange(const HaloPlan& plan, Communicator communicator, int 
                            bool stages_through_host)
     : mailbox_(plan.send.messages, plan.receive.messages, std::move(communicator),
                stages_through_host),
-      sent_(copy_to_device("lodestone::halo::offsets", plan.send.offsets)),
-      received_(copy_to_device("lodestone::halo::offsets", plan.receive.offsets)),
-      wrap_from_(copy_to_device("lodestone::halo::offsets", plan.wrap_from)),
-      wrap_to_(copy_to_device("lodestone::halo::offsets", plan.wrap_to)) {
+      sent_(upload("lodestone::halo::offsets", plan.send.offsets)),
+      received_(upload("lodestone::halo::offsets", plan.receive.offsets)),
+      wrap_from_(upload("lodestone::halo::offsets", plan.wrap_from)),
+      wrap_to_(upload("lodestone::halo::offsets", plan.wrap_to)) {
   reserve(most_fields);
 }
 

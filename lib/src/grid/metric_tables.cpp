@@ -83,7 +83,7 @@ MetricTables::MetricTables(const Domain& domain)
               [](const Mesh& mesh, int axis, int index, std::span<double> values) {
                 std::ranges::copy(MetricRow(mesh, axis, index).values(), values.begin());
               }),
-      placements_(copy_to_device("lodestone::metric::placements", domain.placements())),
+      placements_(upload("lodestone::metric::placements", domain.placements())),
       metric_(domain.mesh().geometry, {tables_.origin(0), tables_.origin(1), tables_.origin(2)},
               tables_.table_size(), placements_.data()) {}
 

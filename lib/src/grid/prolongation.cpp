@@ -255,7 +255,7 @@ std::vector<LevelTraits> level_traits(const std::vector<FieldInfo>& fields) {
 
 Prolongation::Prolongation(const ProlongationPlan& plan, const Tree& tree)
     : coarse_cells_(plan.coarse_cells),
-      interpolated_(copy_to_device("lodestone::blocks::interpolated", plan.interpolated)),
+      interpolated_(upload("lodestone::blocks::interpolated", plan.interpolated)),
       active_(tree.active()),
       half_(halved(tree.block_cells() + Index{1, 1, 1})) {}
 

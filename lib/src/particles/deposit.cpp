@@ -143,8 +143,7 @@ void return_ghost_deposits(const ParticleGrid& grid, const Domain& domain, simd:
     Kokkos::deep_copy(filled, rows);
     const std::vector<double> sent = copy_to_host(outbox.data(), width * filled);
     const auto owner = [&](std::size_t row) { return static_cast<int>(sent[row * width]); };
-    add_rows(add,
-             copy_to_device(deposit_label, send_rows(sent, static_cast<int>(width), owner, ranks)));
+    add_rows(add, upload(deposit_label, send_rows(sent, static_cast<int>(width), owner, ranks)));
   }
 }
 

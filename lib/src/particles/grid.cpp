@@ -31,7 +31,7 @@ ParticleGrid::ParticleGrid(const Domain& domain, const ParticleEnds& ends)
   for (const std::vector<double>& own : mesh.faces) {
     faces.insert(faces.end(), own.begin(), own.end());
   }
-  faces_ = copy_to_device("lodestone::particles::faces", faces);
+  faces_ = upload("lodestone::particles::faces", faces);
   const double* next = faces_.data();
   for (int axis = 0; axis < 3; ++axis) {
     axes_.at(axis) = {mesh.lower[axis],
@@ -83,9 +83,9 @@ void ParticleGrid::index_blocks(const Domain& domain) {
     }
     nodes[node] = leaf++;
   }
-  roots_ = copy_to_device("lodestone::particles::roots", roots);
-  nodes_ = copy_to_device("lodestone::particles::nodes", nodes);
-  blocks_ = copy_to_device("lodestone::particles::blocks", blocks);
+  roots_ = upload("lodestone::particles::roots", roots);
+  nodes_ = upload("lodestone::particles::nodes", nodes);
+  blocks_ = upload("lodestone::particles::blocks", blocks);
   for (int axis = 0; axis < 3; ++axis) {
     axes_.at(axis).roots = roots_.data() + first_root[axis];
   }

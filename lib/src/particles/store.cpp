@@ -193,7 +193,7 @@ void Particles::remove_listed(int count) {
     }
     moves.insert(moves.end(), {*hole, last--});
   }
-  detail::fill_holes(copy_to_device("lodestone::particles::moves", moves), view());
+  detail::fill_holes(upload("lodestone::particles::moves", moves), view());
   Kokkos::fence();
 }
 
@@ -260,7 +260,7 @@ void Particles::append_rows(const std::vector<double>& rows) {
   const int first = size_;
   const std::int64_t count = std::ssize(rows) / info_.columns();
   resize(first + count);
-  const auto packed = copy_to_device("lodestone::particles::rows", rows);
+  const auto packed = upload("lodestone::particles::rows", rows);
   detail::unpack_rows(packed.data(), static_cast<int>(count), view(), first);
   Kokkos::fence();
 }

@@ -17,7 +17,7 @@ SourceList list_on_device(const ModuleList<Source>& sources, const Chosen& is_ch
       kept.push_back(source.device());
     }
   }
-  return copy_to_device("lodestone::mhd::sources", kept);
+  return upload("lodestone::mhd::sources", kept);
 }
 
 }  // namespace lodestone::mhd::detail
