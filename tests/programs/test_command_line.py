@@ -23,7 +23,7 @@ REFUSALS = [
     (["problem.name=blsat"], "did you mean blast?"),
     (["mesh.cells=[64,64]"], "three values"),
     (["mesh.boundary=[outflow,outflow]"], "one entry per axis"),
-    (["mesh.cells=[2,1,1]"], "at least 3"),
+    (["mesh.cells=[2,1,1]", "mhd.reconstruction=wenoz"], "at least 3"),
     (["problem.left.density=1"], "problem.left.pressure: required"),
     (
         [

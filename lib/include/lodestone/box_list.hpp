@@ -74,7 +74,8 @@ class BoxList {
   template <class Body>
   void for_each(const char* label, const Body& body) const {
     if (boxes_.size() > 0) {
-      detail::launch(label, teams_.threads(), detail::ForBoxes<Body>{boxes_.data(), teams_, body});
+      Kokkos::parallel_for(label, flat_policy(teams_.threads()),
+                           detail::ForBoxes<Body>{boxes_.data(), teams_, body});
     }
   }
 

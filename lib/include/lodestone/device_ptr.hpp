@@ -32,30 +32,21 @@ template <class T>
 struct ConstructInKernel {
   T original;
   void* address;
-  KOKKOS_FUNCTION void operator()(std::int64_t /*only*/) const { new (address) T(original); }
+  KOKKOS_FUNCTION void operator()(int /*only*/) const { new (address) T(original); }
 };
 
 template <class T>
 struct DestroyInKernel {
   T* object;
-  KOKKOS_FUNCTION void operator()(std::int64_t /*only*/) const { object->T::~T(); }
+  KOKKOS_FUNCTION void operator()(int /*only*/) const { object->T::~T(); }
 };
-
-/// Calls `kernel(0)` on the device, and waits for it.
-template <class Device, class Kernel>
-void run_once(const char* label, const Kernel& kernel) {
-  if constexpr (on_gpu) {
-    Kokkos::parallel_for(label, Kokkos::RangePolicy<typename Device::execution_space>(0, 1),
-                         kernel);
-    Kokkos::fence();
-  } else {
-    launch(label, 1, kernel);
-  }
-}
 
 template <class Device, class T>
 void destroy_on_device(void* address) {
-  run_once<Device>("lodestone::destroy_on_device", DestroyInKernel<T>{static_cast<T*>(address)});
+  Kokkos::parallel_for("lodestone::destroy_on_device",
+                       Kokkos::RangePolicy<typename Device::execution_space>(0, 1),
+                       DestroyInKernel<T>{static_cast<T*>(address)});
+  Kokkos::fence();
   Kokkos::kokkos_free<typename Device::memory_space>(address);
 }
 
@@ -134,8 +125,10 @@ DevicePtr<T> copy_for_device(const T& object) {
   result.host_ = copy;
   void* address =
       Kokkos::kokkos_malloc<typename Device::memory_space>("lodestone::module", sizeof(T));
-  detail::run_once<Device>("lodestone::copy_for_device",
-                           detail::ConstructInKernel<T>{*copy, address});
+  Kokkos::parallel_for("lodestone::copy_for_device",
+                       Kokkos::RangePolicy<typename Device::execution_space>(0, 1),
+                       detail::ConstructInKernel<T>{*copy, address});
+  Kokkos::fence();
   result.allocation_ = {address, &detail::destroy_on_device<Device, T>};
   result.object_ = static_cast<const T*>(address);
   return result;

@@ -42,7 +42,7 @@ struct EachLarger {
 template <class Body>
 void for_each(const char* label, const Range& range, const Body& body) {
   const detail::Runs runs(range);
-  detail::launch(label, runs.count(), detail::ForRun<Body>{runs, body});
+  Kokkos::parallel_for(label, flat_policy(runs.count()), detail::ForRun<Body>{runs, body});
 }
 
 /// Folds `body(Index) -> T` over `range` with `combine(T, T) -> T`, on this rank alone.

@@ -167,7 +167,8 @@ namespace lodestone::simd {
 template <class Real = double, class... Properties, class Body>
 void for_each_pack(const char* label, const Range& range, const Body& body) {
   const detail::Runs runs(range);
-  detail::launch<Properties...>(label, runs.count(), detail::ForPacks<Real, Body>{runs, body});
+  Kokkos::parallel_for(label, flat_policy<Properties...>(runs.count()),
+                       detail::ForPacks<Real, Body>{runs, body});
 }
 
 /// As `for_each_pack`, in an order that suits a wide stencil over many fields. `Blocks` blocks of

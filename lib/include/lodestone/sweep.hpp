@@ -168,7 +168,7 @@ void sweep(const char* label, const Range& range, const Body& body) {
     const auto steps = static_cast<int>(std::clamp<std::int64_t>(range.size() / wanted, 4, 16));
     const detail::WarpSweep<Real, Body> kernel{range, steps, body};
     const std::int64_t warps = divide_up(range.size(), kernel.advance());
-    detail::launch<Bounds>(label, warps * warp_size, kernel);
+    Kokkos::parallel_for(label, flat_policy<Bounds>(warps * warp_size), kernel);
   } else {
     using Kernel = detail::MarchingSweep<Axis, Real, Body>;
     Index grid = range.extent();
@@ -179,7 +179,8 @@ void sweep(const char* label, const Range& range, const Body& body) {
     const detail::Segments segments(range.begin[Axis], range.end[Axis], Body::depth,
                                     divide_up(wanted, Range{{}, grid}.size()), shortest);
     grid[Axis] = segments.count;
-    detail::launch<Bounds>(label, Range{{}, grid}.size(), Kernel{range, segments, grid, body});
+    Kokkos::parallel_for(label, flat_policy<Bounds>(Range{{}, grid}.size()),
+                         Kernel{range, segments, grid, body});
   }
 }
 

@@ -268,8 +268,8 @@ class BlockExchange {
   template <Leg Way, class Access, class Pointer>
   void move(const char* label, const Route& route, const Access& access, Pointer message) const {
     if (route.transfers.size() > 0) {
-      launch(
-          label, route.teams.threads(),
+      Kokkos::parallel_for(
+          label, flat_policy(route.teams.threads()),
           MoveValues<Way, Access>{route.transfers.data(), route.teams, sources_, access, message});
     }
   }

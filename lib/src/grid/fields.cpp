@@ -20,8 +20,8 @@ void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_
 /// By the threads that will use each part of each field, which places it in memory near them.
 template <class Real>
 void clear(Real* data, int count, std::int64_t size) {
-  detail::launch(
-      "lodestone::fields::clear", size, KOKKOS_LAMBDA(std::int64_t n) {
+  Kokkos::parallel_for(
+      "lodestone::fields::clear", flat_policy(size), KOKKOS_LAMBDA(std::int64_t n) {
         for (int field = 0; field < count; ++field) {
           data[field * size + n] = 0;
         }

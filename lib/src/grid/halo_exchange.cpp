@@ -16,15 +16,16 @@ void for_each_value(const char* label, std::size_t size, int fields, const Copy&
   const auto count = static_cast<std::int64_t>(size);
   if (!on_gpu) {
     for (int field = 0; field < fields; ++field) {
-      launch(label, count, KOKKOS_LAMBDA(std::int64_t n) { copy(n, field); });
+      Kokkos::parallel_for(
+          label, flat_policy(count), KOKKOS_LAMBDA(std::int64_t n) { copy(n, field); });
     }
   } else if (count < ExecutionSpace().concurrency()) {
-    launch(
-        label, count * fields,
+    Kokkos::parallel_for(
+        label, flat_policy(count * fields),
         KOKKOS_LAMBDA(std::int64_t n) { copy(n % count, static_cast<int>(n / count)); });
   } else {
-    launch(
-        label, count, KOKKOS_LAMBDA(std::int64_t n) {
+    Kokkos::parallel_for(
+        label, flat_policy(count), KOKKOS_LAMBDA(std::int64_t n) {
           for (int field = 0; field < fields; ++field) {
             copy(n, field);
           }
@@ -47,8 +48,8 @@ template <class Copy>
 void for_each_in_message(const char* label, std::size_t size, int fields, const Copy& copy) {
   const int batch = on_gpu ? 1 : fields;
   const Index shape{fields / batch, static_cast<int>(size), 1};
-  launch(
-      label, Range{{}, shape}.size(), KOKKOS_LAMBDA(std::int64_t item) {
+  Kokkos::parallel_for(
+      label, flat_policy(Range{{}, shape}.size()), KOKKOS_LAMBDA(std::int64_t item) {
         const Index first = on_gpu ? unflatten(item, shape) : Index{0, static_cast<int>(item), 0};
         for (int field = first.x; field < first.x + batch; ++field) {
           copy(std::int64_t{first.y}, field);

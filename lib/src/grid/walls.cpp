@@ -39,8 +39,8 @@ template <class Real>
 void fill_wall(const Wall& wall, const Range& range, const BasicFields<Real>& fields,
                const Kokkos::View<WallTraits*>& traits) {
   const Runs runs(range);
-  detail::launch(
-      "lodestone::walls::fill", runs.count(), KOKKOS_LAMBDA(std::int64_t n) {
+  Kokkos::parallel_for(
+      "lodestone::walls::fill", flat_policy(runs.count()), KOKKOS_LAMBDA(std::int64_t n) {
         const Run run = runs[n];
         for (int field = 0; field < fields.count(); ++field) {
           const bool odd = wall.reflecting && traits(field).vector_axis == wall.axis;

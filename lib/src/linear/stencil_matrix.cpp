@@ -23,8 +23,8 @@ Matrix make_matrix(const Fields& ghosted, const Range& cells) {
   const auto entries = static_cast<std::size_t>(rows * width);
   const Matrix::row_map_type::non_const_type starts("lodestone::linear::rows", rows + 1);
   const Matrix::index_type indices("lodestone::linear::columns", entries);
-  detail::launch(
-      "lodestone::linear::stencil", rows, KOKKOS_LAMBDA(std::int64_t row) {
+  Kokkos::parallel_for(
+      "lodestone::linear::stencil", flat_policy(rows), KOKKOS_LAMBDA(std::int64_t row) {
         starts(row + 1) = (row + 1) * width;
         const Index at = unflatten(row % cells.size(), cells.extent());
         for (int entry = 0; entry < width; ++entry) {

@@ -9,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include "lodestone/detail/cpu_launch.hpp"
 #include "lodestone/detail/cpu_pack_math.hpp"
 #include "lodestone/detail/cpu_packs.hpp"
 
@@ -79,8 +78,8 @@ inline void* scratch_of_thread(std::size_t bytes) {
 /// Calls `kernel(team, group, scratch)` for each of `count` teams in each of `groups`.
 template <int Threads, int Teams, int ScratchBytes, class Kernel>
 void launch_teams(const char* label, int count, int groups, const Kernel& kernel) {
-  launch(label, std::int64_t{count} * groups, [&](std::int64_t team) {
-    const auto n = static_cast<int>(team);
+  const int teams = count * groups;
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<>(0, teams), [&](int n) {
     kernel(n % count, n / count, scratch_of_thread(ScratchBytes));
   });
 }

@@ -7,7 +7,6 @@
 #include <string>
 
 #include "lodestone/detail/numbers.hpp"
-#include "lodestone/detail/policy.hpp"
 #include "lodestone/error.hpp"
 
 /// For a function that a CPU should call, and not copy into its kernel.
@@ -203,22 +202,6 @@ __global__ __launch_bounds__(Threads, Teams) void run_team(const __grid_constant
                                                            int first_group) {
   extern __shared__ double team_scratch[];
   kernel(static_cast<int>(blockIdx.x), first_group + static_cast<int>(blockIdx.y), team_scratch);
-}
-
-/// Calls `kernel(n)` for each n below `count`. `Properties` go to the Kokkos policy.
-template <class... Properties, class Kernel>
-void launch(const char* label, std::int64_t count, const Kernel& kernel) {
-  Kokkos::parallel_for(label, flat_policy<Properties...>(count), kernel);
-}
-
-/// Folds `item(n) -> T` for each n below `count` with `combine(T, T) -> T`.
-template <class... Properties, class T, class Item, class Combine>
-T reduce_items(const char* label, std::int64_t count, T identity, const Item& item,
-               Combine combine) {
-  T total = identity;
-  Kokkos::parallel_reduce(label, flat_policy<Properties...>(count),
-                          Reducer<T, Item, Combine>{identity, item, combine}, total);
-  return total;
 }
 
 /// Calls `kernel(team, group, scratch)` on every thread of `count` teams in each of `groups`.

@@ -67,4 +67,13 @@ struct ReduceRun {
   }
 };
 
+template <class... Properties, class T, class Item, class Combine>
+T reduce_items(const char* label, std::int64_t count, T identity, const Item& item,
+               Combine combine) {
+  T total = identity;
+  Kokkos::parallel_reduce(label, flat_policy<Properties...>(count),
+                          Reducer<T, Item, Combine>{identity, item, combine}, total);
+  return total;
+}
+
 }  // namespace lodestone::detail

@@ -107,7 +107,7 @@ struct AtParticle {
 /// policy.
 template <class... Properties, class Body>
 void for_each_particle(const char* label, int count, const Body& body) {
-  detail::launch<Properties...>(label, count, detail::AtParticle<Body>{body});
+  Kokkos::parallel_for(label, flat_policy<Properties...>(count), detail::AtParticle<Body>{body});
 }
 
 /// As `reduce`, over `body(int n)`.
