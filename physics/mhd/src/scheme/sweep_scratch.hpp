@@ -66,7 +66,7 @@ struct SweepScratch {
               .shared_planes = shared_planes,
               .own_values = pairs_below,
               .in_registers = pairs_below,
-              .threads = has_field ? 256 : 256,
+              .threads = 256,
               .teams = has_field ? 2 : 3};
     }
     const bool narrow = simd::is_narrow<Real>;
